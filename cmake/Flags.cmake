@@ -1,0 +1,28 @@
+# Compiler settings for every target in the project.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The contract: the compiler fuses nothing by itself. src/base/fpmode.h refuses fast-math.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+if(SAMEBITS_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(SAMEBITS_SANITIZE)
+  add_compile_options(-fsanitize=${SAMEBITS_SANITIZE} -fno-sanitize-recover=all -g -UNDEBUG)
+  add_link_options(-fsanitize=${SAMEBITS_SANITIZE})
+endif()
+
+# What the compiler targets, which under a cross or multilib build is not the host's processor.
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" SAMEBITS_X86_64)
+check_symbol_exists(__aarch64__ "" SAMEBITS_AARCH64)
+
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+include(GNUInstallDirs)

@@ -1,0 +1,51 @@
+# The engine: one set of objects, linked as a shared and as a static library.
+
+# What code inside the project compiles with: private headers and SBI_HAVE_FORMATS (0 or 1).
+add_library(samebits_private INTERFACE)
+target_include_directories(samebits_private INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR} ${SAMEBITS_FORMAT_INCLUDES})
+target_compile_definitions(samebits_private INTERFACE
+  SBI_HAVE_FORMATS=$<BOOL:${SAMEBITS_HAVE_FORMATS}>)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+add_library(samebits_engine OBJECT ${sources})
+target_link_libraries(samebits_engine PRIVATE samebits_private)
+set(objects $<TARGET_OBJECTS:samebits_engine>)
+
+# The kernels are compiled once for each instruction set, with its flags and no others'.
+file(GLOB kernel_sources CONFIGURE_DEPENDS cpu/kernels/*.c)
+macro(add_instruction_set isa)
+  add_library(samebits_${isa} OBJECT ${kernel_sources})
+  target_link_libraries(samebits_${isa} PRIVATE samebits_private)
+  target_compile_definitions(samebits_${isa} PRIVATE SBI_ISA=${isa} SBI_SIMD="cpu/simd/${isa}.h")
+  target_compile_options(samebits_${isa} PRIVATE -fno-trapping-math ${ARGN})
+  list(APPEND objects $<TARGET_OBJECTS:samebits_${isa}>)
+endmacro()
+
+add_instruction_set(portable)
+if(SAMEBITS_X86_64)
+  add_instruction_set(avx2 -mavx2 -mfma)
+  add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
+  set_source_files_properties(base/sha256_native.c PROPERTIES COMPILE_OPTIONS "-msha;-msse4.1")
+elseif(SAMEBITS_AARCH64)
+  add_instruction_set(neon)
+  set_source_files_properties(base/sha256_native.c PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+endif()
+
+add_library(samebits SHARED ${objects})
+add_library(samebits_static STATIC ${objects})
+foreach(library samebits samebits_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME samebits)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE Threads::Threads m ${SAMEBITS_FORMAT_LIBRARIES})
+endforeach()
+set_target_properties(samebits PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Sleeping workers are inside the library's code, so dlclose must not unmap it.
+  target_link_options(samebits PRIVATE LINKER:-z,nodelete)
+endif()
+
+# What the program, the bindings and the tests link.
+add_library(samebits_internal INTERFACE)
+target_link_libraries(samebits_internal INTERFACE samebits_private samebits_static)

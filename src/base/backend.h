@@ -1,0 +1,72 @@
+/* A back end: the table of primitives from which every operation is composed. Its callers have
+ * checked the arguments. Outputs are not empty and overlap neither the inputs nor themselves. */
+#ifndef SBI_BASE_BACKEND_H
+#define SBI_BASE_BACKEND_H
+
+#include <stdatomic.h>
+
+#include "base/view.h"
+
+/* The length of a dot product's chains; part of the contract. */
+#define SBI_DOT_BLOCK 256
+
+typedef struct sbi_backend sbi_backend;
+
+typedef struct sbi_device {
+    const char *name;
+    const char *hardware;
+    const sbi_backend *backend;
+    bool is_host; /* its memory handles are addresses in this process */
+} sbi_device;
+
+/* A context's settings, as they were when a call began. */
+typedef struct sbi_exec {
+    const sbi_device *device;
+    int isa; /* an index for sb_isa_name */
+    int threads;
+    void *stream;
+    const atomic_bool *cancelled;
+} sbi_exec;
+
+/* c[..., M, N] = alpha * (a[..., M, K] @ b[..., K, N]) + beta * c, all float32, with the same
+ * leading axes; a stride of 0 broadcasts. */
+typedef struct sbi_matmul_args {
+    sbi_view a, b, c;
+    float alpha, beta;
+    bool b_packed; /* b.memory is what `pack` wrote, and its strides are 0 */
+} sbi_matmul_args;
+
+/* The Q16.16 product c[M, N], int64, of a[M, K] and b[K, N], whose encodings fit int64. */
+typedef struct sbi_fixed_args {
+    sbi_view a, b, c;
+    double max_a, max_b; /* the largest magnitudes, after encoding */
+    bool relu, wrap, encoded;
+} sbi_fixed_args;
+
+struct sbi_backend {
+    sb_status (*allocate)(const sbi_exec *exec, uint64_t bytes, void **memory);
+    void (*free)(void *memory);
+    /* Elements [first, first + count) of the view, in C order, to host memory. */
+    sb_status (*read)(const sbi_exec *exec, const sbi_view *from, int64_t first, int64_t count,
+                      void *host);
+    /* Fills a C-order view from host memory, or with zeros for NULL. */
+    sb_status (*write)(const sbi_exec *exec, const sbi_view *to, const void *host);
+    /* Between views of one shape: keeps the bits if the types agree, else rounds to float32. */
+    sb_status (*copy)(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
+    /* The least and greatest element of a non-empty view, rounded to float64; NaN if any is. */
+    sb_status (*range)(const sbi_exec *exec, const sbi_view *from, double *least, double *greatest);
+
+    sb_status (*matmul)(const sbi_exec *exec, const sbi_matmul_args *args);
+    /* Packing pads N to a multiple of this, and the packed form holds K times that many floats. */
+    int64_t (*pack_width)(const sbi_exec *exec);
+    sb_status (*pack)(const sbi_exec *exec, const sbi_view *packed, const sbi_view *b);
+
+    /* Checks the sums for overflow before it writes anything. */
+    sb_status (*fixed_matmul)(const sbi_exec *exec, const sbi_fixed_args *args);
+    sb_status (*fixed_decode)(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
+};
+
+/* SB_ERROR_CANCELLED once the context is cancelled. Long primitives ask between blocks. */
+sb_status sbi_exec_check(const sbi_exec *exec);
+
+#endif

@@ -1,0 +1,30 @@
+/* Small helpers on sizes. */
+#ifndef SBI_BASE_INTEGER_H
+#define SBI_BASE_INTEGER_H
+
+#include <stdint.h>
+
+#define SBI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline int64_t sbi_min(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t sbi_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static inline int64_t sbi_abs(int64_t a) {
+    return a < 0 ? -a : a;
+}
+
+/* For a >= 0 and b > 0. */
+static inline int64_t sbi_ceil_div(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
+
+static inline int64_t sbi_round_up(int64_t a, int64_t multiple) {
+    return sbi_ceil_div(a, multiple) * multiple;
+}
+
+#endif

@@ -1,0 +1,215 @@
+/* float32 products: NumPy's shape rules in front of the back end's matmul. */
+#include "ops/matmul.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "base/memory.h"
+#include "ops/frame.h"
+
+struct sb_packed {
+    sb_tensor *panels;
+    int isa;
+    int64_t k, n;
+};
+
+typedef struct result_shape {
+    int ndim, batch_axes;
+    int64_t shape[SB_MAX_DIMS];
+} result_shape;
+
+static int batch_axes(const sbi_view *view) {
+    return view->ndim > 2 ? view->ndim - 2 : 0;
+}
+
+/* The size of a batch axis, aligned to the right of `axes` of them. */
+static int64_t batch_size(const sbi_view *view, int axes, int axis) {
+    const int own = axis - (axes - batch_axes(view));
+    return own >= 0 ? view->shape[own] : 1;
+}
+
+static sb_status find_shape(const sbi_view *a, const sbi_view *b, result_shape *result) {
+    if (a->ndim == 0 || b->ndim == 0) {
+        return SBI_FAIL(SB_ERROR_VALUE, "matmul: %s is a scalar, but needs at least one axis",
+                        a->ndim == 0 ? "a" : "b");
+    }
+    const int64_t columns = a->shape[a->ndim - 1], rows = b->shape[batch_axes(b)];
+    if (columns != rows) {
+        return SBI_FAIL(SB_ERROR_VALUE,
+                        "matmul: shapes %s and %s do not match: a has %" PRId64
+                        " columns, but b has %" PRId64 " rows",
+                        SBI_SHAPE(a), SBI_SHAPE(b), columns, rows);
+    }
+    const int axes = (int)sbi_max(batch_axes(a), batch_axes(b));
+    for (int axis = 0; axis < axes; axis++) {
+        const int64_t x = batch_size(a, axes, axis), y = batch_size(b, axes, axis);
+        if (x != y && x != 1 && y != 1) {
+            return SBI_FAIL(SB_ERROR_VALUE,
+                            "matmul: shapes %s and %s do not match: batch sizes %" PRId64
+                            " and %" PRId64 " can't be broadcast",
+                            SBI_SHAPE(a), SBI_SHAPE(b), x, y);
+        }
+        result->shape[axis] = x == 1 ? y : x;
+    }
+    result->ndim = result->batch_axes = axes;
+    if (a->ndim > 1) {
+        result->shape[result->ndim++] = a->shape[a->ndim - 2];
+    }
+    if (b->ndim > 1) {
+        result->shape[result->ndim++] = b->shape[b->ndim - 1];
+    }
+    return SB_OK;
+}
+
+/* `from` with all the result's batch axes, and a size of 1 for a matrix axis that it lacks. */
+static void as_matrices(sbi_view *to, const sbi_view *from, const result_shape *result,
+                        bool has_rows, bool has_columns) {
+    to->memory = from->memory;
+    to->offset = from->offset;
+    to->dtype = SB_FLOAT32;
+    to->ndim = result->batch_axes + 2;
+    int own = from->ndim - 1;
+    for (int axis = to->ndim - 1; axis >= 0; axis--) {
+        const bool is_batch = axis < result->batch_axes;
+        const bool present = is_batch ? own >= 0 : axis == to->ndim - 1 ? has_columns : has_rows;
+        const int64_t size = present ? from->shape[own] : 1;
+        to->shape[axis] = is_batch ? result->shape[axis] : size;
+        to->strides[axis] = size == 1 ? 0 : from->strides[own];
+        own -= present;
+    }
+}
+
+/* Runs args, whose scalars are set, once the output is known. */
+static sb_status run(sbi_frame *frame, sbi_matmul_args *args, const sbi_view *a, const sbi_view *b,
+                     const sbi_view *c, const result_shape *result) {
+    if (sbi_view_count(c) == 0) {
+        return SB_OK;
+    }
+    as_matrices(&args->a, a, result, a->ndim > 1, true);
+    as_matrices(&args->b, b, result, true, b->ndim > 1);
+    as_matrices(&args->c, c, result, a->ndim > 1, b->ndim > 1);
+    return frame->call.backend->matmul(&frame->call.exec, args);
+}
+
+/* Starts the output from c, unless it is c. */
+static sb_status load_addend(sbi_frame *frame, const sbi_view *out, const sbi_view *c) {
+    bool same = out->ndim == c->ndim;
+    for (int axis = 0; same && axis < c->ndim; axis++) {
+        same = out->shape[axis] == c->shape[axis];
+    }
+    if (!same) {
+        return SBI_FAIL(SB_ERROR_VALUE, "c has shape %s, but the product has shape %s",
+                        SBI_SHAPE(c), SBI_SHAPE(out));
+    }
+    return out == c || sbi_view_count(c) == 0
+               ? SB_OK
+               : frame->call.backend->copy(&frame->call.exec, out, c);
+}
+
+static sb_status gemm(sbi_frame *frame, sb_tensor **out, const sb_tensor *a, const sb_tensor *b,
+                      const sb_tensor *c, sbi_matmul_args *args) {
+    SBI_REQUIRE(a);
+    SBI_REQUIRE(b);
+    result_shape result;
+    SBI_TRY(find_shape(&a->view, &b->view, &result));
+    const sbi_view *left, *right, *addend = c ? &c->view : NULL, *product;
+    SBI_TRY(sbi_frame_float_input(frame, "a", a, &left));
+    SBI_TRY(sbi_frame_float_input(frame, "b", b, &right));
+    if (c && out && c != *out) {
+        SBI_TRY(sbi_frame_float_input(frame, "c", c, &addend));
+    }
+    SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, result.ndim, result.shape, &product));
+    if (addend) {
+        SBI_TRY(load_addend(frame, product, addend));
+    }
+    return run(frame, args, left, right, product, &result);
+}
+
+sb_status sbi_gemm(sb_context *context, sb_tensor **out, const sb_tensor *a, const sb_tensor *b,
+                   const sb_tensor *c, float alpha, float beta) {
+    sbi_matmul_args args;
+    args.alpha = alpha;
+    args.beta = beta;
+    args.b_packed = false;
+    sbi_frame frame;
+    SBI_TRY(sbi_frame_begin(&frame, context));
+    return sbi_frame_end(&frame, gemm(&frame, out, a, b, c, &args));
+}
+
+sb_status sb_matmul(sb_context *context, sb_tensor **out, const sb_tensor *a, const sb_tensor *b) {
+    return sbi_gemm(context, out, a, b, NULL, 1, 0);
+}
+
+static sb_status pack(sbi_frame *frame, sb_packed *packed, const sb_tensor *b) {
+    const sbi_call *call = &frame->call;
+    const sbi_view *matrix, *panels;
+    SBI_TRY(sbi_frame_float_input(frame, "b", b, &matrix));
+    if (matrix->ndim != 2) {
+        return SBI_FAIL(SB_ERROR_VALUE, "pack: b has shape %s, but must have two axes",
+                        SBI_SHAPE(matrix));
+    }
+    packed->isa = call->exec.isa;
+    packed->k = matrix->shape[0];
+    packed->n = matrix->shape[1];
+    const int64_t shape[2] = {packed->k,
+                              sbi_round_up(packed->n, call->backend->pack_width(&call->exec))};
+    SBI_TRY(sbi_frame_output(frame, &packed->panels, SB_FLOAT32, 2, shape, &panels));
+    return sbi_view_count(panels) > 0 ? call->backend->pack(&call->exec, panels, matrix) : SB_OK;
+}
+
+sb_status sb_pack(sb_context *context, sb_packed **out, const sb_tensor *b) {
+    SBI_REQUIRE(out);
+    *out = NULL;
+    sbi_frame frame;
+    SBI_TRY(sbi_frame_begin(&frame, context));
+    sb_packed *packed = sbi_alloc(sizeof *packed);
+    if (!packed) {
+        return SB_ERROR_MEMORY;
+    }
+    packed->panels = NULL;
+    const sb_status status = sbi_frame_end(&frame, pack(&frame, packed, b));
+    if (status == SB_OK) {
+        *out = packed;
+    } else {
+        sbi_free(packed);
+    }
+    return status;
+}
+
+void sb_packed_release(sb_packed *packed) {
+    if (packed) {
+        sb_tensor_release(packed->panels);
+        sbi_free(packed);
+    }
+}
+
+static sb_status matmul_packed(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
+                               const sb_packed *b) {
+    SBI_REQUIRE(a);
+    SBI_REQUIRE(b);
+    if (b->isa != frame->call.exec.isa) {
+        return SBI_FAIL(SB_ERROR_VALUE,
+                        "b was packed for %s, but the context runs %s; pack it again",
+                        sb_isa_name(b->isa), sb_isa_name(frame->call.exec.isa));
+    }
+    const sbi_view *left, *panels, *product;
+    SBI_TRY(sbi_frame_input(frame, "b", b->panels, &panels));
+    const sbi_view right = {.memory = panels->memory, .ndim = 2, .shape = {b->k, b->n}};
+    result_shape result;
+    SBI_TRY(find_shape(&a->view, &right, &result));
+    SBI_TRY(sbi_frame_float_input(frame, "a", a, &left));
+    SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, result.ndim, result.shape, &product));
+    sbi_matmul_args args;
+    args.alpha = 1;
+    args.beta = 0;
+    args.b_packed = true;
+    return run(frame, &args, left, &right, product, &result);
+}
+
+sb_status sb_matmul_packed(sb_context *context, sb_tensor **out, const sb_tensor *a,
+                           const sb_packed *b) {
+    sbi_frame frame;
+    SBI_TRY(sbi_frame_begin(&frame, context));
+    return sbi_frame_end(&frame, matmul_packed(&frame, out, a, b));
+}

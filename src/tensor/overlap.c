@@ -1,0 +1,47 @@
+/* Whether writing one tensor can change another, or itself. Both tests err towards "yes". */
+#include "base/integer.h"
+#include "tensor/tensor.h"
+
+typedef struct span {
+    uintptr_t begin, end;
+} span;
+
+static span bytes_spanned(const sb_tensor *tensor) {
+    const sbi_view *view = &tensor->view;
+    const int64_t size = (int64_t)sb_dtype_size(view->dtype);
+    const uintptr_t origin = tensor->device->is_host ? (uintptr_t)view->memory : 0;
+    int64_t low, high;
+    sbi_view_extent(view, &low, &high);
+    return (span){origin + (uintptr_t)((view->offset + low) * size),
+                  origin + (uintptr_t)((view->offset + high + 1) * size)};
+}
+
+bool sbi_tensor_overlaps(const sb_tensor *a, const sb_tensor *b) {
+    if (a->device != b->device || (!a->device->is_host && a->view.memory != b->view.memory) ||
+        sbi_view_count(&a->view) == 0 || sbi_view_count(&b->view) == 0) {
+        return false;
+    }
+    const span x = bytes_spanned(a), y = bytes_spanned(b);
+    return x.begin < y.end && y.begin < x.end;
+}
+
+/* No element repeats if each axis steps past all that the finer axes reach together. */
+bool sbi_tensor_overlaps_itself(const sb_tensor *tensor) {
+    const sbi_view *view = &tensor->view;
+    if (sbi_view_count(view) == 0) {
+        return false;
+    }
+    for (int axis = 0; axis < view->ndim; axis++) {
+        const int64_t step = sbi_abs(view->strides[axis]);
+        int64_t finer = 0;
+        for (int other = 0; other < view->ndim; other++) {
+            if (other != axis && sbi_abs(view->strides[other]) <= step) {
+                finer += sbi_abs(view->strides[other]) * (view->shape[other] - 1);
+            }
+        }
+        if (view->shape[axis] > 1 && step <= finer) {
+            return true;
+        }
+    }
+    return false;
+}
