@@ -13,8 +13,8 @@ void *sbi_alloc(uint64_t bytes);
 void sbi_free(void *memory);
 
 typedef enum sbi_scratch_slot {
-    SBI_SCRATCH_TASK,   /* used by one task, while it runs */
-    SBI_SCRATCH_SHARED, /* held by a caller for all the tasks that it starts */
+    SBI_SCRATCH_TASK,  /* packed operands and other working data of a kernel */
+    SBI_SCRATCH_STAGE, /* results on their way to the output, held across kernels */
     SBI_SCRATCH_SLOTS
 } sbi_scratch_slot;
 

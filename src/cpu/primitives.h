@@ -1,0 +1,18 @@
+/* The CPU's entries for the back-end table, which base/backend.h describes. device.c sets the
+ * floating-point mode around them. */
+#ifndef SBI_CPU_PRIMITIVES_H
+#define SBI_CPU_PRIMITIVES_H
+
+#include "base/backend.h"
+
+sb_status sbi_cpu_read(const sbi_exec *exec, const sbi_view *from, int64_t first, int64_t count,
+                       void *host);
+sb_status sbi_cpu_copy(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
+sb_status sbi_cpu_range(const sbi_exec *exec, const sbi_view *from, double *least,
+                        double *greatest);
+sb_status sbi_cpu_matmul(const sbi_exec *exec, const sbi_matmul_args *args);
+sb_status sbi_cpu_pack(const sbi_exec *exec, const sbi_view *packed, const sbi_view *b);
+sb_status sbi_cpu_fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args);
+sb_status sbi_cpu_fixed_decode(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
+
+#endif

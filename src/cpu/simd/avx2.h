@@ -1,0 +1,65 @@
+/* AVX2 with FMA: 16 registers of 8 floats. See simd.h. */
+#include <immintrin.h>
+
+#include "math/bits.h"
+
+#define LANES 8
+#define TILE_ROWS 6
+#define TILE_VECTORS 2
+
+typedef __m256 vf;
+typedef __m256d vd;
+
+INLINE vf vf_splat(float x) {
+    return _mm256_set1_ps(x);
+}
+
+INLINE vf vf_fma(vf a, vf b, vf c) {
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+INLINE vf vf_canonical(vf x) {
+    return _mm256_blendv_ps(x, (vf)_mm256_set1_epi32(SBI_NAN_BITS),
+                            _mm256_cmp_ps(x, x, _CMP_UNORD_Q));
+}
+
+INLINE __m256i first_lanes(int lanes) {
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32(lanes), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+INLINE vf vf_load_part(const float *from, int lanes) {
+    return _mm256_maskload_ps(from, first_lanes(lanes));
+}
+
+INLINE void vf_store_part(float *to, vf x, int lanes) {
+    _mm256_maskstore_ps(to, first_lanes(lanes), x);
+}
+
+/* Transposes the 4x4 blocks within 128-bit halves, then the grid of halves. */
+INLINE void vf_transpose(vf x[LANES]) {
+    UNROLL
+    for (int i = 0; i < 8; i += 4) {
+        const vf low01 = _mm256_shuffle_ps(x[i], x[i + 1], 0x44);
+        const vf high01 = _mm256_shuffle_ps(x[i], x[i + 1], 0xee);
+        const vf low23 = _mm256_shuffle_ps(x[i + 2], x[i + 3], 0x44);
+        const vf high23 = _mm256_shuffle_ps(x[i + 2], x[i + 3], 0xee);
+        x[i] = _mm256_shuffle_ps(low01, low23, 0x88);
+        x[i + 1] = _mm256_shuffle_ps(low01, low23, 0xdd);
+        x[i + 2] = _mm256_shuffle_ps(high01, high23, 0x88);
+        x[i + 3] = _mm256_shuffle_ps(high01, high23, 0xdd);
+    }
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        const vf low = _mm256_permute2f128_ps(x[i], x[i + 4], 0x20);
+        x[i + 4] = _mm256_permute2f128_ps(x[i], x[i + 4], 0x31);
+        x[i] = low;
+    }
+}
+
+INLINE vd vd_splat(double x) {
+    return _mm256_set1_pd(x);
+}
+
+INLINE vd vd_mul_add(vd a, vd b, vd c) {
+    return _mm256_fmadd_pd(a, b, c);
+}

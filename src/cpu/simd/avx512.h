@@ -1,0 +1,70 @@
+/* AVX-512: 32 registers of 16 floats. See simd.h. */
+#include <immintrin.h>
+
+#include "math/bits.h"
+
+#define LANES 16
+#define TILE_ROWS 6
+#define TILE_VECTORS 4
+
+typedef __m512 vf;
+typedef __m512d vd;
+
+INLINE vf vf_splat(float x) {
+    return _mm512_set1_ps(x);
+}
+
+INLINE vf vf_fma(vf a, vf b, vf c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+INLINE vf vf_canonical(vf x) {
+    return _mm512_mask_mov_ps(x, _mm512_cmp_ps_mask(x, x, _CMP_UNORD_Q),
+                              (vf)_mm512_set1_epi32(SBI_NAN_BITS));
+}
+
+INLINE __mmask16 first_lanes(int lanes) {
+    return (__mmask16)((1u << lanes) - 1);
+}
+
+INLINE vf vf_load_part(const float *from, int lanes) {
+    return _mm512_maskz_loadu_ps(first_lanes(lanes), from);
+}
+
+INLINE void vf_store_part(float *to, vf x, int lanes) {
+    _mm512_mask_storeu_ps(to, first_lanes(lanes), x);
+}
+
+/* Transposes the 4x4 blocks within 128-bit quarters, then the grid of quarters. */
+INLINE void vf_transpose(vf x[LANES]) {
+    UNROLL
+    for (int i = 0; i < 16; i += 4) {
+        const vf low01 = _mm512_shuffle_ps(x[i], x[i + 1], 0x44);
+        const vf high01 = _mm512_shuffle_ps(x[i], x[i + 1], 0xee);
+        const vf low23 = _mm512_shuffle_ps(x[i + 2], x[i + 3], 0x44);
+        const vf high23 = _mm512_shuffle_ps(x[i + 2], x[i + 3], 0xee);
+        x[i] = _mm512_shuffle_ps(low01, low23, 0x88);
+        x[i + 1] = _mm512_shuffle_ps(low01, low23, 0xdd);
+        x[i + 2] = _mm512_shuffle_ps(high01, high23, 0x88);
+        x[i + 3] = _mm512_shuffle_ps(high01, high23, 0xdd);
+    }
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        const vf low01 = _mm512_shuffle_f32x4(x[i], x[i + 4], 0x44);
+        const vf high01 = _mm512_shuffle_f32x4(x[i], x[i + 4], 0xee);
+        const vf low23 = _mm512_shuffle_f32x4(x[i + 8], x[i + 12], 0x44);
+        const vf high23 = _mm512_shuffle_f32x4(x[i + 8], x[i + 12], 0xee);
+        x[i] = _mm512_shuffle_f32x4(low01, low23, 0x88);
+        x[i + 4] = _mm512_shuffle_f32x4(low01, low23, 0xdd);
+        x[i + 8] = _mm512_shuffle_f32x4(high01, high23, 0x88);
+        x[i + 12] = _mm512_shuffle_f32x4(high01, high23, 0xdd);
+    }
+}
+
+INLINE vd vd_splat(double x) {
+    return _mm512_set1_pd(x);
+}
+
+INLINE vd vd_mul_add(vd a, vd b, vd c) {
+    return _mm512_fmadd_pd(a, b, c);
+}

@@ -1,0 +1,34 @@
+/* Any processor: four floats, which the compiler maps to whatever it has. See simd.h. */
+#include "math/fma.h"
+
+#define LANES 4
+#define TILE_ROWS 4
+#define TILE_VECTORS 2
+
+typedef float vf __attribute__((vector_size(16)));
+typedef double vd __attribute__((vector_size(16)));
+
+#include "cpu/simd/lanewise.h"
+
+/* Not forced inline: four software fmas at every use would swell the tiles. */
+static inline vf vf_fma(vf a, vf b, vf c) {
+    return (vf){sbi_fma(a[0], b[0], c[0]), sbi_fma(a[1], b[1], c[1]), sbi_fma(a[2], b[2], c[2]),
+                sbi_fma(a[3], b[3], c[3])};
+}
+
+INLINE vf vf_canonical(vf x) {
+    return (vf){sbi_canonical(x[0]), sbi_canonical(x[1]), sbi_canonical(x[2]), sbi_canonical(x[3])};
+}
+
+INLINE void vf_transpose(vf x[LANES]) {
+    const vf a = x[0], b = x[1], c = x[2], d = x[3];
+    UNROLL
+    for (int i = 0; i < LANES; i++) {
+        x[i] = (vf){a[i], b[i], c[i], d[i]};
+    }
+}
+
+/* Unfused: its users need either exact products or only a bound. */
+INLINE vd vd_mul_add(vd a, vd b, vd c) {
+    return a * b + c;
+}

@@ -1,0 +1,99 @@
+/* The vector layer that kernels are written over. The build names one header as SBI_SIMD; it gives
+ *
+ *   LANES                    floats in a vector `vf`; `vd` holds half as many doubles
+ *   TILE_ROWS, TILE_VECTORS  the matmul tile
+ *   vf_splat, vf_fma, vf_canonical, vf_load_part, vf_store_part, vf_transpose, vd_splat, vd_mul_add
+ *
+ * The types are the compilers' own vectors, so + - * / and [] work on them, lane by lane. */
+#ifndef SBI_CPU_SIMD_SIMD_H
+#define SBI_CPU_SIMD_SIMD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/fpmode.h"
+
+/* For a function whose constant arguments must shape its code, as a template's would. */
+#define INLINE static inline __attribute__((always_inline))
+/* For a loop whose count is such a constant, so that arrays of vectors stay in registers. */
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#pragma clang diagnostic ignored "-Wpass-failed"
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+/* sbi_NAME_ISA, the name under which this build of a kernel is linked. */
+#define KERNEL(name) KERNEL_EXPAND(name, SBI_ISA)
+#define KERNEL_EXPAND(name, isa) KERNEL_JOIN(name, isa)
+#define KERNEL_JOIN(name, isa) sbi_##name##_##isa
+
+#include SBI_SIMD
+
+enum {
+    WIDE_LANES = LANES / 2,
+    PANEL = TILE_VECTORS * LANES
+};
+
+typedef uint64_t vq __attribute__((vector_size(4 * LANES)));
+typedef int64_t vl __attribute__((vector_size(4 * LANES)));
+
+INLINE vf vf_load(const float *from) {
+    vf x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+INLINE void vf_store(float *to, vf x) {
+    memcpy(to, &x, sizeof x);
+}
+
+/* The first `lanes` lanes, 1 to LANES; the others load as +0. */
+INLINE vf vf_load_n(const float *from, int lanes) {
+    return lanes == LANES ? vf_load(from) : vf_load_part(from, lanes);
+}
+
+INLINE void vf_store_n(float *to, vf x, int lanes) {
+    if (lanes == LANES) {
+        vf_store(to, x);
+    } else {
+        vf_store_part(to, x, lanes);
+    }
+}
+
+INLINE vd vd_load(const void *from) {
+    vd x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+INLINE void vd_store(void *to, vd x) {
+    memcpy(to, &x, sizeof x);
+}
+
+/* Loads `rows` rows of `columns` floats, padded with +0, so that square[j] is column j. */
+INLINE void vf_load_square(vf square[LANES], const float *from, int64_t stride, int rows,
+                           int columns) {
+    UNROLL
+    for (int i = 0; i < LANES; i++) {
+        square[i] = i < rows ? vf_load_n(from + i * stride, columns) : vf_splat(0);
+    }
+    vf_transpose(square);
+}
+
+/* The address may lie outside any object, so it is formed as an integer. */
+INLINE const void *prefetch_address(const float *base, int64_t offset) {
+    return (const void *)((uintptr_t)base +
+                          (uintptr_t)offset * sizeof *base); // NOLINT(performance-no-int-to-ptr)
+}
+
+INLINE void prefetch_l1(const float *base, int64_t offset) {
+    __builtin_prefetch(prefetch_address(base, offset), 0, 3);
+}
+
+INLINE void prefetch_l2(const float *base, int64_t offset) {
+    __builtin_prefetch(prefetch_address(base, offset), 0, 2);
+}
+
+#endif
