@@ -1,0 +1,23 @@
+"""Matrix products that give the same float32 bits on every machine.
+
+The functions take NumPy arrays, PyTorch CPU tensors and lists, and give back the same kind.
+"""
+
+from . import _core, fixed
+from ._digest import digest
+from ._matmul import Packed, matmul, pack
+from ._settings import get_num_threads, info, set_num_threads
+
+__version__: str = _core.VERSION
+
+__all__ = [
+    "Packed",
+    "__version__",
+    "digest",
+    "fixed",
+    "get_num_threads",
+    "info",
+    "matmul",
+    "pack",
+    "set_num_threads",
+]

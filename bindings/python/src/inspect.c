@@ -1,0 +1,92 @@
+/* Calls whose result is not a tensor: digests, Q16.16 bounds and conformance cases. */
+#include "core.h"
+
+static PyObject *digest(const sb_tensor *x) {
+    char text[SB_DIGEST_SIZE];
+    sb_status status;
+    SBI_PY_UNLOCKED(status, sb_digest(NULL, x, text));
+    return status == SB_OK ? PyUnicode_FromString(text) : sbi_py_raise(status);
+}
+
+static PyObject *core_digest(PyObject *module, PyObject *object) {
+    (void)module;
+    sbi_py_operand x;
+    PyObject *result = sbi_py_open_adapted(&x, "x", object) ? digest(x.tensor) : NULL;
+    sbi_py_close(&x);
+    return result;
+}
+
+static PyObject *fixed_check(const sb_tensor *a, const sb_tensor *b) {
+    sb_fixed_bound found = {.size = sizeof found};
+    sb_status status;
+    SBI_PY_UNLOCKED(status, sb_fixed_check(NULL, &found, a, b));
+    if (status != SB_OK) {
+        return sbi_py_raise(status);
+    }
+    return Py_BuildValue("OLddd", found.safe ? Py_True : Py_False, (long long)sb_tensor_shape(a)[1],
+                         found.max_a, found.max_b, found.bound);
+}
+
+static PyObject *core_fixed_check(PyObject *module, PyObject *args) {
+    (void)module;
+    PyObject *left, *right, *result = NULL;
+    if (!PyArg_ParseTuple(args, "OO", &left, &right)) {
+        return NULL;
+    }
+    sbi_py_operand a, b;
+    if (sbi_py_open_adapted(&a, "a", left)) {
+        result = sbi_py_open_adapted(&b, "b", right) ? fixed_check(a.tensor, b.tensor) : NULL;
+        sbi_py_close(&b);
+    }
+    sbi_py_close(&a);
+    return result;
+}
+
+static PyObject *core_fixed_safe_range(PyObject *module, PyObject *depth) {
+    (void)module;
+    int too_large;
+    const long long k = PyLong_AsLongLongAndOverflow(depth, &too_large);
+    if (too_large) {
+        return PyErr_Format(PyExc_ValueError, "K must be from 1 to 2^63 - 1");
+    }
+    if (k == -1 && PyErr_Occurred()) {
+        return NULL;
+    }
+    double range;
+    const sb_status status = sb_fixed_safe_range(k, &range);
+    return status == SB_OK ? PyFloat_FromDouble(range) : sbi_py_raise(status);
+}
+
+static PyObject *core_conformance_count(PyObject *module, PyObject *unused) {
+    (void)module;
+    (void)unused;
+    return PyLong_FromSize_t(sb_conformance_count());
+}
+
+static PyObject *core_conformance_run(PyObject *module, PyObject *number) {
+    (void)module;
+    const size_t index = PyLong_AsSize_t(number);
+    if (PyErr_Occurred()) {
+        return NULL;
+    }
+    char text[SB_DIGEST_SIZE];
+    sb_status status;
+    SBI_PY_UNLOCKED(status, sb_conformance_run(NULL, index, text));
+    if (status != SB_OK) {
+        return sbi_py_raise(status);
+    }
+    return Py_BuildValue("sOs", sb_conformance_key(index),
+                         sb_conformance_is_dis(index) ? Py_True : Py_False, text);
+}
+
+bool sbi_py_init_inspect(PyObject *module) {
+    static PyMethodDef functions[] = {
+        {"digest", core_digest, METH_O, NULL},
+        {"fixed_check", core_fixed_check, METH_VARARGS, NULL},
+        {"fixed_safe_range", core_fixed_safe_range, METH_O, NULL},
+        {"conformance_count", core_conformance_count, METH_NOARGS, NULL},
+        {"conformance_run", core_conformance_run, METH_O, NULL},
+        {NULL, NULL, 0, NULL},
+    };
+    return PyModule_AddFunctions(module, functions) == 0;
+}

@@ -1,0 +1,65 @@
+/* _core.pack and the object that owns its result. */
+#include "core.h"
+
+typedef struct packed_matrix {
+    PyObject base;
+    sb_packed *packed;
+    long long k, n;
+} packed_matrix;
+
+static PyTypeObject *packed_type;
+
+const sb_packed *sbi_py_packed(PyObject *object) {
+    return Py_TYPE(object) == packed_type ? ((packed_matrix *)object)->packed : NULL;
+}
+
+static void packed_free(PyObject *self) {
+    sb_packed_release(((packed_matrix *)self)->packed);
+    sbi_py_free(self);
+}
+
+static PyObject *packed_shape(PyObject *self, void *unused) {
+    (void)unused;
+    const packed_matrix *own = (packed_matrix *)self;
+    return Py_BuildValue("LL", own->k, own->n);
+}
+
+static PyObject *pack(const sb_tensor *b) {
+    sb_packed *packed;
+    sb_status status;
+    SBI_PY_UNLOCKED(status, sb_pack(NULL, &packed, b));
+    if (status != SB_OK) {
+        return sbi_py_raise(status);
+    }
+    packed_matrix *own = PyObject_New(packed_matrix, packed_type);
+    if (!own) {
+        sb_packed_release(packed);
+        return NULL;
+    }
+    own->packed = packed;
+    own->k = sb_tensor_shape(b)[0];
+    own->n = sb_tensor_shape(b)[1];
+    return (PyObject *)own;
+}
+
+static PyObject *core_pack(PyObject *module, PyObject *object) {
+    (void)module;
+    sbi_py_operand b;
+    PyObject *result = sbi_py_open_adapted(&b, "b", object) ? pack(b.tensor) : NULL;
+    sbi_py_close(&b);
+    return result;
+}
+
+bool sbi_py_init_packed(PyObject *module) {
+    static PyMethodDef functions[] = {{"pack", core_pack, METH_O, NULL}, {NULL, NULL, 0, NULL}};
+    static PyGetSetDef properties[] = {{.name = "shape", .get = packed_shape}, {.name = NULL}};
+    static PyType_Slot slots[] = {
+        {Py_tp_getset, properties}, {Py_tp_dealloc, packed_free}, {0, NULL}};
+    static PyType_Spec spec = {.name = "samebits._core.PackedMatrix",
+                               .basicsize = sizeof(packed_matrix),
+                               .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                               .slots = slots};
+    packed_type = (PyTypeObject *)PyType_FromSpec(&spec);
+    return packed_type && PyModule_AddType(module, packed_type) == 0 &&
+           PyModule_AddFunctions(module, functions) == 0;
+}

@@ -1,0 +1,110 @@
+/* Tensors out: NumPy arrays over the library's memory, without a copy. */
+#include "core.h"
+
+#include "tensor/tensor.h"
+
+/* An array's base. It keeps the tensor alive and exports the bytes that the tensor spans. */
+typedef struct storage {
+    PyObject base;
+    sb_tensor *tensor;
+    char *lowest;
+    Py_ssize_t bytes;
+} storage;
+
+static PyTypeObject *storage_type;
+static PyObject *numpy_dtypes[SBI_DTYPES]; /* NULL for bfloat16, which NumPy lacks */
+
+static int storage_export(PyObject *self, Py_buffer *buffer, int flags) {
+    const storage *own = (storage *)self;
+    return PyBuffer_FillInfo(buffer, self, own->lowest, own->bytes, 0, flags);
+}
+
+static void storage_free(PyObject *self) {
+    sb_tensor_release(((storage *)self)->tensor);
+    sbi_py_free(self);
+}
+
+/* Takes over the reference to the tensor, also when it fails. */
+static storage *storage_new(sb_tensor *tensor) {
+    storage *own = PyObject_New(storage, storage_type);
+    if (!own) {
+        sb_tensor_release(tensor);
+        return NULL;
+    }
+    const int64_t size = (int64_t)sb_dtype_size(tensor->view.dtype);
+    own->tensor = tensor;
+    own->lowest = sb_tensor_data(tensor);
+    own->bytes = 0;
+    int64_t low, high;
+    if (sb_tensor_count(tensor) > 0 && sbi_view_extent(&tensor->view, &low, &high)) {
+        own->lowest += low * size;
+        own->bytes = (Py_ssize_t)((high - low + 1) * size);
+    }
+    return own;
+}
+
+static PyObject *scaled_tuple(int count, const int64_t *values, int64_t scale) {
+    PyObject *tuple = PyTuple_New(count);
+    for (int i = 0; tuple && i < count; i++) {
+        PyObject *value = PyLong_FromLongLong(values[i] * scale);
+        if (!value || PyTuple_SetItem(tuple, i, value) != 0) {
+            Py_CLEAR(tuple);
+        }
+    }
+    return tuple;
+}
+
+/* numpy.ndarray(shape, dtype, buffer[, offset, strides]) */
+static PyObject *new_array(storage *own, PyObject *shape, PyObject *dtype) {
+    const sbi_view *view = &own->tensor->view;
+    if (own->bytes == 0 || sbi_view_is_c_order(view)) {
+        return PyObject_CallFunctionObjArgs(sbi_py_ndarray, shape, dtype, own, NULL);
+    }
+    const Py_ssize_t offset = (char *)sb_tensor_data(own->tensor) - own->lowest;
+    PyObject *strides =
+        scaled_tuple(view->ndim, view->strides, (int64_t)sb_dtype_size(view->dtype));
+    return strides
+               ? PyObject_CallFunction(sbi_py_ndarray, "OOOnN", shape, dtype, own, offset, strides)
+               : NULL;
+}
+
+PyObject *sbi_py_result(sb_tensor *tensor) {
+    storage *own = storage_new(tensor);
+    if (!own) {
+        return NULL;
+    }
+    const sbi_view *view = &tensor->view;
+    PyObject *dtype = numpy_dtypes[view->dtype];
+    PyObject *shape = dtype ? scaled_tuple(view->ndim, view->shape, 1)
+                            : PyErr_Format(PyExc_TypeError, "NumPy has no type for a %s result",
+                                           sb_dtype_name(view->dtype));
+    PyObject *result = shape ? new_array(own, shape, dtype) : NULL;
+    if (result && view->ndim == 0) {
+        PyObject *array = result;
+        result = PyObject_GetItem(array, shape); /* array[()] */
+        Py_DECREF(array);
+    }
+    Py_XDECREF(shape);
+    Py_DECREF((PyObject *)own);
+    return result;
+}
+
+bool sbi_py_init_result(PyObject *numpy) {
+    for (int type = 0; type < SBI_DTYPES; type++) {
+        if (type == SB_BFLOAT16) {
+            continue;
+        }
+        numpy_dtypes[type] = PyObject_CallMethod(numpy, "dtype", "s", sb_dtype_name(type));
+        if (!numpy_dtypes[type]) {
+            return false;
+        }
+    }
+    static PyType_Slot slots[] = {
+        {Py_bf_getbuffer, storage_export}, {Py_tp_dealloc, storage_free}, {0, NULL}};
+    static PyType_Spec spec = {.name = "samebits._core.Storage",
+                               .basicsize = sizeof(storage),
+                               .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                               .slots = slots};
+    storage_type = (PyTypeObject *)PyType_FromSpec(&spec);
+    return storage_type != NULL;
+}
