@@ -34,7 +34,11 @@ def _check(name: str, tensor: Any, detach: bool) -> None:
         raise ValueError(f"{name} is on device '{tensor.device}', but must be on the CPU")
     if tensor.layout is not _torch().strided or tensor.is_nested:
         raise TypeError(f"{name} is a sparse or nested tensor, but must be a dense one")
-    if not detach and tensor.requires_grad and _torch().is_grad_enabled():
+    if detach:
+        return
+    if _torch().autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+        raise ValueError(f"{name} has a tangent, which this call would lose: pass {name}.detach()")
+    if tensor.requires_grad and _torch().is_grad_enabled():
         raise ValueError(
             f"{name} requires grad, but this call records no gradient: "
             f"pass {name}.detach(), or call under torch.no_grad()"
@@ -99,5 +103,5 @@ def export(name: str, tensor: Any) -> object:
 
 
 def from_numpy(array: NDArray[Any]) -> Any:
-    """A tensor over the array's memory, if its strides are ones that a tensor can have."""
-    return _torch().from_numpy(array if min(array.strides, default=0) >= 0 else array.copy())
+    """A tensor over the array's memory."""
+    return _torch().from_numpy(array)
