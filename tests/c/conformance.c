@@ -1,0 +1,71 @@
+/* The library gives every committed digest on every path. */
+#include <string.h>
+
+#include "support/support.h"
+
+static void check_instruction_sets(void) {
+    bool neon = false;
+    for (int i = 0; sb_isa_name(i); i++) {
+        printf("instruction set: %s\n", sb_isa_name(i));
+        neon |= strcmp(sb_isa_name(i), "neon") == 0;
+    }
+    CHECK(strcmp(sb_isa_name(0), "portable") == 0, "the portable path is not first");
+#if defined(__aarch64__)
+    CHECK(neon, "neon is not among the instruction sets");
+#elif defined(__x86_64__)
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    const bool avx512 = __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    CHECK(!neon && sb_isa_name(avx2 + avx512) && !sb_isa_name(avx2 + avx512 + 1),
+          "the instruction sets are not those that the compiler's run time finds");
+#endif
+}
+
+static void check_listing(void) {
+    const size_t count = sb_conformance_count();
+    size_t dis = 0;
+    for (size_t i = 0; i < count; i++) {
+        CHECK(sb_conformance_key(i) == sbi_case_at(i)->key, "case %zu has the wrong key", i);
+        dis += sb_conformance_is_dis(i);
+    }
+    CHECK(dis == 31, "there are %zu DIS cases", dis);
+    CHECK(!sb_conformance_key(count) && !sb_conformance_expected(count) &&
+              !sb_conformance_is_dis(count) && !sb_conformance_key(SIZE_MAX),
+          "there is a case past the last");
+    char digest[SB_DIGEST_SIZE];
+    FAILS(sb_conformance_run(NULL, count, digest), SB_ERROR_VALUE, "index is");
+    FAILS(sb_conformance_run(NULL, 0, NULL), SB_ERROR_VALUE, "digest must not be NULL");
+}
+
+/* The inputs are made once, which the public call can't do. */
+static void check_case(sb_context *context, size_t index) {
+    const sbi_case *spec = sbi_case_at(index);
+    note("%s", spec->key);
+    char digest[SB_DIGEST_SIZE];
+    sb_tensor *inputs[SBI_MAX_INPUTS];
+    OK(sbi_case_inputs(context, spec, inputs));
+    for (int path = 0; select_path(context, path); path++) {
+        if (!is_brief() || is_affordable(context, case_work(spec), 5000000)) {
+            OK(sbi_case_digest(context, spec, inputs, digest));
+            CHECK(strcmp(digest, spec->digest) == 0, "the digest is %s", digest);
+        }
+    }
+    sbi_case_release(inputs);
+    if (!is_brief() || case_work(spec) < 1000000) {
+        OK(sb_conformance_run(context, index, digest));
+        CHECK(strcmp(digest, sb_conformance_expected(index)) == 0, "the digest is %s", digest);
+    }
+}
+
+int main(void) {
+    check_instruction_sets();
+    check_listing();
+    sb_context *context = new_context(1);
+    for (size_t i = 0; i < sb_conformance_count(); i++) {
+        if (!case_is_left_out(i)) {
+            check_case(context, i);
+        }
+    }
+    CHECK(info_of(context).memory_used == 0, "a tensor was not released");
+    sb_context_destroy(context);
+    return 0;
+}

@@ -1,0 +1,111 @@
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/support.h"
+
+static _Thread_local char subject[512], path_name[64];
+
+void note(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(subject, sizeof subject, format, arguments);
+    va_end(arguments);
+}
+
+void check_failed(const char *file, int line, const char *format, ...) {
+    fflush(stdout);
+    fprintf(stderr, "%s:%d: ", file, line);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "\n  last note: %s\n  last path: %s\n", subject, path_name);
+    _Exit(1);
+}
+
+void check_failure(const char *file, int line, sb_status got, sb_status status, const char *words) {
+    if (got != status || !strstr(sb_last_error(), words)) {
+        check_failed(file, line, "expected status %d with \"%s\", but got %d with \"%s\"", status,
+                     words, got, got == SB_OK ? "" : sb_last_error());
+    }
+}
+
+static bool wants_all(void) {
+    const char *value = getenv("SAMEBITS_TEST_ALL");
+    return value && strcmp(value, "1") == 0;
+}
+
+bool is_brief(void) {
+    return TEST_SLOW && !wants_all();
+}
+
+int rounds(int usual) {
+    return (int)sbi_ceil_div(usual * (wants_all() ? 10 : 1), TEST_SLOW ? 8 : 1);
+}
+
+bool case_is_left_out(size_t index) {
+    return is_brief() && sb_conformance_is_dis(index) && sbi_case_at(index)->seed > 100 &&
+           sbi_case_at(index)->inputs[0]->shape[0] > 64;
+}
+
+int64_t case_work(const sbi_case *spec) {
+    const sbi_input *a = spec->inputs[0], *b = spec->inputs[1];
+    int64_t work = b && b->ndim > 1 ? b->shape[b->ndim - 1] : 1;
+    for (int axis = 0; axis < a->ndim; axis++) {
+        work *= a->shape[axis];
+    }
+    return work;
+}
+
+sb_context *new_context(int threads) {
+    sb_context *context;
+    OK(sb_context_create(&context));
+    OK(sb_context_set_threads(context, threads));
+    return context;
+}
+
+sb_context_info info_of(sb_context *context) {
+    sb_context_info info = {.size = sizeof info};
+    OK(sb_context_get_info(context, &info));
+    return info;
+}
+
+bool select_isa(sb_context *context, int isa) {
+    if (!sb_isa_name(isa)) {
+        return false;
+    }
+    OK(sb_context_set_isa(context, sb_isa_name(isa)));
+    const sb_context_info info = info_of(context);
+    CHECK(strcmp(info.isa, sb_isa_name(isa)) == 0, "the context runs %s", info.isa);
+    snprintf(path_name, sizeof path_name, "%s, %d threads", info.isa, info.threads);
+    return true;
+}
+
+bool select_path(sb_context *context, int path) {
+    static const int threads[4] = {1, 2, 3, 8};
+    OK(sb_context_set_threads(context, threads[path % 4]));
+    return select_isa(context, path / 4);
+}
+
+bool is_affordable(sb_context *context, int64_t work, int64_t limit) {
+    const sb_context_info info = info_of(context);
+    const bool portable = strcmp(info.isa, "portable") == 0 && sb_isa_name(1);
+    if (work <= limit || wants_all()) {
+        return true;
+    }
+    return is_brief() ? info.threads == 3 && !(portable && work > 10 * limit)
+                      : info.threads == 3 || !portable;
+}
+
+uint32_t bits_of(float x) {
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
+float float_of(uint32_t bits) {
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}

@@ -1,0 +1,223 @@
+/* How much heap the library takes, and what it does without. The linker sends its calls of malloc
+ * and free here. */
+#include "support/unit.h"
+
+#include <inttypes.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+void *__real_malloc(size_t bytes);
+void __real_free(void *memory);
+void *__wrap_malloc(size_t bytes);
+void __wrap_free(void *memory);
+
+static _Atomic int64_t live;           /* bytes, in all threads */
+static _Thread_local int64_t held;     /* what this thread allocated, less what it freed */
+static _Atomic int64_t most_held;      /* by any one thread */
+static _Atomic int64_t countdown = -1; /* the allocation that finds 0 here fails */
+
+void *__wrap_malloc(size_t bytes) {
+    void *memory = atomic_fetch_sub(&countdown, 1) == 0 ? NULL : __real_malloc(bytes);
+    const int64_t size = memory ? (int64_t)malloc_usable_size(memory) : 0;
+    live += size;
+    held += size;
+    for (int64_t most = most_held;
+         held > most && !atomic_compare_exchange_weak(&most_held, &most, held);) {
+    }
+    return memory;
+}
+
+void __wrap_free(void *memory) {
+    const int64_t size = memory ? (int64_t)malloc_usable_size(memory) : 0;
+    live -= size;
+    held -= size;
+    __real_free(memory);
+}
+
+/* A new thread has no scratch memory yet, and gives it back when it ends. */
+static void in_new_thread(void *(*body)(void *), void *argument) {
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, body, argument), 0);
+    assert_int_equal(pthread_join(thread, NULL), 0);
+}
+
+typedef struct attempt {
+    sb_status (*call)(size_t index, int threads);
+    size_t index;
+    int threads;
+    int64_t failing; /* which allocation fails */
+    bool reached;
+} attempt;
+
+static void *make_attempt(void *argument) {
+    attempt *a = argument;
+    countdown = a->failing;
+    const sb_status status = a->call(a->index, a->threads);
+    a->reached = atomic_exchange(&countdown, -1) < 0;
+    if (!a->reached) {
+        OK(status);
+    } else if (status != SB_OK || a->threads == 1) { /* a call can do without some workers */
+        FAILS(status, SB_ERROR_MEMORY, "out of memory");
+        OK(a->call(a->index, 1));
+    }
+    return NULL;
+}
+
+static void fail_each_allocation(attempt a) {
+    for (a.reached = true; a.reached; a.failing++) {
+        const int64_t before = live;
+        in_new_thread(make_attempt, &a);
+        /* Workers keep their scratch memory. */
+        CHECK(a.threads > 1 || live == before,
+              "%" PRId64 " bytes leak in case %zu when allocation %" PRId64 " fails", live - before,
+              a.index, a.failing);
+    }
+    assert_true(a.failing > 3);
+}
+
+static sb_status run_case(size_t index, int threads) {
+    note("%s", sb_conformance_key(index));
+    sb_context *context;
+    sb_status status = sb_context_create(&context);
+    if (status == SB_OK) {
+        char digest[SB_DIGEST_SIZE];
+        OK(sb_context_set_threads(context, threads));
+        status = sb_conformance_run(context, index, digest);
+        CHECK(status != SB_OK || strcmp(digest, sb_conformance_expected(index)) == 0, "wrong bits");
+        CHECK(info_of(context).memory_used == 0, "memory is still counted against the limit");
+        sb_context_destroy(context);
+    }
+    return status;
+}
+
+TEST(each_allocation_of_each_small_case_may_fail) {
+    for (size_t i = 0; sbi_case_at(i); i++) {
+        if (case_work(sbi_case_at(i)) < (is_brief() ? 20000 : 300000)) {
+            fail_each_allocation((attempt){.call = run_case, .index = i, .threads = 1});
+        }
+    }
+}
+
+/* c is also a and b, so the call needs a temporary. */
+static sb_status square_in_place(size_t index, int threads) {
+    (void)index;
+    (void)threads;
+    float x[4] = {1, 2, 3, 4};
+    const sb_status status =
+        sb_sgemm(SB_ROW_MAJOR, SB_NO_TRANS, SB_TRANS, 2, 2, 2, 1, x, 2, x, 2, 0, x, 2);
+    CHECK(x[3] == (status == SB_OK ? 25 : 4), "c is neither the result nor as it was");
+    return status;
+}
+
+TEST(each_allocation_of_sgemm_may_fail) {
+    fail_each_allocation((attempt){.call = square_in_place, .threads = 1});
+}
+
+TEST(allocations_may_fail_while_workers_start) {
+    size_t index = 0;
+    while (strcmp(sb_conformance_key(index), "matmul_289x257x65_random_at") != 0) {
+        index++;
+    }
+    fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 4});
+}
+
+typedef struct product {
+    int64_t batch, m, k, n;
+} product;
+
+typedef struct measurement {
+    product size;
+    sb_dtype dtype; /* of the result */
+    int variant;
+    sb_context *context;
+} measurement;
+
+static void unmap(void *owner) {
+    munmap(owner, *(size_t *)owner);
+}
+
+/* Zeros outside the heap, which cost nothing until they are written. Q16.16 has no batches. */
+static sb_tensor *mapped(sb_dtype dtype, int64_t batch, int64_t rows, int64_t columns,
+                         bool transposed) {
+    const size_t header = 64,
+                 bytes = header + (size_t)(batch * rows * columns) * sb_dtype_size(dtype);
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(memory != MAP_FAILED, "can't map %zu bytes", bytes);
+    *(size_t *)memory = bytes;
+    const int64_t shape[3] = {batch, rows, columns};
+    const int64_t strides[3] = {rows * columns, transposed ? 1 : columns, transposed ? rows : 1};
+    const int skip = batch == 1;
+    sb_tensor *tensor;
+    OK(sb_tensor_wrap(&tensor, dtype, 3 - skip, shape + skip, strides + skip, memory + header,
+                      unmap, memory));
+    return tensor;
+}
+
+static void *multiply(void *argument) {
+    const measurement *x = argument;
+    const product p = x->size;
+    sb_tensor *a = mapped(SB_FLOAT32, p.batch, p.m, p.k, x->variant == 2);
+    sb_tensor *b = mapped(SB_FLOAT32, p.batch, p.k, p.n, x->variant == 1);
+    sb_tensor *out = mapped(x->dtype, p.batch, p.m, p.n, x->variant == 2);
+    if (x->variant > 0) { /* past float64's exact range, then past the bound on overflow */
+        *(float *)sb_tensor_data(a) = x->variant == 1 ? 0x1p9F : 0x1p15F;
+        *(float *)sb_tensor_data(b) = 0x1p15F;
+    }
+    OK(x->dtype == SB_INT64 ? sb_fixed_matmul(x->context, &out, a, b, NULL)
+                            : sb_matmul(x->context, &out, a, b));
+    sb_tensor_release(a);
+    sb_tensor_release(b);
+    sb_tensor_release(out);
+    return NULL;
+}
+
+/* In each, an operand, the result or the list of block totals is over the limit. */
+static void check_scratch(sb_dtype dtype) {
+    static const product sizes[] = {
+        {1, 1, 5000000, 1},  {1, 5000000, 1, 1},    {1, 1, 1, 5000000},
+        {1, 13, 400000, 3},  {1, 13, 300, 17000},   {1, 17000, 300, 17},
+        {1, 64, 300000, 64}, {1, 2100, 2100, 2100}, {50000, 10, 10, 10},
+    };
+    sb_context *context = new_context(1);
+    for (size_t i = 0; i < SBI_COUNT(sizes); i++) {
+        const product p = sizes[i];
+        const bool is_heavy = p.m * p.k * p.n > 1000000000;
+        if ((dtype == SB_INT64 && p.batch > 1) || (is_heavy && is_brief())) {
+            continue;
+        }
+        for (int variant = 0; variant < 3; variant++) {
+            if (is_brief() && variant != (int)i % 3) {
+                continue;
+            }
+            OK(sb_context_set_threads(context, variant == 0 ? 1 : 3));
+            in_new_thread(multiply, &(measurement){p, dtype, variant, context});
+            CHECK(most_held < 16 << 20, "a thread held %" PRId64 " bytes for size %zu",
+                  (int64_t)most_held, i);
+        }
+    }
+    sb_context_destroy(context);
+    print_message("the most that a thread held: %" PRId64 " KiB\n", most_held >> 10);
+    assert_true(most_held > 64 << 10); /* the measuring works */
+}
+
+TEST(float32_scratch_stays_under_16_mib_a_thread) {
+    most_held = 0;
+    check_scratch(SB_FLOAT32);
+}
+
+TEST(fixed_point_scratch_stays_under_16_mib_a_thread) {
+    most_held = 0;
+    check_scratch(SB_INT64);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_allocation_of_each_small_case_may_fail),
+        cmocka_unit_test(each_allocation_of_sgemm_may_fail),
+        cmocka_unit_test(allocations_may_fail_while_workers_start),
+        cmocka_unit_test(float32_scratch_stays_under_16_mib_a_thread),
+        cmocka_unit_test(fixed_point_scratch_stays_under_16_mib_a_thread),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

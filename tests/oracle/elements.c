@@ -1,0 +1,85 @@
+/* Reading tensors, and making results. */
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "oracle.h"
+
+_Static_assert(LDBL_MANT_DIG >= 64, "the oracle needs a long double that holds 64-bit integers");
+
+void *oracle_allocate(int64_t count, size_t size) {
+    void *memory = calloc((size_t)count + 1, size);
+    if (!memory) {
+        fputs("oracle: out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+oracle_array oracle_array_new(sb_dtype dtype, int ndim, const int64_t *shape) {
+    oracle_array array = {.dtype = dtype, .ndim = ndim, .count = 1};
+    for (int axis = 0; axis < ndim; axis++) {
+        array.shape[axis] = shape[axis];
+        array.count *= shape[axis];
+    }
+    array.data = oracle_allocate(array.count, sb_dtype_size(dtype));
+    return array;
+}
+
+static float from_bits(uint32_t bits) {
+    float x;
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
+float oracle_canonical(float x) {
+    return isnan(x) ? from_bits(0x7fc00000) : x;
+}
+
+static float from_float16(uint16_t bits) {
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float magnitude = ldexpf((float)(1024 + fraction), exponent - 25);
+    if (exponent == 0) {
+        magnitude = ldexpf((float)fraction, -24);
+    } else if (exponent == 31) {
+        magnitude = fraction ? NAN : INFINITY;
+    }
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+long double oracle_element(const sb_tensor *tensor, int64_t index) {
+    const int64_t *shape = sb_tensor_shape(tensor), *strides = sb_tensor_strides(tensor);
+    int64_t at = 0;
+    for (int axis = sb_tensor_ndim(tensor) - 1; axis >= 0; axis--) {
+        at += index % shape[axis] * strides[axis];
+        index /= shape[axis];
+    }
+    const void *data = sb_tensor_data(tensor);
+    switch (sb_tensor_dtype(tensor)) {
+    case SB_FLOAT32: return ((const float *)data)[at];
+    case SB_FLOAT64: return ((const double *)data)[at];
+    case SB_FLOAT16: return from_float16(((const uint16_t *)data)[at]);
+    case SB_BFLOAT16: return from_bits((uint32_t)((const uint16_t *)data)[at] << 16);
+    case SB_BOOL: return ((const uint8_t *)data)[at] != 0;
+    case SB_INT8: return ((const int8_t *)data)[at];
+    case SB_INT16: return ((const int16_t *)data)[at];
+    case SB_INT32: return ((const int32_t *)data)[at];
+    case SB_INT64: return (long double)((const int64_t *)data)[at];
+    case SB_UINT8: return ((const uint8_t *)data)[at];
+    case SB_UINT16: return ((const uint16_t *)data)[at];
+    case SB_UINT32: return ((const uint32_t *)data)[at];
+    case SB_UINT64: return (long double)((const uint64_t *)data)[at];
+    }
+    abort();
+}
+
+float *oracle_floats(const sb_tensor *tensor) {
+    const int64_t count = sb_tensor_count(tensor);
+    float *values = oracle_allocate(count, sizeof *values);
+    for (int64_t i = 0; i < count; i++) {
+        values[i] = (float)oracle_element(tensor, i);
+    }
+    return values;
+}

@@ -1,0 +1,43 @@
+/* The numerics contract as plain loops, sharing no code with the library: it only reads tensors
+ * through their public accessors. Call it in the default floating-point mode, with valid
+ * arguments in host memory. */
+#ifndef ORACLE_H
+#define ORACLE_H
+
+#include "samebits/tensor.h"
+
+/* A result in C order. The caller frees `data`. */
+typedef struct oracle_array {
+    sb_dtype dtype;
+    int ndim;
+    int64_t shape[SB_MAX_DIMS];
+    int64_t count;
+    void *data;
+} oracle_array;
+
+/* Takes the inputs and parameters of the library's operation of the same name. Where the contract
+ * makes the call an error, it is false, and the outputs have their shapes but no data. */
+typedef bool oracle_op(oracle_array *outputs, const sb_tensor *const *inputs, const double *params);
+
+/* NULL for an unknown name. */
+oracle_op *oracle_find(const char *name);
+
+oracle_op oracle_matmul, oracle_gemm, oracle_fixed_matmul, oracle_fixed_decode;
+
+/* The one fused multiply-add that the oracle uses. */
+float oracle_fma(float a, float b, float c);
+
+/* Every NaN becomes 0x7fc00000. */
+float oracle_canonical(float x);
+
+/* Zeroed memory; ends the program if there is none. */
+void *oracle_allocate(int64_t count, size_t size);
+oracle_array oracle_array_new(sb_dtype dtype, int ndim, const int64_t *shape);
+
+/* The element at position `index` in C order. long double holds every type's values exactly. */
+long double oracle_element(const sb_tensor *tensor, int64_t index);
+
+/* All elements in C order, rounded to float32. The caller frees them. */
+float *oracle_floats(const sb_tensor *tensor);
+
+#endif
