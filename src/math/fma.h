@@ -25,9 +25,15 @@ static inline float sbi_fma_soft(float a, float b, float c) {
     return (float)sum;
 }
 
-/* Only where the builtin is one instruction even without optimisation. */
-static inline float sbi_fma(float a, float b, float c) {
+/* Only where the builtin becomes one instruction, never a call to the C library. */
 #if defined(__OPTIMIZE__) && (defined(__FP_FAST_FMAF) || defined(__FMA__) || defined(__aarch64__))
+#define SBI_HARDWARE_FMA 1
+#else
+#define SBI_HARDWARE_FMA 0
+#endif
+
+static inline float sbi_fma(float a, float b, float c) {
+#if SBI_HARDWARE_FMA
     return __builtin_fmaf(a, b, c);
 #else
     return sbi_fma_soft(a, b, c);

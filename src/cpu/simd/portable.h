@@ -10,8 +10,14 @@ typedef double vd __attribute__((vector_size(16)));
 
 #include "cpu/simd/lanewise.h"
 
-/* Not forced inline: four software fmas at every use would swell the tiles. */
-static inline vf vf_fma(vf a, vf b, vf c) {
+/* Four software fmas at every use would swell the tiles. */
+#if SBI_HARDWARE_FMA
+#define FMA_FUNCTION INLINE
+#else
+#define FMA_FUNCTION static __attribute__((noinline, unused))
+#endif
+
+FMA_FUNCTION vf vf_fma(vf a, vf b, vf c) {
     return (vf){sbi_fma(a[0], b[0], c[0]), sbi_fma(a[1], b[1], c[1]), sbi_fma(a[2], b[2], c[2]),
                 sbi_fma(a[3], b[3], c[3])};
 }
