@@ -119,6 +119,7 @@ def test_a_missing_or_empty_file_has_no_runs(tmp_path):
         (of({"gpu": "a"}), 'has no "hashes"'),
         (of(run("a", {"k\x1b": 5})), r"the hash of 'k\\x1b' in run 1"),
         (of(run("a", {}, [])), '"digests" of "samebits" of run 1'),
+        (of(run("a", {"k": X}, {"k": Y})), "'k' is in both"),
         (of(run("a", {}, samebits={"format": 2})), "format 2.*upgrade samebits"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -133,7 +134,7 @@ def test_a_damaged_file_is_an_error_that_names_it(tmp_path, content, words):
 def test_a_huge_file_is_refused(tmp_path):
     with open(tmp_path / "huge.json", "wb") as file:
         file.truncate(1 << 30)
-    with pytest.raises(ValueError, match="limit of 64 MiB"):
+    with pytest.raises(ValueError, match="limit of 256 MiB"):
         load_manifest(tmp_path / "huge.json")
 
 
@@ -219,8 +220,13 @@ def test_a_run_without_digests_hides_no_mismatch():
     assert result["compliant"] is False
 
 
-tables = st.dictionaries(st.sampled_from("pq"), st.sampled_from([X, X, X.upper(), Y]))
-any_run = st.builds(run, st.sampled_from("ab"), tables.map(lambda t: {**t, "k": X}), tables)
+values = st.sampled_from([X, X, X.upper(), Y])
+any_run = st.builds(
+    run,
+    st.sampled_from("ab"),
+    st.fixed_dictionaries({"k": st.just(X)}, optional={"p": values, "q": values}),
+    st.dictionaries(st.sampled_from("fg"), values),
+)
 
 
 @seeded(200)
@@ -242,9 +248,15 @@ def test_compliant_means_no_two_runs_differ_also_after_a_merge(runs):
 
 
 def samebits(*arguments):
-    if not sb.info()["formats"]:
+    if "manifest" not in sb.info()["formats"]:
         pytest.skip("this build lacks Jansson, so its program can't read manifests")
     return subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, timeout=300)
+
+
+def test_the_program_describes_the_same_build():
+    theirs, ours = json.loads(samebits("info", "--json").stdout), sb.info()
+    for name in ("version", "contract", "hardware", "isa", "isas", "devices", "formats"):
+        assert theirs[name] == ours[name]
 
 
 def test_the_program_verifies_our_manifest(built, tmp_path):

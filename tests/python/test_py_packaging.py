@@ -67,7 +67,7 @@ print(json.dumps([sb.__file__, sb.digest(product), sb.info()]))
 
 def test_pip_installs_from_a_git_url_without_jansson(repository, tmp_path):
     info = install_and_use(f"git+{repository.as_uri()}", tmp_path, SAMEBITS_FORMATS="OFF")
-    assert info["formats"] is False
+    assert "manifest" not in info["formats"]
 
 
 def test_the_wheel_built_from_the_sdist_installs(repository, tmp_path):

@@ -30,7 +30,7 @@ def test_info_and_version():
     assert info["version"] == sb.fixed.__version__ == sb.__version__
     assert info["isas"][0] == "portable" and info["isa"] in info["isas"]
     assert info["device"] in info["devices"] and "cpu" in info["devices"]
-    assert info["hardware"] and isinstance(info["formats"], bool)
+    assert info["hardware"] and "npy" in info["formats"]
 
 
 @pytest.mark.parametrize("threads", [1, 2, 3, np.int64(8)])

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeAlias
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
-MAX_BYTES = 64 << 20
+MAX_BYTES = 256 << 20
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -55,8 +55,9 @@ def read(path: StrPath, blank: Any) -> Any:
 
 
 def write(value: object, path: StrPath) -> None:
-    """Write UTF-8, making parent folders. A failure leaves an existing file as it was."""
-    data = (json.dumps(value, indent=2, allow_nan=False, ensure_ascii=False) + "\n").encode()
+    """Write the file and its parent folders. A failure leaves an existing file as it was."""
+    # ASCII, which readers that assume the system's code page get right too.
+    data = (json.dumps(value, indent=2, allow_nan=False) + "\n").encode("ascii")
     try:
         mode = os.stat(os.fspath(path)).st_mode
     except FileNotFoundError:

@@ -16,7 +16,7 @@ class Info(TypedDict):
     threads: int
     device: str
     devices: list[str]
-    formats: bool
+    formats: list[str]
 
 
 def info() -> Info:

@@ -3,6 +3,11 @@
 
 #include "base/pool.h"
 
+static const char *format_name(int index) {
+    static const char *const names[] = {"npy", "csv", SBI_HAVE_FORMATS ? "manifest" : NULL, NULL};
+    return names[index];
+}
+
 /* The names of a list such as sb_isa_name's. */
 static PyObject *list_names(const char *(*name_at)(int)) {
     PyObject *names = PyList_New(0);
@@ -27,10 +32,11 @@ static PyObject *core_info(PyObject *module, PyObject *unused) {
     PyObject *hardware = PyUnicode_FromFormat("%s", info.hardware); /* any bytes will do */
     PyObject *isas = hardware ? list_names(sb_isa_name) : NULL;
     PyObject *devices = isas ? list_names(sb_device_name) : NULL;
-    return Py_BuildValue("{ss si sN ss sN si ss sN sO}", "version", sb_version(), "contract",
+    PyObject *formats = devices ? list_names(format_name) : NULL;
+    return Py_BuildValue("{ss si sN ss sN si ss sN sN}", "version", sb_version(), "contract",
                          SB_CONTRACT_VERSION, "hardware", hardware, "isa", info.isa, "isas", isas,
                          "threads", info.threads, "device", info.device, "devices", devices,
-                         "formats", SBI_HAVE_FORMATS ? Py_True : Py_False);
+                         "formats", formats);
 }
 
 static PyObject *core_set_threads(PyObject *module, PyObject *number) {

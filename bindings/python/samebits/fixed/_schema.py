@@ -59,8 +59,9 @@ def _check_run(run: Any, where: str) -> None:
         raise ValueError(
             f"{where} is in format {layout}, but this version reads format {FORMAT}: {advice}"
         )
-    if "digests" in ours:
-        _check_table(ours, "digests", where)
+    _check_table(ours, "digests", where)
+    if shared := ours["digests"].keys() & run["hashes"].keys():
+        raise ValueError(f'{min(shared)!r:.80} is in both "hashes" and "digests" of {where}')
 
 
 def runs_of(manifest: Any, where: str = "the manifest") -> list[Run]:

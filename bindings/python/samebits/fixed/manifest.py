@@ -51,7 +51,7 @@ def build_manifest(
         "sm": gpu_sm,
         "host": platform.node(),
         "os": f"{platform.system()} {platform.release()}",
-        "timestamp": now.strftime("%Y-%m-%dT%H:%M:%SZ"),
+        "timestamp": now.isoformat(timespec="seconds"),
         "spec_ver": SPEC_VERSION,
         "mode": "cpu",
         "hashes": {key: digest for key, is_dis, digest in results if is_dis},
