@@ -1,0 +1,4 @@
+# The yardsticks measure this machine, so unlike the library they are built for it alone.
+add_library(yardsticks MODULE yardsticks.c)
+target_link_libraries(yardsticks PRIVATE samebits_internal)
+target_compile_options(yardsticks PRIVATE -march=native)

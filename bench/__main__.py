@@ -1,0 +1,50 @@
+"""Runs each suite in a process of its own, with the environment that puts its peers at their best."""
+
+import argparse
+import importlib
+import os
+import subprocess
+import sys
+
+# The module and function of each suite, and its environment.
+SUITES: dict[str, tuple[str, str, dict[str, str]]] = {
+    "matmul": ("matmul", "float32", {}),
+    "avx2": ("matmul", "avx2", {"SAMEBITS_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell"}),
+    "limits": ("matmul", "limits", {}),
+    "rl": ("rl", "scans", {}),
+}
+
+
+def run_here(suite: str, only: str) -> None:
+    module, function, _ = SUITES[suite]
+    print(f"\n# {suite}: {importlib.import_module('bench.machine').describe()}")
+    getattr(importlib.import_module(f"bench.{module}"), function)(lambda name: only in name)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of: {', '.join(SUITES)}")
+    parser.add_argument("--only", default="", metavar="TEXT", help="rows whose name has TEXT")
+    parser.add_argument("--here", action="store_true", help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    for suite in args.suites:
+        if suite not in SUITES:
+            parser.error(f"there is no suite {suite!r}")
+    if args.here:
+        run_here(args.suites[0], args.only)
+        return 0
+
+    isas = importlib.import_module("samebits").info()["isas"]
+    pinned = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    environment = {name: value for name, value in os.environ.items() if name not in pinned}
+    for suite in args.suites or SUITES:
+        if suite == "avx2" and "avx2" not in isas:
+            print("\n# avx2: skipped, since this machine has no AVX2")
+            continue
+        command = [sys.executable, "-m", "bench", "--here", "--only", args.only, suite]
+        if status := subprocess.run(command, env=environment | SUITES[suite][2]).returncode:
+            return status
+    return 0
+
+
+sys.exit(main())

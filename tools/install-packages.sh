@@ -1,0 +1,33 @@
+#!/bin/sh
+# Installs the Debian packages that a job needs and that are missing: `build`, `python`, `test` or
+# `lint`. Without apt it names them and lets the job try.
+set -eu
+
+case $1 in
+build) packages="gcc libc6-dev make cmake ninja-build pkg-config libjansson-dev" ;;
+python) packages="python3 python3-dev python3-venv g++" ;;
+test) packages="git clang libclang-rt-dev libcmocka-dev libmpfr-dev qemu-user
+                gcc-aarch64-linux-gnu libc6-dev-arm64-cross" ;;
+lint) packages="git clang-format clang-tidy" ;;
+*) echo "usage: $0 build|python|test|lint" >&2 && exit 2 ;;
+esac
+
+if ! command -v apt-get >/dev/null; then
+    echo "No apt here. This step needs your system's equivalents of:" $packages >&2
+    exit 0
+fi
+
+missing=
+for package in $packages; do
+    # On an Arm machine the native compiler provides the cross one.
+    case $(uname -m)/$package in aarch64/*aarch64* | aarch64/*arm64*) continue ;; esac
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+        missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing$missing"
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+$sudo apt-get update -qq
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
