@@ -15,8 +15,8 @@ typedef uint64_t sbi_fill(const sbi_values *values, sbi_random *random, int64_t 
 struct sbi_values {
     sbi_fill *fill;
     sb_dtype dtype;
-    double low, high;     /* a range; each fill says of what */
     int period;           /* one element in this many is special, or the length of `list` */
+    double low, high;     /* a range; each fill says of what */
     const uint64_t *list; /* bits */
 };
 

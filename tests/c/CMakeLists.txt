@@ -11,15 +11,18 @@ if(SAMEBITS_SANITIZE)
   target_compile_options(oracle PRIVATE -fno-sanitize=all)
 endif()
 
-if(SAMEBITS_SANITIZE OR CMAKE_CROSSCOMPILING_EMULATOR OR CMAKE_BUILD_TYPE STREQUAL "Debug")
-  set(slow 1)
+if(SAMEBITS_SANITIZE MATCHES "thread" OR CMAKE_CROSSCOMPILING_EMULATOR
+   OR CMAKE_BUILD_TYPE STREQUAL "Debug")
+  set(slowness 8)
+elseif(SAMEBITS_SANITIZE)
+  set(slowness 2)
 else()
-  set(slow 0)
+  set(slowness 1)
 endif()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_compile_definitions(test_support PUBLIC TEST_SLOW=${slow})
+target_compile_definitions(test_support PUBLIC TEST_SLOWNESS=${slowness})
 target_link_libraries(test_support PUBLIC oracle samebits_internal Threads::Threads)
 
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
@@ -40,8 +43,10 @@ foreach(source ${programs})
     target_link_libraries(test_${name} PRIVATE PkgConfig::cmocka)
   endif()
   add_test(NAME ${name} COMMAND test_${name})
-  # The limit only ends a test that hangs.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+  # The limit only ends a test that hangs. ThreadSanitizer would end a forked child that starts
+  # threads, and wait a second for the sleeping workers at each exit.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200
+                       ENVIRONMENT TSAN_OPTIONS=die_after_fork=0:atexit_sleep_ms=0)
   if(CMAKE_CROSSCOMPILING_EMULATOR)
     set_tests_properties(${name} PROPERTIES LABELS emulated)
   endif()
@@ -50,8 +55,6 @@ endforeach()
 if(NOT CMAKE_CROSSCOMPILING)
   target_link_libraries(test_accuracy PRIVATE PkgConfig::mpfr)
   target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=free)
-  # ThreadSanitizer otherwise ends a child that starts threads.
-  set_tests_properties(concurrency PROPERTIES ENVIRONMENT TSAN_OPTIONS=die_after_fork=0)
 endif()
 
 # A sanitized or cross-built library can't be linked by an ordinary program on this machine.

@@ -68,8 +68,8 @@ int main(void) {
         if (size <= 2) { /* every value */
             check_column("matmul", (sbi_values){counting, .dtype = dtype}, 1 << 8 * size, PLAIN);
         } else {
-            const sbi_values floats = {sbi_fill_nans, dtype, -160, size == 8 ? 130 : 127,
-                                       .period = 50};
+            const sbi_values floats = {sbi_fill_nans, dtype, .low = -160,
+                                       .high = size == 8 ? 130 : 127, .period = 50};
             const sbi_values integers = {sbi_fill_wide_integers, dtype, .low = 0, .high = 63};
             check_column("matmul", is_float ? floats : integers, 5000, ANY_STRIDES);
         }

@@ -89,11 +89,25 @@ static sb_status meet(const void *arrived, int64_t index) {
     return SB_OK;
 }
 
+/* glibc gives a child's threads the stacks, and so the ids, of its parent's, which ThreadSanitizer
+ * takes for threads that still run. They are too small for a thread that asks for more. */
+static void avoid_used_stacks(void) {
+    pthread_attr_t defaults;
+    size_t size;
+    CHECK(pthread_getattr_default_np(&defaults) == 0 &&
+              pthread_attr_getstacksize(&defaults, &size) == 0 &&
+              pthread_attr_setstacksize(&defaults, 2 * size) == 0 &&
+              pthread_setattr_default_np(&defaults) == 0,
+          "can't change the default stack size");
+    pthread_attr_destroy(&defaults);
+}
+
 /* The child has workers of its own, and gets the same bits; so do its descendants. */
 static void check_child(int generations) {
     const pid_t child = fork();
     if (child == 0) {
         alarm(120); /* a child that hangs must not outlive the test */
+        avoid_used_stacks();
         atomic_int arrived = 0;
         OK(sbi_parallel_for(3, 3, meet, &arrived));
         check_all_products(shared.context);

@@ -182,7 +182,8 @@ static void check_scratch(sb_dtype dtype) {
     sb_context *context = new_context(1);
     for (size_t i = 0; i < SBI_COUNT(sizes); i++) {
         const product p = sizes[i];
-        const bool is_heavy = p.m * p.k * p.n > 1000000000;
+        const bool is_heavy =
+            p.m * p.k * p.n > 1000000000 || sbi_max(p.m, sbi_max(p.k, p.n)) > 1000000;
         if ((dtype == SB_INT64 && p.batch > 1) || (is_heavy && is_brief())) {
             continue;
         }

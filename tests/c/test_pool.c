@@ -43,7 +43,8 @@ TEST(workers_start_when_first_needed_and_are_reused) {
     assert_int_equal(count_threads(), before);
     square(3, 300);
     const int after = count_threads();
-    assert_in_range(after - before, 2, 2 + TEST_SLOW); /* a sanitizer may start one of its own */
+    assert_in_range(after - before, 2,
+                    TEST_SLOWNESS > 1 ? 3 : 2); /* a sanitizer may start one of its own */
     square(3, 300);
     square(2, 300);
     assert_int_equal(count_threads(), after);

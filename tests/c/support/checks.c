@@ -37,11 +37,11 @@ static bool wants_all(void) {
 }
 
 bool is_brief(void) {
-    return TEST_SLOW && !wants_all();
+    return TEST_SLOWNESS > 1 && !wants_all();
 }
 
 int rounds(int usual) {
-    return (int)sbi_ceil_div(usual * (wants_all() ? 10 : 1), TEST_SLOW ? 8 : 1);
+    return (int)sbi_ceil_div(usual * (wants_all() ? 10 : 1), TEST_SLOWNESS);
 }
 
 bool case_is_left_out(size_t index) {

@@ -23,7 +23,8 @@ void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define FAILS(call, status, words) check_failure(__FILE__, __LINE__, call, status, words)
 void check_failure(const char *file, int line, sb_status got, sb_status status, const char *words);
 
-/* Effort. TEST_SLOW is 1 under sanitizers and emulators; SAMEBITS_TEST_ALL=1 asks for more. */
+/* Effort. TEST_SLOWNESS is over 1 under sanitizers and emulators; SAMEBITS_TEST_ALL=1 asks for
+ * more. */
 
 /* A slow build that was not asked for more. */
 bool is_brief(void);
