@@ -7,6 +7,7 @@
 #include "fixed.h"
 #include "io.h"
 #include "matmul.h"
+#include "rl.h"
 #include "status.h"
 #include "tensor.h"
 #include "version.h"

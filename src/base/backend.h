@@ -5,7 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "base/view.h"
+#include "base/scan.h"
+#include "samebits/rl.h"
 
 /* The length of a dot product's chains; part of the contract. */
 #define SBI_DOT_BLOCK 256
@@ -43,6 +44,15 @@ typedef struct sbi_fixed_args {
     bool relu, wrap, encoded;
 } sbi_fixed_args;
 
+/* Centres each run of `length` elements, in C order. x and mask have any type; out is float32. */
+typedef struct sbi_center_args {
+    sbi_view x, mask, out;
+    bool masked;
+    int64_t length;
+    sb_rl_scaling scaling;
+    double eps;
+} sbi_center_args;
+
 struct sbi_backend {
     sb_status (*allocate)(const sbi_exec *exec, uint64_t bytes, void **memory);
     void (*free)(void *memory);
@@ -64,6 +74,10 @@ struct sbi_backend {
     /* Checks the sums for overflow before it writes anything. */
     sb_status (*fixed_matmul)(const sbi_exec *exec, const sbi_fixed_args *args);
     sb_status (*fixed_decode)(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
+
+    /* These two check the values of flags and actions as they read them. */
+    sb_status (*scan)(const sbi_exec *exec, const sbi_scan_args *args);
+    sb_status (*center)(const sbi_exec *exec, const sbi_center_args *args);
 };
 
 /* SB_ERROR_CANCELLED once the context is cancelled. Long primitives ask between blocks. */

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static const struct {
     const char *name;
@@ -33,6 +34,10 @@ int64_t sbi_view_count(const sbi_view *view) {
         count *= view->shape[axis];
     }
     return count;
+}
+
+bool sbi_view_has_shape(const sbi_view *view, int ndim, const int64_t *shape) {
+    return view->ndim == ndim && memcmp(view->shape, shape, (size_t)ndim * sizeof *shape) == 0;
 }
 
 void *sbi_view_address(const sbi_view *view) {

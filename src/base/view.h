@@ -18,6 +18,7 @@ typedef struct sbi_view {
 bool sbi_dtype_is_float(sb_dtype dtype);
 
 int64_t sbi_view_count(const sbi_view *view);
+bool sbi_view_has_shape(const sbi_view *view, int ndim, const int64_t *shape);
 /* The first element of a view in host memory. */
 void *sbi_view_address(const sbi_view *view);
 void sbi_view_set_c_order(sbi_view *view);

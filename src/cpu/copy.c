@@ -34,14 +34,10 @@ sb_status sbi_cpu_read(const sbi_exec *exec, const sbi_view *from, int64_t first
                        void *host) {
     SBI_TRY(sbi_exec_check(exec));
     const int64_t size = (int64_t)sb_dtype_size(from->dtype);
-    const bool flat = sbi_view_is_c_order(from);
-    const int64_t length = flat ? sbi_view_count(from) : from->shape[from->ndim - 1];
-    sbi_line line = {.stride = flat ? 1 : from->strides[from->ndim - 1], .dtype = from->dtype};
-    for (int64_t done = 0; done < count; done += line.n) {
-        line.data =
-            (char *)sbi_view_address(from) + sbi_view_locate(from, from->ndim, first + done) * size;
-        line.n = sbi_min(count - done, length - (first + done) % length);
+    for (int64_t done = 0; done < count;) {
+        const sbi_line line = sbi_line_at(from, first + done, count - done);
         move_line(NULL, (char *)host + done * size, 1, line);
+        done += line.n;
     }
     return SB_OK;
 }

@@ -63,6 +63,14 @@ static sb_status fixed_decode(const sbi_exec *exec, const sbi_view *to, const sb
     RETURN_GUARDED(sbi_cpu_fixed_decode(exec, to, from));
 }
 
+static sb_status scan(const sbi_exec *exec, const sbi_scan_args *args) {
+    RETURN_GUARDED(sbi_cpu_scan(exec, args));
+}
+
+static sb_status center(const sbi_exec *exec, const sbi_center_args *args) {
+    RETURN_GUARDED(sbi_cpu_center(exec, args));
+}
+
 static const sbi_backend backend = {
     .allocate = allocate,
     .free = sbi_free,
@@ -75,6 +83,8 @@ static const sbi_backend backend = {
     .pack = sbi_cpu_pack,
     .fixed_matmul = fixed_matmul,
     .fixed_decode = fixed_decode,
+    .scan = scan,
+    .center = center,
 };
 
 static sbi_device device = {.name = "cpu", .backend = &backend, .is_host = true};

@@ -4,6 +4,7 @@
 #define SBI_CPU_KERNELS_H
 
 #include "base/backend.h"
+#include "cpu/scan_block.h"
 
 /* Element (i, j) is data[i * row + j * column]. */
 typedef struct sbi_matrix {
@@ -45,6 +46,9 @@ typedef struct sbi_line {
     sb_dtype dtype;
 } sbi_line;
 
+/* The length of a sum's chunks; part of the contract. */
+#define SBI_SUM_CHUNK 1024
+
 typedef struct sbi_kernels {
     const char *name;
     int lanes;
@@ -79,6 +83,12 @@ typedef struct sbi_kernels {
      * b is packed, k rows to a panel. */
     void (*fixed_tiles)(void *sums, int64_t stride, const void *a, const void *b, int64_t k,
                         int64_t panels, sbi_fixed_method method);
+
+    /* The contract's sum of n <= SBI_SUM_CHUNK elements; NaN is not made canonical. */
+    float (*sum)(const float *x, int64_t n);
+    /* Runs one block. False if a flag or an action of a visible step may be out of range. */
+    bool (*scan)(const sbi_scan_block *block);
+    void (*expectations)(const sbi_expectations *line);
 } sbi_kernels;
 
 const sbi_kernels *sbi_cpu_kernels(const sbi_exec *exec);

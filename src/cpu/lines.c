@@ -102,3 +102,14 @@ sb_status sbi_visit_lines(const sbi_exec *exec, int threads, const sbi_view *to,
     return sbi_parallel_for((int)sbi_min(threads, count / (2 * TASK_ELEMENTS)), tasks, visit_tile,
                             &w);
 }
+
+sbi_line sbi_line_at(const sbi_view *view, int64_t first, int64_t most) {
+    const int64_t size = (int64_t)sb_dtype_size(view->dtype);
+    const char *start = sbi_view_address(view);
+    if (sbi_view_is_c_order(view)) {
+        return (sbi_line){start + first * size, 1, most, view->dtype};
+    }
+    const int last = view->ndim - 1;
+    return (sbi_line){start + sbi_view_locate(view, view->ndim, first) * size, view->strides[last],
+                      sbi_min(most, view->shape[last] - first % view->shape[last]), view->dtype};
+}

@@ -10,4 +10,7 @@ typedef void (*sbi_line_visitor)(void *state, void *to, int64_t to_stride, sbi_l
 sb_status sbi_visit_lines(const sbi_exec *exec, int threads, const sbi_view *to,
                           const sbi_view *from, sbi_line_visitor visit, void *state);
 
+/* The longest line of the view that starts at position `first` of its C order, up to `most`. */
+sbi_line sbi_line_at(const sbi_view *view, int64_t first, int64_t most);
+
 #endif

@@ -14,5 +14,7 @@ sb_status sbi_cpu_matmul(const sbi_exec *exec, const sbi_matmul_args *args);
 sb_status sbi_cpu_pack(const sbi_exec *exec, const sbi_view *packed, const sbi_view *b);
 sb_status sbi_cpu_fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args);
 sb_status sbi_cpu_fixed_decode(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
+sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args);
+sb_status sbi_cpu_center(const sbi_exec *exec, const sbi_center_args *args);
 
 #endif

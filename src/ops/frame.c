@@ -1,7 +1,6 @@
 #include "ops/frame.h"
 
 #include <assert.h>
-#include <string.h>
 
 #include "base/error.h"
 
@@ -57,7 +56,7 @@ static sb_status check_output(const sbi_frame *frame, const sb_tensor *out, sb_d
         return SBI_FAIL(SB_ERROR_TYPE, "out is %s, but the result is %s",
                         sb_dtype_name(view->dtype), sb_dtype_name(dtype));
     }
-    if (view->ndim != ndim || memcmp(view->shape, shape, (size_t)ndim * sizeof *shape) != 0) {
+    if (!sbi_view_has_shape(view, ndim, shape)) {
         return SBI_FAIL(SB_ERROR_VALUE, "out has shape %s, but the result has shape %s",
                         SBI_SHAPE(view), sbi_shape_text(ndim, shape).text);
     }

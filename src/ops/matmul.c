@@ -94,11 +94,7 @@ static sb_status run(sbi_frame *frame, sbi_matmul_args *args, const sbi_view *a,
 
 /* Starts the output from c, unless it is c. */
 static sb_status load_addend(sbi_frame *frame, const sbi_view *out, const sbi_view *c) {
-    bool same = out->ndim == c->ndim;
-    for (int axis = 0; same && axis < c->ndim; axis++) {
-        same = out->shape[axis] == c->shape[axis];
-    }
-    if (!same) {
+    if (!sbi_view_has_shape(c, out->ndim, out->shape)) {
         return SBI_FAIL(SB_ERROR_VALUE, "c has shape %s, but the product has shape %s",
                         SBI_SHAPE(c), SBI_SHAPE(out));
     }

@@ -19,4 +19,7 @@ const sbi_kernels KERNEL(kernels) = {
     .range = KERNEL(range),
     .fixed_encode = KERNEL(fixed_encode),
     .fixed_tiles = KERNEL(fixed_tiles),
+    .sum = KERNEL(sum),
+    .scan = KERNEL(scan),
+    .expectations = KERNEL(expectations),
 };

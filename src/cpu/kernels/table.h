@@ -21,5 +21,8 @@ void KERNEL(range)(sbi_line from, double *least, double *greatest);
 void KERNEL(fixed_encode)(void *to, sbi_line from, bool encoded, sbi_fixed_method method);
 void KERNEL(fixed_tiles)(void *sums, int64_t stride, const void *a, const void *b, int64_t k,
                          int64_t panels, sbi_fixed_method method);
+float KERNEL(sum)(const float *x, int64_t n);
+bool KERNEL(scan)(const sbi_scan_block *block);
+void KERNEL(expectations)(const sbi_expectations *line);
 
 #endif

@@ -10,6 +10,16 @@
 typedef __m256 vf;
 typedef __m256d vd;
 
+#include "cpu/simd/compare.h"
+
+INLINE vf vf_select(vm m, vf yes, vf no) {
+    return _mm256_blendv_ps(no, yes, (vf)m);
+}
+
+INLINE uint32_t vm_bits(vm m) {
+    return (uint32_t)_mm256_movemask_ps((vf)m);
+}
+
 INLINE vf vf_splat(float x) {
     return _mm256_set1_ps(x);
 }
@@ -62,4 +72,9 @@ INLINE vd vd_splat(double x) {
 
 INLINE vd vd_mul_add(vd a, vd b, vd c) {
     return _mm256_fmadd_pd(a, b, c);
+}
+
+INLINE vf vf_unzip(vf a, vf b, bool odd) {
+    const vf mixed = odd ? _mm256_shuffle_ps(a, b, 0xdd) : _mm256_shuffle_ps(a, b, 0x88);
+    return (vf)_mm256_permute4x64_pd((vd)mixed, 0xd8);
 }

@@ -9,6 +9,28 @@
 
 typedef __m512 vf;
 typedef __m512d vd;
+typedef uint32_t vu __attribute__((vector_size(64)));
+typedef __mmask16 vm;
+
+INLINE vm vf_differs(vf a, vf b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_NEQ_UQ);
+}
+
+INLINE vm vf_greater(vf a, vf b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ);
+}
+
+INLINE vm vu_test(vu a, vu b) {
+    return _mm512_test_epi32_mask((__m512i)a, (__m512i)b);
+}
+
+INLINE vf vf_select(vm m, vf yes, vf no) {
+    return _mm512_mask_mov_ps(no, m, yes);
+}
+
+INLINE uint32_t vm_bits(vm m) {
+    return m;
+}
 
 INLINE vf vf_splat(float x) {
     return _mm512_set1_ps(x);
@@ -67,4 +89,10 @@ INLINE vd vd_splat(double x) {
 
 INLINE vd vd_mul_add(vd a, vd b, vd c) {
     return _mm512_fmadd_pd(a, b, c);
+}
+
+INLINE vf vf_unzip(vf a, vf b, bool odd) {
+    const __m512i even =
+        _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    return _mm512_permutex2var_ps(a, _mm512_add_epi32(even, _mm512_set1_epi32(odd)), b);
 }

@@ -1,5 +1,16 @@
 /* What the four-lane layers, which have no masked loads or stores, do one lane at a time. */
 
+#include "cpu/simd/compare.h"
+
+INLINE vf vf_select(vm m, vf yes, vf no) {
+    return (vf)((m & (vm)yes) | (~m & (vm)no));
+}
+
+INLINE uint32_t vm_bits(vm m) {
+    const vm bits = m & (vm){1, 2, 4, 8};
+    return (uint32_t)(bits[0] + bits[1] + bits[2] + bits[3]);
+}
+
 INLINE vf vf_splat(float x) {
     return (vf){x, x, x, x};
 }

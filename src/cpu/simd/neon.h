@@ -32,3 +32,7 @@ INLINE void vf_transpose(vf x[LANES]) {
 INLINE vd vd_mul_add(vd a, vd b, vd c) {
     return vfmaq_f64(c, a, b);
 }
+
+INLINE vf vf_unzip(vf a, vf b, bool odd) {
+    return odd ? vuzp2q_f32(a, b) : vuzp1q_f32(a, b);
+}

@@ -38,3 +38,7 @@ INLINE void vf_transpose(vf x[LANES]) {
 INLINE vd vd_mul_add(vd a, vd b, vd c) {
     return a * b + c;
 }
+
+INLINE vf vf_unzip(vf a, vf b, bool odd) {
+    return (vf){a[odd], a[2 + odd], b[odd], b[2 + odd]};
+}

@@ -3,6 +3,8 @@
  *   LANES                    floats in a vector `vf`; `vd` holds half as many doubles
  *   TILE_ROWS, TILE_VECTORS  the matmul tile
  *   vf_splat, vf_fma, vf_canonical, vf_load_part, vf_store_part, vf_transpose, vd_splat, vd_mul_add
+ *   vf_unzip                 the even or the odd elements of two vectors, end to end
+ *   vm, a truth value a lane, with & | ~; vf_differs, vf_greater, vu_test, vf_select, vm_bits
  *
  * The types are the compilers' own vectors, so + - * / and [] work on them, lane by lane. */
 #ifndef SBI_CPU_SIMD_SIMD_H
@@ -38,6 +40,24 @@ enum {
 
 typedef uint64_t vq __attribute__((vector_size(4 * LANES)));
 typedef int64_t vl __attribute__((vector_size(4 * LANES)));
+
+INLINE vu vf_to_bits(vf x) {
+    return (vu)x;
+}
+
+INLINE vf vf_from_bits(vu x) {
+    return (vf)x;
+}
+
+INLINE vu vu_splat(uint32_t x) {
+    return (vu){0} + x;
+}
+
+INLINE vu vu_load(const uint32_t *from) {
+    vu x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
 
 INLINE vf vf_load(const float *from) {
     vf x;

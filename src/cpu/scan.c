@@ -1,0 +1,278 @@
+/* The scan driver. Threads take groups of environments and walk each through time, a block at a
+ * time. An environment never meets another, so neither the groups nor the blocks change a bit. */
+#include <string.h>
+
+#include "base/integer.h"
+#include "base/memory.h"
+#include "base/pool.h"
+#include "cpu/flags.h"
+#include "cpu/primitives.h"
+#include "cpu/scan_operands.h"
+
+enum {
+    GROUP = 16, /* environments are shared out in whole vectors of the widest kind */
+    STEPS = SBI_SCAN_BLOCK / GROUP,
+    STATE_FLOATS = GROUP * SBI_SCAN_MAX_WINDOW,
+    THREAD_ELEMENTS = 1 << 13
+};
+
+typedef struct plan {
+    const sbi_exec *exec;
+    const sbi_kernels *kernels;
+    const sbi_scan_args *args;
+    sbi_operand operands[SBI_ROLES];
+    bool outer_axis[SB_MAX_DIMS]; /* batch axes that could not join the environments */
+    int64_t outer, envs, steps;
+    int64_t block_envs, block_steps, task_envs;
+    int slots;
+    bool time_major;
+} plan;
+
+typedef struct workspace {
+    float terms[SBI_SCAN_TERMS * SBI_SCAN_BLOCK];
+    uint32_t flags[SBI_SCAN_BLOCK];
+    sbi_scan_buffers buffers;
+    float edge[SBI_SCAN_ROW];
+    bool ended[SBI_SCAN_ROW]; /* the environment's last visible step has been marked */
+    float state[STATE_FLOATS];
+} workspace;
+
+/* Where a block starts, and its size. */
+typedef struct place {
+    int64_t env, step, envs, steps;
+} place;
+
+static sbi_operand operand_at(const plan *p, sbi_operand x, int64_t env, int64_t step) {
+    if (!x.data) {
+        return x;
+    }
+    return p->time_major ? sbi_operand_at(x, step, env) : sbi_operand_at(x, env, step);
+}
+
+/* The n-th block of the group of environments from `env`, in the scan's direction. */
+static place find_place(const plan *p, int64_t env, int64_t end, int64_t n) {
+    const int64_t blocks = sbi_ceil_div(p->steps, p->block_steps);
+    const int64_t step = (sbi_scan_is_forward(p->args->kind) ? n : blocks - 1 - n) * p->block_steps;
+    return (place){env, step, sbi_min(p->block_envs, end - env),
+                   sbi_min(p->block_steps, p->steps - step)};
+}
+
+static sb_status start_group(const plan *p, workspace *w, sbi_operand edge, int64_t envs) {
+    const int64_t lanes = p->kernels->lanes;
+    memset(w->state, 0, (size_t)(sbi_round_up(envs, lanes) * p->slots) * sizeof(float));
+    memset(w->ended, 0, (size_t)envs);
+    if (!edge.data) {
+        return SB_OK;
+    }
+    p->kernels->to_float(
+        w->edge, 1,
+        (sbi_line){edge.data, p->time_major ? edge.column : edge.row, envs, edge.dtype});
+    for (int64_t env = 0; env < envs && p->args->kind == SBI_SCAN_SHIFT; env++) {
+        SBI_TRY(sbi_check_flag(p->args->names[SBI_ROLE_EDGE], w->edge[env]));
+    }
+    for (int64_t env = 0; env < envs && sbi_scan_is_seeded(p->args->kind); env += lanes) {
+        memcpy(w->state + env * p->slots, w->edge + env,
+               (size_t)sbi_min(lanes, envs - env) * sizeof(float));
+    }
+    return SB_OK;
+}
+
+/* Points a role at a buffer of zeros that can be marked. */
+static float *clear_role(sbi_scan_block *b, workspace *w, int role, bool one_row) {
+    b->in[role] = (sbi_rows){w->buffers.roles[role], one_row ? 0 : b->columns};
+    return memset(b->in[role].data, 0,
+                  (size_t)(one_row ? 1 : b->rows) * (size_t)b->columns * sizeof(float));
+}
+
+/* Flags each environment's last visible step, and puts last_value there as its bootstrap value.
+ * Returns how many environments have none so far. */
+static int64_t mark_last_steps(const plan *p, workspace *w, sbi_scan_block *b, place at) {
+    const bool has_edge = p->operands[SBI_ROLE_EDGE].data != NULL,
+               alike = !b->masked && !p->time_major;
+    float *last = clear_role(b, w, SBI_ROLE_LAST, alike);
+    if (alike && !has_edge) {
+        last[at.steps - 1] = 1;
+        return 0;
+    }
+    float *bootstrap = has_edge ? clear_role(b, w, SBI_ROLE_BOOTSTRAP, false) : NULL;
+    const sbi_rows mask = b->in[SBI_ROLE_MASK];
+    int64_t waiting = 0;
+    for (int64_t env = 0; env < at.envs; env++) {
+        for (int64_t step = at.steps - 1; step >= 0 && !w->ended[env]; step--) {
+            const int64_t i = p->time_major ? step : env, j = p->time_major ? env : step;
+            if (!b->masked || mask.data[i * mask.stride + j] != 0) {
+                w->ended[env] = true;
+                last[i * b->in[SBI_ROLE_LAST].stride + j] = 1;
+                if (bootstrap) {
+                    bootstrap[i * b->columns + j] = w->edge[env];
+                }
+            }
+        }
+        waiting += !w->ended[env];
+    }
+    return waiting;
+}
+
+/* A block has more streams than hardware prefetchers follow, so the kernel asks for the next. */
+static void look_ahead(const plan *p, sbi_scan_block *b, const sbi_operand *operands, place next) {
+    const int64_t columns = p->time_major ? next.envs : next.steps;
+    b->ahead_rows = (int)(p->time_major ? next.steps : next.envs);
+    b->ahead_count = 0;
+    for (int role = 0; role < SBI_ROLES && next.envs > 0; role++) {
+        const sbi_operand x = operands[role];
+        if (x.data && role != SBI_ROLE_EDGE && x.column > 0 && x.column * x.size <= 32) {
+            b->ahead[b->ahead_count++] = (sbi_stream){operand_at(p, x, next.env, next.step).data,
+                                                      x.row * x.size, columns * x.column * x.size};
+        }
+    }
+}
+
+static sb_status run_group(const plan *p, workspace *w, sbi_scan_block *b,
+                           const sbi_operand *operands, int64_t env, int64_t end) {
+    const int64_t blocks = sbi_ceil_div(p->steps, p->block_steps);
+    place at = find_place(p, env, end, 0);
+    SBI_TRY(start_group(p, w, operand_at(p, operands[SBI_ROLE_EDGE], env, 0), at.envs));
+    int64_t waiting = sbi_scan_is_seeded(b->kind) ? 0 : at.envs;
+    for (int64_t n = 1; n <= blocks; n++) {
+        SBI_TRY(sbi_exec_check(p->exec));
+        b->rows = (int)(p->time_major ? at.steps : at.envs);
+        b->columns = (int)(p->time_major ? at.envs : at.steps);
+        sbi_operand here[SBI_ROLES];
+        for (int role = 0; role < SBI_ROLES; role++) {
+            here[role] = operand_at(p, operands[role], at.env, at.step);
+        }
+        sbi_scan_fetch(p->kernels, b, here, &w->buffers);
+        b->in[SBI_ROLE_LAST] = (sbi_rows){(float *)sbi_scan_zeros, 0};
+        if (waiting > 0) {
+            waiting = mark_last_steps(p, w, b, at);
+        }
+        at = n < blocks ? find_place(p, env, end, n) : find_place(p, env + at.envs, end, 0);
+        look_ahead(p, b, operands, at);
+        if (!p->kernels->scan(b)) {
+            return sbi_scan_explain(b, p->args->names);
+        }
+        sbi_scan_deliver(p->kernels, b, here);
+    }
+    return SB_OK;
+}
+
+static sb_status run_task(const void *argument, int64_t index) {
+    const plan *p = argument;
+    const sbi_scan_args *args = p->args;
+    workspace *w = sbi_scratch(SBI_SCRATCH_TASK, sizeof *w);
+    if (!w) {
+        return SB_ERROR_MEMORY;
+    }
+    const int64_t parts = sbi_ceil_div(p->envs, p->task_envs), first = index % parts * p->task_envs;
+    sbi_operand operands[SBI_ROLES];
+    memcpy(operands, p->operands, sizeof operands);
+    for (int64_t axis = args->axes - 2, outer = index / parts; outer > 0; axis--) {
+        const int64_t size = p->outer_axis[axis] ? args->views[SBI_ROLE_RESULT].shape[axis] : 1;
+        for (int role = 0; role < SBI_ROLES; role++) {
+            if (operands[role].data) {
+                operands[role].data +=
+                    outer % size * args->views[role].strides[axis] * operands[role].size;
+            }
+        }
+        outer /= size;
+    }
+    sbi_scan_block b = {.kind = args->kind,
+                        .gamma = (float)args->gamma,
+                        .lambda = (float)args->lambda,
+                        .rho_bar = (float)args->rho_bar,
+                        .c_bar = (float)args->c_bar,
+                        .time_major = p->time_major,
+                        .masked = args->names[SBI_ROLE_MASK] != NULL,
+                        .state = w->state,
+                        .slots = p->slots,
+                        .terms = w->terms,
+                        .flags = w->flags};
+    if (sbi_scan_is_retrace(args->kind)) {
+        b.actions = (float)args->views[SBI_ROLE_POLICY].shape[args->axes];
+    }
+    const int64_t end = sbi_min(first + p->task_envs, p->envs);
+    for (int64_t env = first; env < end; env += p->block_envs) {
+        SBI_TRY(run_group(p, w, &b, operands, env, end));
+    }
+    return SB_OK;
+}
+
+/* Whether, in every operand, `axis` steps over exactly `count` positions of `inner`. */
+static bool continues(const sbi_scan_args *args, int axis, int inner, int64_t count) {
+    for (int role = 0; role < SBI_ROLES; role++) {
+        const int64_t *strides = args->views[role].strides;
+        if (args->names[role] && strides[axis] != count * strides[inner]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The environments are the longest run of batch axes that acts as one. Returns its last axis. */
+static int find_environments(plan *p) {
+    const int64_t *shape = p->args->views[SBI_ROLE_RESULT].shape;
+    const int time = p->args->axes - 1;
+    int best_first = 0, best_last = -1;
+    p->envs = p->outer = 1;
+    for (int last = time - 1; last >= 0; last--) {
+        int first = last;
+        int64_t count = shape[last];
+        while (first > 0 && (shape[first - 1] == 1 || continues(p->args, first - 1, last, count))) {
+            count *= shape[--first];
+        }
+        if (shape[last] > 1 && count > p->envs) {
+            p->envs = count;
+            best_first = first;
+            best_last = last;
+        }
+    }
+    for (int axis = 0; axis < time; axis++) {
+        p->outer_axis[axis] = axis < best_first || axis > best_last;
+        p->outer *= p->outer_axis[axis] ? shape[axis] : 1;
+    }
+    p->steps = shape[time];
+    return best_last;
+}
+
+/* Blocks follow the memory of the rewards. */
+static void orient_operands(plan *p, int env_axis) {
+    const sbi_scan_args *args = p->args;
+    const int time = args->axes - 1;
+    const int64_t *lead =
+        args->views[args->names[SBI_ROLE_REWARDS] ? SBI_ROLE_REWARDS : SBI_ROLE_TERMINATED].strides;
+    p->time_major =
+        env_axis >= 0 && (p->steps == 1 || sbi_abs(lead[env_axis]) < sbi_abs(lead[time]));
+    for (int role = 0; role < SBI_ROLES; role++) {
+        const sbi_view *view = &args->views[role];
+        if (args->names[role]) {
+            const int64_t env = env_axis >= 0 ? view->strides[env_axis] : 0,
+                          step = view->strides[time];
+            p->operands[role] =
+                (sbi_operand){sbi_view_address(view),
+                              view->dtype,
+                              (int64_t)sb_dtype_size(view->dtype),
+                              p->time_major ? step : env,
+                              p->time_major ? env : step,
+                              view->ndim > args->axes ? view->strides[args->axes] : 0};
+        }
+    }
+}
+
+sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
+    plan p = {.exec = exec, .kernels = sbi_cpu_kernels(exec), .args = args};
+    orient_operands(&p, find_environments(&p));
+    p.slots = args->kind == SBI_SCAN_N_STEP ? args->window : SBI_SCAN_CARRIED;
+
+    const int threads =
+        (int)sbi_min(exec->threads, 1 + p.outer * p.envs * p.steps / (2 * THREAD_ELEMENTS));
+    p.task_envs = sbi_round_up(sbi_ceil_div(p.envs, sbi_ceil_div(threads, p.outer)), GROUP);
+    const int64_t most_envs = sbi_min(p.task_envs, STATE_FLOATS / p.slots / GROUP * GROUP);
+    if (p.time_major) {
+        p.block_envs = sbi_min(most_envs, SBI_SCAN_ROW);
+        p.block_steps = SBI_SCAN_BLOCK / p.block_envs;
+    } else {
+        p.block_steps = sbi_min(STEPS, sbi_round_up(p.steps, GROUP));
+        p.block_envs = sbi_min(most_envs, STEPS / p.block_steps * GROUP);
+    }
+    return sbi_parallel_for(threads, p.outer * sbi_ceil_div(p.envs, p.task_envs), run_task, &p);
+}
