@@ -1,9 +1,9 @@
-"""Matrix products that give the same float32 bits on every machine.
+"""Matrix products and RL returns that give the same float32 bits on every machine.
 
 The functions take NumPy arrays, PyTorch CPU tensors and lists, and give back the same kind.
 """
 
-from . import _core, fixed
+from . import _core, fixed, rl
 from ._digest import digest
 from ._matmul import Packed, matmul, pack
 from ._settings import get_num_threads, info, set_num_threads
@@ -19,5 +19,6 @@ __all__ = [
     "info",
     "matmul",
     "pack",
+    "rl",
     "set_num_threads",
 ]
