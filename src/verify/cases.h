@@ -11,7 +11,8 @@
 #define SBI_FAMILIES(X)                                                                            \
     X(dis)                                                                                         \
     X(matmul)                                                                                      \
-    X(fixed)
+    X(fixed)                                                                                       \
+    X(rl)
 
 #define SBI_CASE_DIMS 4
 

@@ -74,13 +74,19 @@ uint64_t sbi_fill_wide_integers(const sbi_values *values, sbi_random *random, in
     return word >> 63 ? -(word & ones(bits)) : word & ones(bits);
 }
 
+static uint64_t bits_of_one(sb_dtype dtype) {
+    const float_format format = format_of(dtype);
+    return sbi_dtype_is_float(dtype) ? ones(format.exponent_bits - 1) << format.fraction_bits : 1;
+}
+
 uint64_t sbi_fill_flags(const sbi_values *values, sbi_random *random, int64_t index) {
     (void)index;
-    const float_format format = format_of(values->dtype);
-    const uint64_t one = sbi_dtype_is_float(values->dtype)
-                             ? ones(format.exponent_bits - 1) << format.fraction_bits
-                             : 1;
-    return is_special(values, random) ? one : 0;
+    return is_special(values, random) ? bits_of_one(values->dtype) : 0;
+}
+
+uint64_t sbi_fill_mask(const sbi_values *values, sbi_random *random, int64_t index) {
+    (void)index;
+    return is_special(values, random) ? 0 : bits_of_one(values->dtype);
 }
 
 uint64_t sbi_fill_list(const sbi_values *values, sbi_random *random, int64_t index) {

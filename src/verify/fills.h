@@ -35,6 +35,8 @@ sbi_fill sbi_fill_wide_integers;
 
 /* Any type. 1 for one element in `period`, on average, and otherwise 0. */
 sbi_fill sbi_fill_flags;
+/* Any type. 0 for one element in `period`, on average, and otherwise 1. */
+sbi_fill sbi_fill_mask;
 /* The `period` elements of `list`, over and over. */
 sbi_fill sbi_fill_list;
 

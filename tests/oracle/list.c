@@ -11,6 +11,16 @@ static const struct {
     {"gemm", oracle_gemm},
     {"fixed_matmul", oracle_fixed_matmul},
     {"fixed_decode", oracle_fixed_decode},
+    {"gae", oracle_gae},
+    {"vtrace", oracle_vtrace},
+    {"retrace", oracle_retrace},
+    {"lambda_returns", oracle_lambda_returns},
+    {"discounted_returns", oracle_discounted_returns},
+    {"n_step_returns", oracle_n_step_returns},
+    {"eligibility_traces", oracle_eligibility_traces},
+    {"episodic_prefix_sum", oracle_episodic_prefix_sum},
+    {"terminateds_from_starts", oracle_terminateds_from_starts},
+    {"normalize", oracle_normalize},
 };
 
 oracle_op *oracle_find(const char *name) {

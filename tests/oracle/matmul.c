@@ -8,7 +8,7 @@ float oracle_fma(float a, float b, float c) {
     return fmaf(a, b, c);
 }
 
-static float dot(const float *row, const float *column, int64_t column_step, int64_t depth) {
+float oracle_dot(const float *row, const float *column, int64_t column_step, int64_t depth) {
     float total = 0;
     for (int64_t block = 0; block < depth; block += 256) {
         float chain = 0;
@@ -65,7 +65,7 @@ bool oracle_matmul(oracle_array *outputs, const sb_tensor *const *inputs, const 
         const float *y = right + matrix_of(b, shape, batch_axes, matrix) * k * n;
         for (int64_t i = 0; i < m; i++) {
             for (int64_t j = 0; j < n; j++) {
-                *out++ = k > 0 ? dot(x + i * k, y + j, n, k) : 0;
+                *out++ = k > 0 ? oracle_dot(x + i * k, y + j, n, k) : 0;
             }
         }
     }

@@ -23,6 +23,14 @@ typedef bool oracle_op(oracle_array *outputs, const sb_tensor *const *inputs, co
 oracle_op *oracle_find(const char *name);
 
 oracle_op oracle_matmul, oracle_gemm, oracle_fixed_matmul, oracle_fixed_decode;
+oracle_op oracle_gae, oracle_vtrace, oracle_retrace, oracle_lambda_returns,
+    oracle_discounted_returns, oracle_n_step_returns, oracle_eligibility_traces,
+    oracle_episodic_prefix_sum, oracle_terminateds_from_starts, oracle_normalize;
+
+/* The contract's dot product, sum and exp. */
+float oracle_dot(const float *row, const float *column, int64_t column_step, int64_t depth);
+float oracle_sum(const float *x, int64_t n);
+float oracle_exp(float x);
 
 /* The one fused multiply-add that the oracle uses. */
 float oracle_fma(float a, float b, float c);

@@ -32,7 +32,7 @@ bool is_brief(void);
 int rounds(int usual);
 /* Brief runs leave out the DIS cases that repeat a large shape with another seed. */
 bool case_is_left_out(size_t index);
-/* Roughly how many multiply-adds a case has. */
+/* Roughly how many multiply-adds a product has, or how many elements another case reads. */
 int64_t case_work(const sbi_case *spec);
 /* Whether to run this much work on a path. Past `limit`, the portable path runs at 3 threads
  * only; a brief run then does the same on the others, and past ten times that, no portable. */
