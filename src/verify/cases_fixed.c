@@ -25,6 +25,24 @@ static const uint64_t halves[] = {0x3f000000, 0xbf000000, 0x3fc00000};
 static const sbi_values halfway_values[] = {
     {sbi_fill_list, .period = SBI_COUNT(halves), .list = halves}, FLOATS(SB_FLOAT32, -16, -12)};
 
+/* Rounding hides small errors, unless the sum lies at a halfway point or one below. So do these,
+ * and they pass 2^53. All elements are `high`, which is -1 modulo 2^16, except in the first row
+ * of b. For b, `period` is N and `low` is K. */
+static uint64_t brink_columns(const sbi_values *values, sbi_random *random, int64_t index) {
+    (void)random;
+    const int64_t shortfall = 32768 - (int64_t)values->low - index % 2;
+    return (uint64_t)((int64_t)values->high - (index < values->period ? shortfall : 0));
+}
+
+#define BRINK(value, k, n)                                                                         \
+    {                                                                                              \
+        {sbi_fill_integers, SB_INT32, .low = (value), .high = (value)}, {                          \
+            brink_columns, SB_INT32, .period = (n), .low = (k), .high = (value)                    \
+        }                                                                                          \
+    }
+static const sbi_values brink23_values[] = BRINK((1 << 23) - 1, 257, 17);
+static const sbi_values brink27_values[] = BRINK((1 << 27) - 1, 33, 17);
+
 static const sbi_values any_int64 = WIDE(SB_INT64, 63);
 
 enum {
@@ -79,6 +97,10 @@ static const sbi_case cases[] = {
          "66a49a8e64cd557272693d1d1dd9129a4b4d4a3bac69b5ed07b6147cbb15a881"),
     FIXED(7, 33, 19, lopsided, plain, 0,
           "bf3d38d8749dd74e2c1d8fcc28428760db1d742ce8ac5ac5c621bb39fda5bd42"),
+    FIXED(7, 257, 17, brink23, plain, ENCODED,
+          "b55a843f48c77a35b9fe110f481298fcc7b8b0bdea9b8b8018f0951738cf53c2"),
+    FIXED(7, 33, 17, brink27, plain, ENCODED,
+          "6cc645794262ea2da8287cd1a050cdfcd34dfd517a684ede82739f06312cdc2d"),
     FIXED(13, 257, 35, wrapped, plain, WRAP,
           "497937bed0dbed7544e9e7652851aae8d2276d1f38dcac164fc31e4028a3209c"),
     /* Other input types. */

@@ -85,22 +85,28 @@ static void check_edge(const struct edge *edge, int64_t m, int64_t k, int64_t n)
     sbi_case_release(inputs);
 }
 
-/* Equal terms, all of one sign, whose sum lies on either side of 2^53 or of 2^63. */
-static void check_worst_cases(void) {
-    sbi_random random = sbi_random_seeded(2);
-    const double encoded[3] = {0, 0, 1};
-    for (int bits = 20; bits <= 31; bits++) {
-        for (int64_t k = 1; k <= 4100; k = 4 * k + 1) {
-            note("%d terms of %d bits", (int)k, bits);
-            const sbi_values values = {sbi_fill_integers, SB_INT64,
-                                       .low = (double)(POWER(bits) - 9),
-                                       .high = (double)(POWER(bits) - 1)};
-            sb_tensor *inputs[SBI_MAX_INPUTS] = {new_input(&random, &values, PLAIN, SHAPE(3, k))};
-            inputs[1] = new_input(&random, &values, PLAIN, SHAPE(k, 9));
-            check_op(&random, "fixed_matmul", inputs, encoded, PLAIN, 0);
-            sbi_case_release(inputs);
+/* Sums on either side of 2^53 and of 2^63. A last term puts each at a halfway point or one below,
+ * where the least error shows in the result. */
+static void check_brink(sbi_random *random, int bits, int64_t k) {
+    note("%d terms of %d bits", (int)k, bits);
+    const int64_t n = 18;
+    sb_tensor *inputs[SBI_MAX_INPUTS] = {NULL};
+    OK(sb_tensor_create(NULL, &inputs[0], SB_INT64, SHAPE(1, k + 1), NULL));
+    OK(sb_tensor_create(NULL, &inputs[1], SB_INT64, SHAPE(k + 1, n), NULL));
+    int64_t *a = sb_tensor_data(inputs[0]), *b = sb_tensor_data(inputs[1]), *last = b + k * n;
+    a[k] = 1;
+    for (int64_t j = 0; j < n; j++) {
+        last[j] = 32768 - j % 2;
+    }
+    for (int64_t i = 0; i < k; i++) {
+        a[i] = POWER(bits) - 1 - 2 * random_below(random, 500);
+        for (int64_t j = 0; j < n; j++) {
+            b[i * n + j] = POWER(bits) - random_below(random, 1000);
+            last[j] = (last[j] - a[i] * b[i * n + j]) & 65535;
         }
     }
+    check_op(random, "fixed_matmul", inputs, (const double[]){0, 0, 1}, PLAIN, 0);
+    sbi_case_release(inputs);
 }
 
 /* x times y in Q16.16; the result stays 99 if the call fails. */
@@ -174,7 +180,12 @@ int main(void) {
             check_edge(&edges[i], 130, 260, 130);
         }
     }
-    check_worst_cases();
+    sbi_random random = sbi_random_seeded(2);
+    for (int bits = 20; bits <= 31; bits++) {
+        for (int64_t k = 1; k <= 4096; k *= 4) {
+            check_brink(&random, bits, k);
+        }
+    }
     for (int isa = 0; select_isa(NULL, isa); isa++) {
         check_encoding();
         check_every_position();

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/pool.h"
 #include "support/support.h"
 
 typedef struct registers {
@@ -118,8 +119,15 @@ static void check_scalars(void) {
     CHECK(range.bits == 0x40d279a74590331c, "the safe range is %a", range.value);
 }
 
+static sb_status do_nothing(const void *argument, int64_t index) {
+    (void)argument;
+    (void)index;
+    return SB_OK;
+}
+
 static void check_mode(const struct mode *mode, bool with_cases) {
     const registers before = set_mode(mode);
+    OK(sbi_parallel_for(3, 3, do_nothing, NULL)); /* new workers inherit this mode */
     sb_context *context = new_context(3);
     for (int isa = 0; select_isa(context, isa); isa++) {
         note("%s", mode->name);
