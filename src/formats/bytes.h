@@ -1,0 +1,19 @@
+/* A growing run of bytes. Start from `sbi_bytes bytes = {0}`. */
+#ifndef SBI_FORMATS_BYTES_H
+#define SBI_FORMATS_BYTES_H
+
+#include <stddef.h>
+
+#include "samebits/status.h"
+
+typedef struct sbi_bytes {
+    char *data; /* aligned for any number */
+    size_t size, capacity;
+} sbi_bytes;
+
+/* Makes room for `more` bytes after the first `size`. On success, data is not NULL. */
+sb_status sbi_bytes_reserve(sbi_bytes *bytes, size_t more);
+sb_status sbi_bytes_append(sbi_bytes *bytes, const void *data, size_t size);
+void sbi_bytes_free(sbi_bytes *bytes);
+
+#endif
