@@ -147,7 +147,8 @@ static sb_status check_header(const table *t) {
     /* One name over 1,5 may be a title, or the head of one column with a decimal comma. */
     const bool is_title =
         t->header_columns == 1 && (delimiter != ',' || t->columns != 2 || t->point.first.line);
-    if (t->header_line && t->header_columns != t->columns && delimiter != ' ' && !is_title) {
+    const bool may_differ = !t->indexed && (delimiter == ' ' || is_title);
+    if (t->header_line && t->header_columns != t->columns && !may_differ) {
         return SBI_FAIL(SB_ERROR_FORMAT,
                         "the header on line %zu ends at column %zu, but line %zu ends at column "
                         "%zu%s",

@@ -5,7 +5,7 @@ import os
 
 import numpy as np
 import pytest
-from cli_support import digest, info, npy, put, refusal, report, run
+from cli_support import PROGRAM, digest, info, npy, put, refusal, report, run
 
 
 @pytest.mark.parametrize("command", ["verify", "matmul", "manifest", "merge", "info", "bench"])
@@ -78,3 +78,14 @@ def test_bench_shows_progress_on_a_terminal_and_true_digests():
     assert (first["operation"], first["shape"]) == ("matmul", [64, 64, 64]) and first["gflops"] > 0
     values = (np.arange(4096, dtype=np.uint32) * np.uint32(2654435761) >> 8) / 2**23 - 1
     assert run("matmul", put("a", npy(values.reshape(64, 64))), "a").out.strip() == first["digest"]
+
+
+def test_verify_fails_on_a_wrong_built_in_digest():
+    right, wrong = digest(np.full((64, 64), 64 * 65536, "<i8")), "0" * 64
+    os.chmod(put("changed", PROGRAM.read_bytes().replace(right.encode(), wrong.encode())), 0o700)
+    isa = info()["isa"]
+    out = run(
+        "verify", "--threads=1", status=1, env={"SAMEBITS_ISA": isa}, executable="./changed"
+    ).out
+    assert f"ones_seed0_norelu\n  {right}  here, on {isa} with 1 thread\n  {wrong}  built in" in out
+    assert "FAILED: bits differ in 1 of" in out

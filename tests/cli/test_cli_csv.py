@@ -85,6 +85,7 @@ def test_same_digest_as_loadtxt(flags):
         ('1,2\n"3,4\n', "line 2 opens a quote"),
         ("1,2\n3,\x004\n", "line 2 holds a NUL"),
         ("a,b\n", "no row of numbers"),
+        ('"" a b\n1 2\n', "header on line 1 ends at column 3"),
     ],
 )
 def test_nothing_is_misread(text, cause):
