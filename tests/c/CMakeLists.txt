@@ -54,6 +54,7 @@ endforeach()
 
 if(NOT CMAKE_CROSSCOMPILING)
   target_link_libraries(test_accuracy PRIVATE PkgConfig::mpfr)
+  target_link_libraries(test_exp PRIVATE PkgConfig::mpfr)
   target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=free)
 endif()
 

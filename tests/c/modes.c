@@ -87,7 +87,23 @@ static void check_given_back(registers before) {
 static struct {
     sb_tensor *a, *b, *counts;
     oracle_array product, decoded;
+    sb_tensor *logs, *rewards, *dones;
+    oracle_array vtrace[2], normalized;
 } fixture;
+
+static void check_rl_calls(sb_context *context) {
+    sb_rl_options options = SB_RL_DEFAULTS;
+    options.c_bar = 0.7; /* like gamma, it rounds to float32 */
+    sb_tensor *out[2] = {NULL};
+    OK(sb_rl_vtrace(context, &out[0], &out[1], fixture.logs, fixture.rewards, fixture.rewards,
+                    fixture.rewards, fixture.dones, &options));
+    check_equal(out[0], &fixture.vtrace[0]);
+    check_equal(out[1], &fixture.vtrace[1]);
+    OK(sb_rl_normalize(context, &out[0], fixture.rewards, NULL));
+    check_equal(out[0], &fixture.normalized);
+    sb_tensor_release(out[0]);
+    sb_tensor_release(out[1]);
+}
 
 /* These call the public functions, since the list of operations has a guard of its own. */
 static void check_direct_calls(sb_context *context) {
@@ -103,6 +119,7 @@ static void check_direct_calls(sb_context *context) {
     OK(sb_fixed_decode(context, &out, fixture.counts));
     check_equal(out, &fixture.decoded);
     sb_tensor_release(out);
+    check_rl_calls(context);
 }
 
 static void check_scalars(void) {
@@ -162,6 +179,16 @@ int main(void) {
     fixture.counts = new_input(&random, &wide, PLAIN, SHAPE(1000));
     fixture.product = expected_product(fixture.a, fixture.b);
     oracle_fixed_decode(&fixture.decoded, (const sb_tensor *[]){fixture.counts}, NULL);
+    const sbi_values flags = {sbi_fill_flags, SB_BOOL, .period = 20};
+    fixture.logs = new_input(&random, &ordinary, PLAIN, SHAPE(260, 260));
+    fixture.rewards = new_input(&random, &tiny, PLAIN, SHAPE(260, 260));
+    fixture.dones = new_input(&random, &flags, PLAIN, SHAPE(260, 260));
+    const sb_tensor *r = fixture.rewards;
+    oracle_vtrace(fixture.vtrace,
+                  (const sb_tensor *[10]){NULL, fixture.logs, r, r, r, fixture.dones},
+                  (double[]){-1, 0.99, 1, 0.7});
+    oracle_normalize(&fixture.normalized, (const sb_tensor *[2]){r},
+                     (double[]){1e-8, 0, SB_RL_SAMPLE_STD});
     CHECK(!mode_shows(), "the test did not start in the default mode");
 
     for (size_t i = 0; i < SBI_COUNT(modes); i++) {

@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include "support/rl.h"
+
 void *__real_malloc(size_t bytes);
 void __real_free(void *memory);
 void *__wrap_malloc(size_t bytes);
@@ -115,11 +117,16 @@ TEST(each_allocation_of_sgemm_may_fail) {
 }
 
 TEST(allocations_may_fail_while_workers_start) {
-    size_t index = 0;
-    while (strcmp(sb_conformance_key(index), "matmul_289x257x65_random_at") != 0) {
-        index++;
+    static const char *const keys[] = {"matmul_289x257x65_random_at",
+                                       "gae_257x263_bools_masked_bootstrap_time_major",
+                                       "normalize_257x300_bools_masked_population"};
+    for (size_t i = 0; i < SBI_COUNT(keys); i++) {
+        size_t index = 0;
+        while (strcmp(sb_conformance_key(index), keys[i]) != 0) {
+            index++;
+        }
+        fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 4 + (int)i});
     }
-    fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 4});
 }
 
 typedef struct product {
@@ -212,11 +219,75 @@ TEST(fixed_point_scratch_stays_under_16_mib_a_thread) {
     check_scratch(SB_INT64);
 }
 
+typedef struct scan {
+    const sbi_op *op;
+    rl_shape steps;
+    sb_dtype dtype; /* of every input */
+    bool masked;
+    sb_context *context;
+} scan;
+
+static sb_tensor *mapped_like(const scan *x, sb_dtype dtype, rl_input input) {
+    int64_t shape[SB_MAX_DIMS];
+    const int ndim = rl_shape_of(&x->steps, input, shape);
+    sb_tensor *all = mapped(dtype, x->steps.actions, x->steps.shape[0], x->steps.shape[1], false);
+    sb_tensor *view;
+    OK(sb_tensor_view(&view, all, ndim, shape, NULL, 0));
+    sb_tensor_release(all);
+    return view;
+}
+
+static void *run_scan(void *argument) {
+    const scan *x = argument;
+    sb_tensor *inputs[SBI_MAX_INPUTS] = {NULL}, *outputs[SBI_MAX_INPUTS] = {NULL};
+    bool has_successor = false;
+    for (int i = 0; x->op->inputs[i]; i++) {
+        const rl_input input = rl_input_of(x->op, i);
+        if (input.content == RL_MASK ? x->masked : !(input.is_successor && has_successor)) {
+            inputs[i] = mapped_like(x, x->dtype, input);
+            has_successor |= input.is_successor;
+        }
+    }
+    for (int i = 0; i < x->op->outputs; i++) {
+        outputs[i] = mapped_like(x, SB_FLOAT32, (rl_input){.content = RL_REAL});
+    }
+    const double params[SBI_MAX_PARAMS] = {x->steps.time, 1, 1, 1, 1};
+    OK(sbi_op_call(x->op, x->context, outputs, (const sb_tensor *const *)inputs, params));
+    sbi_case_release(inputs);
+    sbi_case_release(outputs);
+    return NULL;
+}
+
+/* The context may allocate no tensor, and the heap stays under a quarter of one input. */
+TEST(scans_make_no_temporary_the_size_of_an_input) {
+    static const rl_shape shapes[] = {{2, 1, {1024, 2048}, 2},
+                                      {2, 0, {1024, 2048}, 2},
+                                      {2, 1, {2, 1 << 20}, 2},
+                                      {2, 0, {2, 1 << 20}, 2}};
+    static const sb_dtype dtypes[] = {SB_FLOAT32, SB_BOOL, SB_INT64, SB_FLOAT64};
+    sb_context *context = new_context(1);
+    OK(sb_context_set_memory_limit(context, 1));
+    most_held = 0;
+    for (size_t op = 0; rl_scan_at(op); op++) {
+        for (size_t i = 0; i < (is_brief() ? 1 : SBI_COUNT(shapes)); i++) {
+            note("%s, round %zu", rl_scan_at(op)->name, i);
+            OK(sb_context_set_threads(context, i % 2 ? 1 : 3));
+            in_new_thread(run_scan, &(scan){rl_scan_at(op), shapes[(i + op) % 4],
+                                            dtypes[(i + op / 4) % 4], (i + op) % 3 == 0, context});
+            CHECK(most_held < 2 << 20, "a thread held %" PRId64 " bytes", (int64_t)most_held);
+        }
+    }
+    sb_context_destroy(context);
+    print_message("the most that a thread held: %" PRId64 " KiB\n", most_held >> 10);
+    assert_true(most_held > 1 << 10); /* the measuring works */
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_of_each_small_case_may_fail),
         cmocka_unit_test(each_allocation_of_sgemm_may_fail),
         cmocka_unit_test(allocations_may_fail_while_workers_start),
+        cmocka_unit_test(scans_make_no_temporary_the_size_of_an_input),
         cmocka_unit_test(float32_scratch_stays_under_16_mib_a_thread),
         cmocka_unit_test(fixed_point_scratch_stays_under_16_mib_a_thread),
     };

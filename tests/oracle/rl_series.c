@@ -18,12 +18,12 @@ static bool is_valid(role r, float x, int64_t actions) {
     if (r == ACTION) {
         return x >= 0 && x < (float)actions && x == floorf(x);
     }
-    return (r != TERMINATED && r != TRUNCATED && r != LAST_DONE) || is_flag(x);
+    return (r != TERMINATED && r != TRUNCATED) || is_flag(x);
 }
 
 /* Fills `s`, and `kept` with the positions of its steps. False for a bad flag or action. */
 static bool gather(series *s, int64_t *kept, float *const all[ROLES], place p) {
-    bool valid = true;
+    bool valid = !all[LAST_DONE] || is_flag(all[LAST_DONE][p.environment]);
     s->steps = 0;
     for (int64_t t = 0; t < p.steps; t++) {
         const int64_t at = p.first + t * p.spacing;
