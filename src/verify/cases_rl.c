@@ -72,15 +72,16 @@ enum {
 #define LAYOUT_mixed "_mixed", 1, SBI_TRANSPOSED, SBI_C_ORDER
 #define LAYOUT_strided "_strided", 0, SBI_STRIDED, SBI_REVERSED
 
-/* The inputs of each operation, after the mask. Each takes kind, extras, time axis, the two
- * layouts and the shape. */
+/* The inputs of each operation, after the mask. k is the kind, x the extras, t the time axis, a and
+ * b the layouts, and (m, n) the shape. */
 #define IF(extras, wanted, input) ((extras) & (wanted) ? (input) : NULL)
+#define ENVS(t, m, n) ((t) * (m) + (1 - (t)) * (n))
 #define REALS(k, x, t, a, b, ...) SBI_INPUT(&(k)[REAL], a, __VA_ARGS__)
 #define WEIGHTS(k, x, t, a, b, ...) SBI_INPUT(&(k)[WEIGHT], a, __VA_ARGS__)
 #define DONES(k, x, t, a, b, ...) SBI_INPUT(&(k)[FLAG], b, __VA_ARGS__)
 #define ENDS(k, x, ...) DONES(k, x, __VA_ARGS__), IF(x, TRUNCATED, DONES(k, x, __VA_ARGS__))
 #define MAYBE(wanted, what, k, x, ...) IF(x, wanted, what(k, x, __VA_ARGS__))
-#define EDGES(k, x, t, a, b, m, n) SBI_INPUT(&(k)[REAL], a, (t) ? (m) : (n))
+#define EDGES(k, x, t, a, b, m, n) SBI_INPUT(&(k)[REAL], a, ENVS(t, m, n))
 #define SUCCESSORS(...) MAYBE(BOOTSTRAP, REALS, __VA_ARGS__), MAYBE(EDGE, EDGES, __VA_ARGS__)
 
 #define INPUTS_discounted_returns(...)                                                             \
@@ -93,7 +94,7 @@ enum {
     REALS(__VA_ARGS__), DONES(__VA_ARGS__), MAYBE(EDGE, EDGES, __VA_ARGS__)
 #define INPUTS_episodic_prefix_sum INPUTS_eligibility_traces
 #define INPUTS_terminateds_from_starts(k, x, t, a, b, m, n)                                        \
-    SBI_INPUT(&(k)[FLAG], a, m, n), SBI_INPUT(&(k)[FLAG], b, (t) ? (m) : (n))
+    SBI_INPUT(&(k)[FLAG], a, m, n), SBI_INPUT(&(k)[FLAG], b, ENVS(t, m, n))
 #define INPUTS_retrace(actions, type, k, x, t, a, b, m, n)                                         \
     SBI_INPUT(&(k)[WEIGHT], a, m, n, actions), SBI_INPUT(&(k)[WEIGHT], a, m, n),                   \
         SBI_INPUT(&(k)[REAL], a, m, n), SBI_INPUT(&(k)[REAL], a, m, n, actions),                   \

@@ -122,9 +122,9 @@ static void draw_normalize_params(sbi_random *random, call *c) {
     c->params[2] = (double)random_below(random, 4);
 }
 
-/* Every 64th round is large enough for threads. */
+/* Every 32nd round is large enough for threads. */
 static call draw_call(sbi_random *random, const sbi_op *op, int round) {
-    call c = {op, draw_shape(random, round % 64 == 15, strcmp(op->name, "retrace") == 0),
+    call c = {op, draw_shape(random, round % 32 == 15, strcmp(op->name, "retrace") == 0),
               .how = (arrangement)(random_below(random, 4) % 3)};
     bool has_successor = false;
     for (int i = 0; op->inputs[i]; i++) {

@@ -140,7 +140,8 @@ static void retrace(const series *s, const double *params) {
 static void from_starts(const series *s, const double *params) {
     (void)params;
     for (int64_t t = 0; t < s->steps; t++) {
-        s->out[0][t] = is_last(s, t) ? is_set(s, LAST_DONE, 0) : is_set(s, TERMINATED, t + 1);
+        const bool ends = is_last(s, t) ? is_set(s, LAST_DONE, 0) : is_set(s, TERMINATED, t + 1);
+        s->out[0][t] = ends ? 1 : 0;
     }
 }
 
