@@ -40,5 +40,6 @@ INLINE vd vd_mul_add(vd a, vd b, vd c) {
 }
 
 INLINE vf vf_unzip(vf a, vf b, bool odd) {
-    return (vf){a[odd], a[2 + odd], b[odd], b[2 + odd]};
+    const int i = odd; /* Clang miscompiles a bool that indexes a vector */
+    return (vf){a[i], a[2 + i], b[i], b[2 + i]};
 }
