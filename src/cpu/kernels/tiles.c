@@ -29,7 +29,34 @@ INLINE void run_tile(const sbi_product *p, int rows, int vectors, int last, cons
     }
 }
 
-INLINE void run_strip(const sbi_product *p, int rows, const float *a, float *c) {
+/* Each shape of tile is a function, so that its loop has the registers to itself. */
+typedef void tile_function(const sbi_product *p, const float *a, const float *b, float *c,
+                           int last);
+
+#define DEFINE_TILE(name, rows, vectors, lanes)                                                    \
+    static void name(const sbi_product *p, const float *a, const float *b, float *c, int last) {   \
+        (void)last;                                                                                \
+        if ((rows) <= TILE_ROWS && (vectors) <= TILE_VECTORS) {                                    \
+            run_tile(p, rows, vectors, lanes, a, b, c);                                            \
+        }                                                                                          \
+    }
+#define DEFINE_HEIGHT(rows)                                                                        \
+    DEFINE_TILE(whole_##rows, rows, TILE_VECTORS, LANES)                                           \
+    DEFINE_TILE(edge_##rows##x1, rows, 1, last)                                                    \
+    DEFINE_TILE(edge_##rows##x2, rows, 2, last)                                                    \
+    DEFINE_TILE(edge_##rows##x3, rows, 3, last)                                                    \
+    DEFINE_TILE(edge_##rows##x4, rows, 4, last)
+#define LIST_HEIGHT(rows)                                                                          \
+    {whole_##rows, edge_##rows##x1, edge_##rows##x2, edge_##rows##x3, edge_##rows##x4},
+#define HEIGHTS(X) X(1) X(2) X(3) X(4) X(5) X(6)
+
+HEIGHTS(DEFINE_HEIGHT)
+
+/* By rows - 1, then by the vectors of a panel's edge, or 0 for a whole panel. */
+static tile_function *const tile_functions[][5] = {HEIGHTS(LIST_HEIGHT)};
+
+static void run_strip(const sbi_product *p, int64_t rows, const float *a, float *c) {
+    tile_function *const *functions = tile_functions[rows - 1];
     const float *b = p->b.data;
     const int64_t panels = p->n / PANEL;
     for (int64_t j = 0; j < panels; j++) {
@@ -38,36 +65,20 @@ INLINE void run_strip(const sbi_product *p, int rows, const float *a, float *c) 
                 prefetch_l2(a, (rows + j) * p->a.row + k);
             }
         }
-        run_tile(p, rows, TILE_VECTORS, LANES, a, b + j * p->panel_stride, c + j * PANEL);
+        functions[0](p, a, b + j * p->panel_stride, c + j * PANEL, LANES);
     }
-    const int rest = (int)(p->n % PANEL);
-    UNROLL
-    for (int vectors = 1; vectors <= TILE_VECTORS; vectors++) {
-        if ((rest + LANES - 1) / LANES == vectors) {
-            run_tile(p, rows, vectors, rest - (vectors - 1) * LANES, a,
-                     b + panels * p->panel_stride, c + panels * PANEL);
-        }
+    const int rest = (int)(p->n % PANEL), vectors = (rest + LANES - 1) / LANES;
+    if (rest > 0) {
+        functions[vectors](p, a, b + panels * p->panel_stride, c + panels * PANEL,
+                           rest - (vectors - 1) * LANES);
     }
 }
 
-void KERNEL(tiles)(const sbi_product *product) {
-    for (int64_t i = 0, height; i < product->m; i += height) {
+void KERNEL(tiles)(const sbi_product *p) {
+    for (int64_t i = 0, rows; i < p->m; i += rows) {
         /* The last two strips share their rows evenly: a very low tile can't fill the pipeline. */
-        const int64_t left = product->m - i;
-        height = left >= 2 * TILE_ROWS ? TILE_ROWS : left > TILE_ROWS ? (left + 1) / 2 : left;
-        const float *a = product->a.data + i * product->a.row;
-        float *c = product->c.data + i * product->c.row;
-        switch (height) {
-        case 1: run_strip(product, 1, a, c); break;
-        case 2: run_strip(product, 2, a, c); break;
-        case 3: run_strip(product, 3, a, c); break;
-#if TILE_ROWS > 4
-        case 4: run_strip(product, 4, a, c); break;
-#endif
-#if TILE_ROWS > 5
-        case 5: run_strip(product, 5, a, c); break;
-#endif
-        default: run_strip(product, TILE_ROWS, a, c);
-        }
+        const int64_t left = p->m - i;
+        rows = left >= 2 * TILE_ROWS ? TILE_ROWS : left > TILE_ROWS ? (left + 1) / 2 : left;
+        run_strip(p, rows, p->a.data + i * p->a.row, p->c.data + i * p->c.row);
     }
 }

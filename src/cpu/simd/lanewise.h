@@ -20,7 +20,10 @@ INLINE vd vd_splat(double x) {
 }
 
 INLINE vf vf_load_part(const float *from, int lanes) {
-    return (vf){from[0], lanes > 1 ? from[1] : 0, lanes > 2 ? from[2] : 0, lanes > 3 ? from[3] : 0};
+    if (lanes == LANES) {
+        return (vf){from[0], from[1], from[2], from[3]};
+    }
+    return (vf){from[0], lanes > 1 ? from[1] : 0, lanes > 2 ? from[2] : 0, 0};
 }
 
 INLINE void vf_store_part(float *to, vf x, int lanes) {

@@ -71,7 +71,8 @@ INLINE void vf_store(float *to, vf x) {
 
 /* The first `lanes` lanes, 1 to LANES; the others load as +0. */
 INLINE vf vf_load_n(const float *from, int lanes) {
-    return lanes == LANES ? vf_load(from) : vf_load_part(from, lanes);
+    return __builtin_constant_p(lanes) && lanes == LANES ? vf_load(from)
+                                                         : vf_load_part(from, lanes);
 }
 
 INLINE void vf_store_n(float *to, vf x, int lanes) {
