@@ -68,7 +68,7 @@ lint: packages-lint develop $(VENV)/has-lint
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy --strict
-	git ls-files '*.c' | xargs -n 4 -P $(JOBS) clang-tidy -p build --quiet \
+	git ls-files '*.c' | xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet \
 	    --extra-arg=-fno-caret-diagnostics
 
 format: packages-lint $(VENV)/has-lint

@@ -14,7 +14,9 @@ if(SAMEBITS_WERROR)
   add_compile_options(-Werror)
 endif()
 if(SAMEBITS_SANITIZE)
-  add_compile_options(-fsanitize=${SAMEBITS_SANITIZE} -fno-sanitize-recover=all -g -UNDEBUG)
+  add_compile_options(-fsanitize=${SAMEBITS_SANITIZE} -fno-sanitize-recover=all)
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1") # with assertions; instrumented kernels compile slowly at -O3
+  add_compile_definitions(SBI_ROLLED=1)
   add_link_options(-fsanitize=${SAMEBITS_SANITIZE})
 endif()
 

@@ -26,7 +26,7 @@ typedef struct sbi_product {
     int64_t m, n, k;
     sbi_matrix a, b, c;
     int64_t panel_stride; /* for `tiles`: from one panel of b's columns to the next */
-    bool accumulate;      /* for `tiles`: c holds the totals of earlier blocks */
+    bool accumulate; /* for `tiles` and `stream_columns`: c holds the totals of earlier blocks */
 } sbi_product;
 
 /* The most rows that the few-row kernels take. */
@@ -58,7 +58,8 @@ typedef struct sbi_kernels {
     /* One block, k <= 256, with b.column = 1 inside each panel. */
     void (*tiles)(const sbi_product *product);
     /* Few rows, any k, reading b where it lies: along its rows (b.column = 1, with room in
-     * `chains` for m rows of n rounded up to a panel) or along its columns (b.row = 1). */
+     * `chains` for m rows of n rounded up to a panel) or along its columns (b.row = a.column = 1).
+     */
     void (*stream_rows)(const sbi_product *product, float *chains);
     void (*stream_columns)(const sbi_product *product);
     /* m = n = 1, with both operands contiguous. */

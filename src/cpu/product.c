@@ -9,8 +9,8 @@ enum {
     COMPACT_FLOATS = 16 << 10, /* a block of b this small needs no packing */
     CHAIN_FLOATS = 8 << 10,    /* the waiting chains of SBI_ROUTE_ROWS; they must stay in L1 */
     STREAM_COLUMNS = 4096,
-    /* The rows in a packed block of a: whole tiles, and an odd number of cache lines. */
-    A_ROWS = 240
+    STRETCH = 65 * SBI_DOT_BLOCK,
+    A_ROWS = 96 /* in a packed block of a */
 };
 
 sbi_route sbi_product_route(const sbi_kernels *kernels, const sbi_product *p) {
@@ -47,12 +47,11 @@ static bool wants_packed_a(const sbi_kernels *kernels, const sbi_product *p) {
 
 static void run_with_packed_a(const sbi_kernels *kernels, const sbi_product *p, float *buffer) {
     sbi_product part = *p;
-    part.a = (sbi_matrix){buffer, 1, A_ROWS};
+    part.a = (sbi_matrix){buffer, SBI_DOT_BLOCK, 1};
     for (int64_t i = 0; i < p->m; i += A_ROWS) {
         part.m = sbi_min(A_ROWS, p->m - i);
         part.c = sbi_matrix_at(p->c, i, 0);
-        kernels->pack(buffer, A_ROWS, 0, sbi_matrix_transposed(sbi_matrix_at(p->a, i, 0)), p->k,
-                      part.m);
+        kernels->pack(buffer, SBI_DOT_BLOCK, 0, sbi_matrix_at(p->a, i, 0), part.m, p->k);
         kernels->tiles(&part);
     }
 }
@@ -62,7 +61,7 @@ static sb_status run_tiles(const sbi_exec *exec, const sbi_product *p, sbi_route
     const int64_t depth = sbi_min(p->k, SBI_DOT_BLOCK);
     const int64_t b_floats =
         route == SBI_ROUTE_PACK ? depth * sbi_round_up(p->n, kernels->panel) : 0;
-    const int64_t a_floats = wants_packed_a(kernels, p) ? depth * A_ROWS : 0;
+    const int64_t a_floats = wants_packed_a(kernels, p) ? SBI_DOT_BLOCK * A_ROWS : 0;
     float *buffer = NULL;
     if ((b_floats || a_floats) &&
         !(buffer = sbi_scratch(SBI_SCRATCH_TASK, (size_t)(b_floats + a_floats) * sizeof(float)))) {
@@ -89,12 +88,37 @@ static sb_status run_tiles(const sbi_exec *exec, const sbi_product *p, sbi_route
     return SB_OK;
 }
 
+/* The kernel needs a's rows contiguous; strided ones are copied, a stretch of k at a time. */
+static sb_status stream_columns(const sbi_exec *exec, const sbi_product *p) {
+    const sbi_kernels *kernels = sbi_cpu_kernels(exec);
+    const bool strided = p->a.column != 1;
+    float *rows =
+        strided ? sbi_scratch(SBI_SCRATCH_TASK, SBI_FEW_ROWS * STRETCH * sizeof(float)) : NULL;
+    if (strided && !rows) {
+        return SB_ERROR_MEMORY;
+    }
+    sbi_product part = *p;
+    for (int64_t k = 0; k < p->k; k += STRETCH) {
+        SBI_TRY(sbi_exec_check(exec));
+        part.k = sbi_min(STRETCH, p->k - k);
+        part.accumulate = k > 0;
+        part.a = sbi_matrix_at(p->a, 0, k);
+        part.b = sbi_matrix_at(p->b, k, 0);
+        if (strided) {
+            kernels->pack(rows, STRETCH, 0, part.a, p->m, part.k);
+            part.a = (sbi_matrix){rows, STRETCH, 1};
+        }
+        kernels->stream_columns(&part);
+    }
+    return SB_OK;
+}
+
 sb_status sbi_product_run(const sbi_exec *exec, const sbi_product *p, sbi_route route) {
     const sbi_kernels *kernels = sbi_cpu_kernels(exec);
     if (route == SBI_ROUTE_DOT) {
         kernels->dot(p);
     } else if (route == SBI_ROUTE_COLUMNS) {
-        kernels->stream_columns(p);
+        return stream_columns(exec, p);
     } else if (route == SBI_ROUTE_ROWS) {
         float *chains = sbi_scratch(SBI_SCRATCH_TASK, CHAIN_FLOATS * sizeof(float));
         if (!chains) {

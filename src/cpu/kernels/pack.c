@@ -6,13 +6,19 @@ typedef struct panels {
     int64_t width, stride;
 } panels;
 
+/* Hardware prefetchers start over at each row, so the source is asked for some 8 KiB early. */
 static void pack_rows(panels to, sbi_matrix from, int64_t k, int64_t n) {
+    const int64_t ahead = sbi_min(sbi_ceil_div(2048, n), 8) * from.row;
     for (int64_t i = 0; i < k; i++) {
         const float *row = from.data + i * from.row;
         for (int64_t start = 0, panel = 0; start < n; start += to.width, panel++) {
             float *out = to.data + panel * to.stride + i * to.width;
             const int64_t columns = sbi_min(to.width, n - start);
             if (columns == PANEL) {
+                UNROLL
+                for (int j = 0; j < PANEL; j += LINE) {
+                    prefetch_l1(row, ahead + start + j);
+                }
                 UNROLL
                 for (int j = 0; j < PANEL; j += LANES) {
                     vf_store(out + j, vf_load(row + start + j));
@@ -42,6 +48,9 @@ INLINE void pack_square(float *out, int64_t width, const float *from, int64_t st
 static void pack_columns(float *out, int64_t width, sbi_matrix from, int64_t k, int columns) {
     int64_t i = 0;
     for (; columns == LANES && i + LANES <= k; i += LANES) {
+        for (int j = LANES; j < 2 * LANES && i % LINE == 0; j++) {
+            prefetch_l1(from.data, j * from.column + i);
+        }
         pack_square(out + i * width, width, from.data + i, from.column, LANES, LANES);
     }
     for (; i < k; i += LANES) {

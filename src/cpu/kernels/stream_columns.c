@@ -3,41 +3,81 @@
 #include "cpu/kernels/tile.h"
 #include "math/fma.h"
 
-/* `depth` steps of k for `columns` columns. */
-INLINE void run_square(tile *t, int rows, sbi_matrix a, const float *b, int64_t b_column,
-                       int columns, int depth) {
-    vf square[LANES];
-    vf_load_square(square, b, b_column, columns, depth);
+enum {
+    /* A b larger than this comes from memory, whose bandwidth is then the limit. */
+    CACHED_FLOATS = 3 << 20
+};
+
+/* One k of the tile's vector v. a's rows are contiguous. */
+INLINE void add_column(tile *t, int rows, int v, const float *a, int64_t a_row, vf column) {
     UNROLL
-    for (int k = 0; k < LANES; k++) {
-        if (k < depth) {
+    for (int i = 0; i < rows; i++) {
+        t->chain[i][v] = vf_fma(vf_splat(a[i * a_row]), column, t->chain[i][v]);
+    }
+}
+
+static __attribute__((noinline)) void load_edge(vf square[LANES], const float *from, int64_t stride,
+                                                int columns, int depth) {
+    vf_load_square(square, from, stride, columns, depth);
+}
+
+/* `blocks` blocks from k = start, side by side, for the columns from j. Only one may be short. */
+INLINE void run_blocks(const sbi_product *p, int rows, int blocks, int64_t j, int64_t start) {
+    const int64_t stride = p->b.column, end = sbi_min(start + SBI_DOT_BLOCK, p->k);
+    const int columns = (int)sbi_min(LANES, p->n - j);
+    const float *b = p->b.data + j * stride;
+    const bool look_ahead = blocks == 1 && (rows > 1 || p->n * p->k > CACHED_FLOATS);
+    tile t;
+    tile_zero(&t, rows, blocks);
+    int64_t k = start;
+    for (; columns == LANES && k + LANES <= end; k += LANES) {
+        if (look_ahead) { /* into the next columns, in the order of their memory */
             UNROLL
-            for (int i = 0; i < rows; i++) {
-                t->chain[i][0] =
-                    vf_fma(vf_splat(a.data[i * a.row + k * a.column]), square[k], t->chain[i][0]);
+            for (int i = 0; i < LANES * LANES; i += LINE) {
+                prefetch_l2(b, LANES * (stride + k) + i);
             }
         }
+        UNROLL
+        for (int v = 0; v < blocks; v++) {
+            vf square[LANES];
+            vf_load_square(square, b + k + v * SBI_DOT_BLOCK, stride, LANES, LANES);
+            UNROLL
+            for (int i = 0; i < LANES; i++) {
+                add_column(&t, rows, v, p->a.data + k + v * SBI_DOT_BLOCK + i, p->a.row, square[i]);
+            }
+        }
+    }
+    for (; blocks == 1 && k < end; k += LANES) {
+        const int depth = (int)sbi_min(LANES, end - k);
+        vf square[LANES];
+        load_edge(square, b + k, stride, columns, depth);
+        for (int i = 0; i < depth; i++) {
+            add_column(&t, rows, 0, p->a.data + k + i, p->a.row, square[i]);
+        }
+    }
+    UNROLL
+    for (int v = 0; v < blocks; v++) {
+        t.chain[0][0] = t.chain[0][v];
+        tile_finish(&t, rows, 1, columns, p->c.data + j, p->c.row, p->accumulate || start + v > 0);
     }
 }
 
 INLINE void run(const sbi_product *p, int rows) {
-    const int64_t stride = p->b.column;
+    /* One row has one chain a block, too few to hide an fma's latency. */
+    const bool pair_blocks = rows == 1 && p->n * p->k <= CACHED_FLOATS;
     for (int64_t j = 0; j < p->n; j += LANES) {
-        const int columns = (int)sbi_min(LANES, p->n - j);
-        const float *b = p->b.data + j * stride;
-        for (int64_t start = 0; start < p->k; start += SBI_DOT_BLOCK) {
-            const int64_t end = sbi_min(start + SBI_DOT_BLOCK, p->k);
-            tile t;
-            tile_zero(&t, rows, 1);
-            int64_t k = start;
-            for (; columns == LANES && k + LANES <= end; k += LANES) {
-                run_square(&t, rows, sbi_matrix_at(p->a, 0, k), b + k, stride, LANES, LANES);
+        int64_t k = 0;
+        for (; pair_blocks && j + LANES <= p->n && k + 2 * SBI_DOT_BLOCK <= p->k;
+             k += 2 * SBI_DOT_BLOCK) {
+            if (TILE_VECTORS > 2 && (p->k - k) / SBI_DOT_BLOCK == 3) {
+                run_blocks(p, 1, 3, j, k);
+                k += SBI_DOT_BLOCK;
+            } else {
+                run_blocks(p, 1, 2, j, k);
             }
-            for (; k < end; k += LANES) {
-                run_square(&t, rows, sbi_matrix_at(p->a, 0, k), b + k, stride, columns,
-                           (int)sbi_min(LANES, end - k));
-            }
-            tile_finish(&t, rows, 1, columns, p->c.data + j, p->c.row, start > 0);
+        }
+        for (; k < p->k; k += SBI_DOT_BLOCK) {
+            run_blocks(p, rows, 1, j, k);
         }
     }
 }

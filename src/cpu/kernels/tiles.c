@@ -2,10 +2,6 @@
  * past it from L2. */
 #include "cpu/kernels/tile.h"
 
-enum {
-    LINE = 16 /* floats in a cache line */
-};
-
 INLINE void run_tile(const sbi_product *p, int rows, int vectors, int last, const float *a,
                      const float *b, float *c) {
     const int64_t a_row = p->a.row, a_column = p->a.column, b_row = p->b.row, depth = p->k;

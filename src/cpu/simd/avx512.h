@@ -61,14 +61,14 @@ INLINE void vf_store_part(float *to, vf x, int lanes) {
 INLINE void vf_transpose(vf x[LANES]) {
     UNROLL
     for (int i = 0; i < 16; i += 4) {
-        const vf low01 = _mm512_shuffle_ps(x[i], x[i + 1], 0x44);
-        const vf high01 = _mm512_shuffle_ps(x[i], x[i + 1], 0xee);
-        const vf low23 = _mm512_shuffle_ps(x[i + 2], x[i + 3], 0x44);
-        const vf high23 = _mm512_shuffle_ps(x[i + 2], x[i + 3], 0xee);
-        x[i] = _mm512_shuffle_ps(low01, low23, 0x88);
-        x[i + 1] = _mm512_shuffle_ps(low01, low23, 0xdd);
-        x[i + 2] = _mm512_shuffle_ps(high01, high23, 0x88);
-        x[i + 3] = _mm512_shuffle_ps(high01, high23, 0xdd);
+        const vd low01 = (vd)_mm512_unpacklo_ps(x[i], x[i + 1]);
+        const vd high01 = (vd)_mm512_unpackhi_ps(x[i], x[i + 1]);
+        const vd low23 = (vd)_mm512_unpacklo_ps(x[i + 2], x[i + 3]);
+        const vd high23 = (vd)_mm512_unpackhi_ps(x[i + 2], x[i + 3]);
+        x[i] = (vf)_mm512_unpacklo_pd(low01, low23);
+        x[i + 1] = (vf)_mm512_unpackhi_pd(low01, low23);
+        x[i + 2] = (vf)_mm512_unpacklo_pd(high01, high23);
+        x[i + 3] = (vf)_mm512_unpackhi_pd(high01, high23);
     }
     UNROLL
     for (int i = 0; i < 4; i++) {

@@ -18,8 +18,11 @@
 
 /* For a function whose constant arguments must shape its code, as a template's would. */
 #define INLINE static inline __attribute__((always_inline))
-/* For a loop whose count is such a constant, so that arrays of vectors stay in registers. */
-#ifdef __clang__
+/* For a loop whose count is such a constant, so that arrays of vectors stay in registers. The
+ * build sets SBI_ROLLED where that would only make compiling slow. */
+#if SBI_ROLLED
+#define UNROLL
+#elif defined(__clang__)
 #define UNROLL _Pragma("clang loop unroll(full)")
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
@@ -34,6 +37,7 @@
 #include SBI_SIMD
 
 enum {
+    LINE = 16, /* floats in a cache line */
     WIDE_LANES = LANES / 2,
     PANEL = TILE_VECTORS * LANES
 };
@@ -98,7 +102,13 @@ INLINE void vf_load_square(vf square[LANES], const float *from, int64_t stride, 
                            int columns) {
     UNROLL
     for (int i = 0; i < LANES; i++) {
-        square[i] = i < rows ? vf_load_n(from + i * stride, columns) : vf_splat(0);
+        square[i] = vf_splat(0);
+        if (i < rows) {
+            /* Hidden from the optimiser, which would otherwise keep, and spill, a pointer a row. */
+            __asm__("" : "+r"(from));
+            square[i] = vf_load_n(from, columns);
+            from += i + 1 < rows ? stride : 0;
+        }
     }
     vf_transpose(square);
 }
