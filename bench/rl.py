@@ -84,7 +84,7 @@ def _input(
 
 def _allocating(count: int, size: tuple[int, int], write: Callable[..., object]) -> Job:
     def job() -> object:
-        outputs = [np.empty(size, np.float32) for _ in range(count)]
+        outputs = [aligned(size) for _ in range(count)]
         write(*outputs)
         return outputs
 

@@ -87,8 +87,9 @@ typedef struct sbi_kernels {
 
     /* The contract's sum of n <= SBI_SUM_CHUNK elements; NaN is not made canonical. */
     float (*sum)(const float *x, int64_t n);
-    /* Runs one block. False if a flag or an action of a visible step may be out of range. */
-    bool (*scan)(const sbi_scan_block *block);
+    /* Forms the terms of `next` while it runs the recurrence on those of `block`; either may be
+     * NULL. False if a flag or an action of a visible step in `next` is out of range. */
+    bool (*scan)(const sbi_scan_block *block, const sbi_scan_block *next);
     void (*expectations)(const sbi_expectations *line);
 } sbi_kernels;
 

@@ -2,6 +2,7 @@
  * time. An environment never meets another, so neither the groups nor the blocks change a bit. */
 #include <string.h>
 
+#include "base/host.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "base/pool.h"
@@ -10,10 +11,11 @@
 #include "cpu/scan_operands.h"
 
 enum {
-    GROUP = 16, /* environments are shared out in whole vectors of the widest kind */
-    STEPS = SBI_SCAN_BLOCK / GROUP,
+    GROUP = 16,        /* environments are shared out in whole vectors of the widest kind */
+    NEAR_BLOCK = 4096, /* elements; the terms of such a block stay in L1 */
     STATE_FLOATS = GROUP * SBI_SCAN_MAX_WINDOW,
-    THREAD_ELEMENTS = 1 << 13
+    THREAD_ELEMENTS = 1 << 13,
+    UNCACHED_BYTES = 16 << 20
 };
 
 typedef struct plan {
@@ -26,20 +28,24 @@ typedef struct plan {
     int64_t block_envs, block_steps, task_envs;
     int slots;
     bool time_major;
+    bool cached; /* a thread's share of the arrays fits its L2 */
+    bool huge;   /* the results would be out of the caches before they are next used */
 } plan;
 
 typedef struct workspace {
-    float terms[SBI_SCAN_TERMS * SBI_SCAN_BLOCK];
-    uint32_t flags[SBI_SCAN_BLOCK];
+    float terms[2][SBI_SCAN_TERMS * SBI_SCAN_TERM]; /* blocks take turns */
+    uint32_t flags[2][SBI_SCAN_TERM];
+    float state[STATE_FLOATS];
     sbi_scan_buffers buffers;
     float edge[SBI_SCAN_ROW];
     bool ended[SBI_SCAN_ROW]; /* the environment's last visible step has been marked */
-    float state[STATE_FLOATS];
+    int64_t waiting;          /* how many have not */
 } workspace;
 
 /* Where a block starts, and its size. */
 typedef struct place {
     int64_t env, step, envs, steps;
+    bool starts_group; /* it is its environments' first */
 } place;
 
 static sbi_operand operand_at(const plan *p, sbi_operand x, int64_t env, int64_t step) {
@@ -49,30 +55,38 @@ static sbi_operand operand_at(const plan *p, sbi_operand x, int64_t env, int64_t
     return p->time_major ? sbi_operand_at(x, step, env) : sbi_operand_at(x, env, step);
 }
 
-/* The n-th block of the group of environments from `env`, in the scan's direction. */
-static place find_place(const plan *p, int64_t env, int64_t end, int64_t n) {
-    const int64_t blocks = sbi_ceil_div(p->steps, p->block_steps);
-    const int64_t step = (sbi_scan_is_forward(p->args->kind) ? n : blocks - 1 - n) * p->block_steps;
+/* A task's n-th block: its groups of environments in turn, each in the scan's direction. Past the
+ * last, `envs` is 0 or less. */
+static place find_place(const plan *p, int64_t first_env, int64_t n) {
+    const int64_t blocks = sbi_ceil_div(p->steps, p->block_steps), nth = n % blocks;
+    const int64_t env = first_env + n / blocks * p->block_envs,
+                  end = sbi_min(first_env + p->task_envs, p->envs);
+    const int64_t step =
+        (sbi_scan_is_forward(p->args->kind) ? nth : blocks - 1 - nth) * p->block_steps;
     return (place){env, step, sbi_min(p->block_envs, end - env),
-                   sbi_min(p->block_steps, p->steps - step)};
+                   sbi_min(p->block_steps, p->steps - step), nth == 0};
 }
 
-static sb_status start_group(const plan *p, workspace *w, sbi_operand edge, int64_t envs) {
-    const int64_t lanes = p->kernels->lanes;
-    memset(w->state, 0, (size_t)(sbi_round_up(envs, lanes) * p->slots) * sizeof(float));
-    memset(w->ended, 0, (size_t)envs);
-    if (!edge.data) {
-        return SB_OK;
-    }
+static void read_edge(const plan *p, workspace *w, const sbi_operand *operands, place at) {
+    const sbi_operand edge = operand_at(p, operands[SBI_ROLE_EDGE], at.env, 0);
     p->kernels->to_float(
         w->edge, 1,
-        (sbi_line){edge.data, p->time_major ? edge.column : edge.row, envs, edge.dtype});
-    for (int64_t env = 0; env < envs && p->args->kind == SBI_SCAN_SHIFT; env++) {
+        (sbi_line){edge.data, p->time_major ? edge.column : edge.row, at.envs, edge.dtype});
+}
+
+static sb_status reset_state(const plan *p, workspace *w, const sbi_operand *operands, place at) {
+    const int64_t lanes = p->kernels->lanes;
+    memset(w->state, 0, (size_t)(sbi_round_up(at.envs, lanes) * p->slots) * sizeof(float));
+    if (!operands[SBI_ROLE_EDGE].data || !sbi_scan_is_seeded(p->args->kind)) {
+        return SB_OK;
+    }
+    read_edge(p, w, operands, at);
+    for (int64_t env = 0; env < at.envs && p->args->kind == SBI_SCAN_SHIFT; env++) {
         SBI_TRY(sbi_check_flag(p->args->names[SBI_ROLE_EDGE], w->edge[env]));
     }
-    for (int64_t env = 0; env < envs && sbi_scan_is_seeded(p->args->kind); env += lanes) {
+    for (int64_t env = 0; env < at.envs; env += lanes) {
         memcpy(w->state + env * p->slots, w->edge + env,
-               (size_t)sbi_min(lanes, envs - env) * sizeof(float));
+               (size_t)sbi_min(lanes, at.envs - env) * sizeof(float));
     }
     return SB_OK;
 }
@@ -113,45 +127,81 @@ static int64_t mark_last_steps(const plan *p, workspace *w, sbi_scan_block *b, p
     return waiting;
 }
 
-/* A block has more streams than hardware prefetchers follow, so the kernel asks for the next. */
-static void look_ahead(const plan *p, sbi_scan_block *b, const sbi_operand *operands, place next) {
-    const int64_t columns = p->time_major ? next.envs : next.steps;
-    b->ahead_rows = (int)(p->time_major ? next.steps : next.envs);
-    b->ahead_count = 0;
-    for (int role = 0; role < SBI_ROLES && next.envs > 0; role++) {
-        const sbi_operand x = operands[role];
-        if (x.data && role != SBI_ROLE_EDGE && x.column > 0 && x.column * x.size <= 32) {
-            b->ahead[b->ahead_count++] = (sbi_stream){operand_at(p, x, next.env, next.step).data,
-                                                      x.row * x.size, columns * x.column * x.size};
+/* Lists the float32 arrays that are laid out like the result, for the kernel to prefetch. */
+static void list_streams(const plan *p, sbi_scan_block *b, const sbi_operand *here, place at,
+                         place following) {
+    const sbi_operand lead = here[SBI_ROLE_TERMINATED];
+    const int64_t envs = following.env - at.env, steps = following.step - at.step;
+    b->stream_stride = lead.row;
+    b->jump = p->time_major ? steps * lead.row + envs : envs * lead.row + steps;
+    b->stream_count = 0;
+    for (int role = 0; role < (b->bypass_cache ? SBI_ROLE_RESULT : SBI_ROLES) && !p->cached;
+         role++) {
+        const sbi_operand x = here[role];
+        if (x.data && x.dtype == SB_FLOAT32 && x.column == 1 && x.row == lead.row &&
+            x.action == 0) {
+            b->streams[b->stream_count++] = (const float *)x.data;
         }
     }
 }
 
-static sb_status run_group(const plan *p, workspace *w, sbi_scan_block *b,
-                           const sbi_operand *operands, int64_t env, int64_t end) {
-    const int64_t blocks = sbi_ceil_div(p->steps, p->block_steps);
-    place at = find_place(p, env, end, 0);
-    SBI_TRY(start_group(p, w, operand_at(p, operands[SBI_ROLE_EDGE], env, 0), at.envs));
-    int64_t waiting = sbi_scan_is_seeded(b->kind) ? 0 : at.envs;
-    for (int64_t n = 1; n <= blocks; n++) {
+/* A block on its way through the kernel, and the operands from its start. */
+typedef struct stage {
+    place at;
+    sbi_scan_block block;
+    sbi_operand operands[SBI_ROLES];
+} stage;
+
+static void prepare(const plan *p, workspace *w, stage *s, const sbi_operand *operands,
+                    place following) {
+    sbi_scan_block *b = &s->block;
+    b->rows = (int)(p->time_major ? s->at.steps : s->at.envs);
+    b->columns = (int)(p->time_major ? s->at.envs : s->at.steps);
+    for (int role = 0; role < SBI_ROLES; role++) {
+        s->operands[role] = operand_at(p, operands[role], s->at.env, s->at.step);
+    }
+    list_streams(p, b, s->operands, s->at, following);
+    sbi_scan_fetch(p->kernels, b, s->operands, &w->buffers);
+    b->in[SBI_ROLE_LAST] = (sbi_rows){(float *)sbi_scan_zeros, 0};
+    if (sbi_scan_is_seeded(b->kind)) {
+        return;
+    }
+    if (s->at.starts_group) {
+        w->waiting = s->at.envs;
+        memset(w->ended, 0, (size_t)s->at.envs);
+        if (operands[SBI_ROLE_EDGE].data) {
+            read_edge(p, w, operands, s->at);
+        }
+    }
+    if (w->waiting > 0) {
+        w->waiting = mark_last_steps(p, w, b, s->at);
+    }
+}
+
+/* Reading one block overlaps with running the one before, so that memory is never idle. */
+static sb_status run_blocks(const plan *p, workspace *w, stage stages[2],
+                            const sbi_operand *operands, int64_t first_env) {
+    stage *running = NULL;
+    place at = find_place(p, first_env, 0);
+    for (int64_t n = 0; running || n == 0; n++) {
         SBI_TRY(sbi_exec_check(p->exec));
-        b->rows = (int)(p->time_major ? at.steps : at.envs);
-        b->columns = (int)(p->time_major ? at.envs : at.steps);
-        sbi_operand here[SBI_ROLES];
-        for (int role = 0; role < SBI_ROLES; role++) {
-            here[role] = operand_at(p, operands[role], at.env, at.step);
+        stage *next = at.envs > 0 ? &stages[n % 2] : NULL;
+        if (next) {
+            next->at = at;
+            at = find_place(p, first_env, n + 1);
+            prepare(p, w, next, operands, at);
         }
-        sbi_scan_fetch(p->kernels, b, here, &w->buffers);
-        b->in[SBI_ROLE_LAST] = (sbi_rows){(float *)sbi_scan_zeros, 0};
-        if (waiting > 0) {
-            waiting = mark_last_steps(p, w, b, at);
+        if (running && running->at.starts_group) {
+            SBI_TRY(reset_state(p, w, operands, running->at));
         }
-        at = n < blocks ? find_place(p, env, end, n) : find_place(p, env + at.envs, end, 0);
-        look_ahead(p, b, operands, at);
-        if (!p->kernels->scan(b)) {
-            return sbi_scan_explain(b, p->args->names);
+        if (!p->kernels->scan(running ? &running->block : NULL, next ? &next->block : NULL) &&
+            next) {
+            return sbi_scan_explain(&next->block, p->args->names);
         }
-        sbi_scan_deliver(p->kernels, b, here);
+        if (running) {
+            sbi_scan_deliver(p->kernels, &running->block, running->operands);
+        }
+        running = next;
     }
     return SB_OK;
 }
@@ -185,16 +235,17 @@ static sb_status run_task(const void *argument, int64_t index) {
                         .masked = args->names[SBI_ROLE_MASK] != NULL,
                         .state = w->state,
                         .slots = p->slots,
-                        .terms = w->terms,
-                        .flags = w->flags};
+                        .bypass_cache = p->huge};
     if (sbi_scan_is_retrace(args->kind)) {
         b.actions = (float)args->views[SBI_ROLE_POLICY].shape[args->axes];
     }
-    const int64_t end = sbi_min(first + p->task_envs, p->envs);
-    for (int64_t env = first; env < end; env += p->block_envs) {
-        SBI_TRY(run_group(p, w, &b, operands, env, end));
+    stage stages[2];
+    for (int i = 0; i < 2; i++) {
+        b.terms = w->terms[i];
+        b.flags = w->flags[i];
+        stages[i].block = b;
     }
-    return SB_OK;
+    return run_blocks(p, w, stages, operands, first);
 }
 
 /* Whether, in every operand, `axis` steps over exactly `count` positions of `inner`. */
@@ -265,14 +316,21 @@ sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
 
     const int threads =
         (int)sbi_min(exec->threads, 1 + p.outer * p.envs * p.steps / (2 * THREAD_ELEMENTS));
+    int64_t bytes = 0;
+    for (int role = 0; role < SBI_ROLES; role++) {
+        bytes += args->names[role] ? sbi_view_count(&args->views[role]) * p.operands[role].size : 0;
+    }
+    p.cached = bytes / threads < sbi_host_get()->l2_bytes * 3 / 4;
     p.task_envs = sbi_round_up(sbi_ceil_div(p.envs, sbi_ceil_div(threads, p.outer)), GROUP);
     const int64_t most_envs = sbi_min(p.task_envs, STATE_FLOATS / p.slots / GROUP * GROUP);
+    p.huge = bytes > UNCACHED_BYTES;
     if (p.time_major) {
         p.block_envs = sbi_min(most_envs, SBI_SCAN_ROW);
-        p.block_steps = SBI_SCAN_BLOCK / p.block_envs;
-    } else {
-        p.block_steps = sbi_min(STEPS, sbi_round_up(p.steps, GROUP));
-        p.block_envs = sbi_min(most_envs, STEPS / p.block_steps * GROUP);
+        p.block_steps = sbi_max(NEAR_BLOCK / p.block_envs, 4);
+    } else { /* from memory, long runs of a row matter more than L1 does */
+        p.block_steps =
+            sbi_min(p.cached ? NEAR_BLOCK / GROUP : SBI_SCAN_ROW, sbi_round_up(p.steps, GROUP));
+        p.block_envs = sbi_min(most_envs, sbi_max(NEAR_BLOCK / GROUP / p.block_steps, 1) * GROUP);
     }
     return sbi_parallel_for(threads, p.outer * sbi_ceil_div(p.envs, p.task_envs), run_task, &p);
 }

@@ -1,12 +1,15 @@
-/* What the scan driver hands to the kernels: a block of environments and steps that fits in L1. */
+/* What the scan driver hands to the kernels: blocks of environments and steps. */
 #ifndef SBI_CPU_SCAN_BLOCK_H
 #define SBI_CPU_SCAN_BLOCK_H
 
 #include "base/scan.h"
 
 /* The most elements in a block, with its rows padded to whole vectors, and in one of its rows. */
-#define SBI_SCAN_BLOCK 4096
+#define SBI_SCAN_BLOCK 16384
 #define SBI_SCAN_ROW 1024
+
+/* The room for one term of a block, which is padded so that it does not crowd a few cache sets. */
+#define SBI_SCAN_TERM (SBI_SCAN_BLOCK + SBI_SCAN_ROW + 272)
 
 /* The most values that a step takes, and that it carries to the next (but for n-step returns). */
 #define SBI_SCAN_TERMS 4
@@ -20,12 +23,6 @@ typedef struct sbi_rows {
     int64_t stride;
 } sbi_rows;
 
-/* Memory that the next block will use: `rows` runs of `bytes`. */
-typedef struct sbi_stream {
-    const char *data;
-    int64_t stride, bytes;
-} sbi_stream;
-
 typedef struct sbi_scan_block {
     sbi_scan_kind kind;
     float gamma, lambda, rho_bar, c_bar, actions;
@@ -37,11 +34,15 @@ typedef struct sbi_scan_block {
 
     float *state; /* [vector of environments][slot][lane] */
     int slots;
-    float *terms;    /* room for SBI_SCAN_TERMS blocks */
-    uint32_t *flags; /* room for one block */
+    float *terms;    /* room for SBI_SCAN_TERMS terms */
+    uint32_t *flags; /* room for one */
 
-    sbi_stream ahead[SBI_ROLES];
-    int ahead_count, ahead_rows;
+    /* The arrays to prefetch, from this block's start; their rows are `stream_stride` apart, and
+     * the following block starts `jump` elements on. */
+    const float *streams[SBI_ROLES];
+    int stream_count;
+    int64_t stream_stride, jump;
+    bool bypass_cache; /* the results are too large to stay there */
 } sbi_scan_block;
 
 /* For n elements, over `count` <= 256 actions from `first`, which are contiguous: adds the chain of
@@ -52,6 +53,7 @@ typedef struct sbi_expectations {
     const float *actions;
     sbi_rows policy, weights, next_q; /* a row an element */
     int64_t n, first, count;
+    int64_t jump; /* from this line's end to the next's start, in floats */
 } sbi_expectations;
 
 #endif

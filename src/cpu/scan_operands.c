@@ -63,7 +63,8 @@ static void reduce_actions(const sbi_kernels *kernels, sbi_scan_block *b,
                                   .taken = b->in[SBI_ROLE_TARGET].data + i * columns + j,
                                   .actions = b->in[SBI_ROLE_ACTIONS].data +
                                              i * b->in[SBI_ROLE_ACTIONS].stride + j,
-                                  .n = sbi_min(step, columns - j)};
+                                  .n = sbi_min(step, columns - j),
+                                  .jump = joined ? 0 : all[0].row - columns * all[0].column};
             for (; e.first < actions; e.first += SBI_DOT_BLOCK) {
                 e.count = sbi_min(SBI_DOT_BLOCK, actions - e.first);
                 e.policy = fetch_actions(kernels, sbi_operand_at(all[0], i, 0), j, &e,

@@ -1,6 +1,10 @@
 /* Retrace's sums over actions. Each lane takes one element, so that its chain runs in order. */
 #include "cpu/kernels/table.h"
 
+enum {
+    AHEAD = 1024
+};
+
 typedef struct sums {
     vf actions, chain, taken;
 } sums;
@@ -87,6 +91,13 @@ INLINE int64_t run_dense(const sbi_expectations *e, int count) {
     int64_t i = 0;
     for (; i + LANES <= e->n; i += LANES) {
         run_vector(e, i, LANES, count);
+        /* Towards the end, into the next row, which the hardware can't foresee. */
+        const int64_t ahead = i * count + AHEAD + (i * count + AHEAD < e->n * count ? 0 : e->jump);
+        UNROLL
+        for (int at = 0; at < count * LANES; at += LINE) {
+            prefetch_l1(e->policy.data, ahead + at);
+            prefetch_l1(e->next_q.data, ahead + at);
+        }
     }
     return i;
 }

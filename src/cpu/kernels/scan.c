@@ -2,47 +2,37 @@
  * Then the recurrence runs with an environment in each lane; if the rows were environments, only
  * the terms and the results are transposed.
  *
- * A vector's flags are bits of a word, at flags[column / LANES][row]: `cut` low and `stop` high,
- * and `skip` in a second array. Loaded by rows, those words are transposed for free.
+ * Terms are stored as vectors, at [column / LANES][row]. A vector's flags are the bits of a word at
+ * the same index: `linked` low and `follows` high, and `skip` in a second array. Loaded as a
+ * vector, those words are transposed for free.
  *
  * `whole` is a constant: every lane is live and no step is masked. */
 #include "cpu/kernels/recurrences.h"
 
 enum {
-    STOP_SHIFT = 16,
-    SKIP_WORDS = SBI_SCAN_BLOCK / 2
+    FOLLOWS_SHIFT = 16,
+    SKIP_WORDS = SBI_SCAN_TERM / 2,
+    SLICE = 256, /* elements that are read between two pieces of serial work */
+    AHEAD = 768  /* how far before that they are prefetched */
 };
 
-typedef struct layout {
-    int64_t term_row, flag_row;
-} layout;
-
-INLINE layout find_layout(const sbi_scan_block *b) {
-    return (layout){sbi_round_up(b->columns, LANES), b->rows};
-}
-
-static void prefetch_row(const sbi_scan_block *b, int row) {
-    for (int i = 0; i < b->ahead_count && row < b->ahead_rows; i++) {
-        const char *line = b->ahead[i].data + row * b->ahead[i].stride;
-        for (int64_t at = 0; at < b->ahead[i].bytes; at += 64) {
-            __builtin_prefetch(line + at, 0, 2);
-        }
-    }
+/* From one column of vectors to the next. Squares are whole. */
+INLINE int64_t column_stride(const sbi_scan_block *b) {
+    return (b->time_major ? b->rows : sbi_round_up(b->rows, LANES)) + 1;
 }
 
 /* Which lanes are set. Leaves bits in `bad` unless each is 0 or 1. */
 INLINE vm read_flag(vf flag, vu *bad) {
-    const vm set = vf_differs(flag, vf_splat(0));
-    *bad |= vf_to_bits(
-        vf_select(set, vf_from_bits(vf_to_bits(flag) ^ vf_to_bits(vf_splat(1))), vf_splat(0)));
-    return set;
+    *bad |= vf_to_bits(vf_fma(flag, flag, -flag));
+    return vf_differs(flag, vf_splat(0));
 }
 
 /* Anything but a whole number in [0, count) gives a lane that is not +0. */
 INLINE vf action_error(vf action, float count) {
     const vf nearest = (action + vf_splat(0x1p23f)) - vf_splat(0x1p23f);
-    const vm bad = vf_differs(action, nearest) | vf_greater(vf_splat(0), action) |
-                   ~vf_greater(vf_splat(count), action);
+    const vm bad =
+        vm_or(vf_differs(action, nearest),
+              vm_or(vf_greater(vf_splat(0), action), vf_greater(action, vf_splat(count - 1))));
     return vf_select(bad, vf_splat(1), vf_splat(0));
 }
 
@@ -57,7 +47,7 @@ INLINE void form_vector(const sbi_scan_block *b, sbi_scan_kind kind, bool whole,
         terminated = vf_select(visible, terminated, vf_splat(0));
         truncated = vf_select(visible, truncated, vf_splat(0));
         error = vf_select(visible, error, vf_splat(0));
-        flags[SKIP_WORDS] = vm_bits(~visible);
+        flags[SKIP_WORDS] = ~vm_bits(visible);
     } else if (!whole) {
         flags[SKIP_WORDS] = 0;
     }
@@ -75,74 +65,132 @@ INLINE void form_vector(const sbi_scan_block *b, sbi_scan_kind kind, bool whole,
     const terms t = find_terms(kind, c, &in);
     UNROLL
     for (int i = 0; i < term_count(kind); i++) {
-        vf_store(to + i * SBI_SCAN_BLOCK, t.x[i]);
+        vf_store(to + i * SBI_SCAN_TERM, t.x[i]);
     }
-    *flags = vm_bits(t.cut) | (kind == SBI_SCAN_RETRACE ? vm_bits(t.stop) << STOP_SHIFT : 0);
+    *flags = ~(vm_bits(t.cut) | (kind == SBI_SCAN_RETRACE ? vm_bits(t.stop) << FOLLOWS_SHIFT : 0));
 }
 
-INLINE bool form_terms(const sbi_scan_block *b, sbi_scan_kind kind, const constants *c) {
-    const layout at = find_layout(b);
-    const int columns = b->columns, whole_columns = b->masked ? 0 : columns / LANES * LANES;
-    vu bad = vu_splat(0);
-    for (int i = 0; i < b->rows; i++) {
-        prefetch_row(b, i);
-        const float *row[SBI_ROLE_LAST + 1];
+/* Forming a block's terms, a slice at a time: part of one row, or several short ones. */
+typedef struct former {
+    const sbi_scan_block *block;
+    int i, j; /* the next slice */
+    int slice_rows, rows_ahead;
+    int64_t ahead, ahead_end; /* the elements that are due to be prefetched */
+    vu bad;
+} former;
+
+INLINE void form_slice(former *f, sbi_scan_kind kind) {
+    const sbi_scan_block *b = f->block;
+    const constants c = find_constants(b);
+    const int64_t stride = column_stride(b);
+    const int first = f->j, end = (int)sbi_min(first + SLICE, b->columns),
+              whole_end = b->masked ? 0 : end / LANES * LANES;
+    const int rows = (int)sbi_min(f->slice_rows, b->rows - f->i), later = f->i + f->rows_ahead;
+    f->ahead = (later < b->rows ? 0 : b->jump - b->rows * b->stream_stride) +
+               later * b->stream_stride + first;
+    f->ahead_end = f->ahead + rows * (end - first);
+
+    float *to = b->terms + (first / LANES * stride + f->i) * LANES;
+    uint32_t *flags = b->flags + first / LANES * stride + f->i;
+    const float *row[SBI_ROLE_LAST + 1];
+    UNROLL
+    for (int role = 0; role <= SBI_ROLE_LAST; role++) {
+        row[role] = b->in[role].data + f->i * b->in[role].stride;
+    }
+    vu bad = f->bad;
+    for (int i = 0;;) {
+        int64_t at = i;
+        int j = first;
+        for (; j < whole_end; j += LANES, at += stride) {
+            form_vector(b, kind, true, &c, row, j, to + at * LANES, flags + at, &bad);
+        }
+        for (; j < end; j += LANES, at += stride) {
+            form_vector(b, kind, false, &c, row, j, to + at * LANES, flags + at, &bad);
+        }
+        if (++i == rows) {
+            break;
+        }
         UNROLL
         for (int role = 0; role <= SBI_ROLE_LAST; role++) {
-            row[role] = b->in[role].data + i * b->in[role].stride;
-        }
-        float *to = b->terms + i * at.term_row;
-        uint32_t *flags = b->flags + i;
-        int j = 0;
-        for (; j < whole_columns; j += LANES, flags += at.flag_row) {
-            form_vector(b, kind, true, c, row, j, to + j, flags, &bad);
-        }
-        for (; j < columns; j += LANES, flags += at.flag_row) {
-            form_vector(b, kind, false, c, row, j, to + j, flags, &bad);
+            row[role] += b->in[role].stride;
         }
     }
-    uint32_t any = 0;
-    for (int lane = 0; lane < LANES; lane++) {
-        any |= bad[lane];
-    }
-    return any == 0;
+    f->bad = bad;
+    f->j = end < b->columns ? end : 0;
+    f->i += end < b->columns ? 0 : rows;
 }
 
-/* One step. `words` and `skips` hold its flags at `bit`. */
-INLINE void run_step(const sbi_scan_block *b, sbi_scan_kind kind, bool whole, const constants *c,
-                     terms *t, vu words, vu skips, vu bit, carry *s, float *state, vf out[2]) {
+/* A quarter of a slice at a time: processors drop prefetches that come in larger bursts. */
+INLINE void prefetch_some(former *f) {
+    if (f->ahead < f->ahead_end) {
+        for (int x = 0; x < f->block->stream_count; x++) {
+            UNROLL
+            for (int at = 0; at < SLICE / 4; at += LINE) {
+                prefetch_l1(f->block->streams[x], f->ahead + at);
+            }
+        }
+        f->ahead += SLICE / 4;
+    }
+}
+
+typedef void slice_function(former *f);
+
+/* Forms slices until the next block is as far along as `done` parts of `all`. */
+INLINE void keep_pace(former *f, slice_function *form, int done, int all) {
+    const sbi_scan_block *b = f->block;
+    while (b && (f->i * b->columns + f->j) * all < done * b->rows * b->columns) {
+        while (f->ahead < f->ahead_end) {
+            prefetch_some(f);
+        }
+        form(f);
+    }
+}
+
+/* One step, whose terms are at `from`. `words` and `skips` hold its flags at `bit`. */
+INLINE void run_step(sbi_scan_kind kind, bool whole, const constants *c, const float *from,
+                     vu words, vu skips, vu bit, carry *s, vf out[2]) {
     const vm skip = vu_test(skips, bit);
     const carry before = *s;
-    t->cut = vu_test(words, bit);
-    t->stop = vu_test(words, bit << STOP_SHIFT);
+    step t = {.linked = vu_test(words, bit), .follows = vu_test(words, bit << FOLLOWS_SHIFT)};
+    UNROLL
+    for (int x = 0; x < term_count(kind); x++) {
+        t.x[x] = vf_load(from + x * SBI_SCAN_TERM);
+    }
     if (kind == SBI_SCAN_N_STEP) {
-        out[0] = advance_window(c, t, skip, state, b->slots);
+        out[0] = advance_window(c, &t, skip, s->memory, s->slots);
     } else {
-        advance(kind, c, t, s, out);
+        advance(kind, c, &t, s, out);
     }
     if (!whole) {
-        *s = (carry){vf_select(skip, before.y, s->y), vf_select(skip, before.value, s->value),
-                     vf_select(skip, before.target, s->target)};
-    }
-    UNROLL
-    for (int i = 0; i < sbi_scan_outputs(kind); i++) {
-        out[i] = vf_canonical(whole ? out[i] : vf_select(skip, vf_splat(0), out[i]));
+        s->y = vf_select(skip, before.y, s->y);
+        s->value = vf_select(skip, before.value, s->value);
+        s->target = vf_select(skip, before.target, s->target);
+        UNROLL
+        for (int x = 0; x < sbi_scan_outputs(kind); x++) {
+            out[x] = vf_select(skip, vf_splat(0), out[x]);
+        }
     }
 }
 
-INLINE carry load_carry(sbi_scan_kind kind, const float *state) {
+/* For the vector of environments from `env`. */
+INLINE carry load_carry(const sbi_scan_block *b, sbi_scan_kind kind, int env) {
+    float *state = b->state + env * b->slots;
     if (kind == SBI_SCAN_N_STEP) {
-        return (carry){vf_splat(0), vf_splat(0), vf_splat(0)};
+        return (carry){.memory = state, .slots = b->slots};
     }
-    return (carry){vf_load(state), vf_load(state + LANES), vf_load(state + 2 * LANES)};
+    return (carry){vf_load(state), vf_load(state + LANES), vf_load(state + 2 * LANES), state, 0};
 }
 
-INLINE void store_carry(sbi_scan_kind kind, float *state, const carry *s) {
+INLINE void store_carry(sbi_scan_kind kind, const carry *s) {
     if (kind != SBI_SCAN_N_STEP) {
-        vf_store(state, s->y);
-        vf_store(state + LANES, s->value);
-        vf_store(state + 2 * LANES, s->target);
+        vf_store(s->memory, s->y);
+        vf_store(s->memory + LANES, s->value);
+        vf_store(s->memory + 2 * LANES, s->target);
     }
+}
+
+INLINE bool is_aligned(const float *rows, int64_t stride) {
+    return (uintptr_t)rows % sizeof(vf) == 0 && stride % LANES == 0;
 }
 
 /* Time-major: all the block's steps for the environments from column j. */
@@ -150,146 +198,204 @@ INLINE void run_column(const sbi_scan_block *b, sbi_scan_kind kind, bool whole, 
                        int j) {
     static const uint32_t lane_bits[16] = {1,   2,   4,    8,    16,   32,   64,    128,
                                            256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    const layout at = find_layout(b);
     const int lanes = whole ? LANES : (int)sbi_min(LANES, b->columns - j), rows = b->rows;
-    const uint32_t *flags = b->flags + j / LANES * at.flag_row;
-    const float *from = b->terms + j;
+    const uint32_t *flags = b->flags + j / LANES * column_stride(b);
+    const float *from = b->terms + j * column_stride(b);
     const sbi_rows to[2] = {b->out[0], b->out[1]};
-    float *state = b->state + j * b->slots;
-    carry s = load_carry(kind, state);
-    for (int step = 0; step < rows; step++) {
-        const int i = sbi_scan_is_forward(kind) ? step : rows - 1 - step;
-        terms t;
-        UNROLL
-        for (int x = 0; x < term_count(kind); x++) {
-            t.x[x] = vf_load(from + x * SBI_SCAN_BLOCK + i * at.term_row);
-        }
+    const int final = sbi_scan_outputs(kind) - 1;
+    const bool stream = STREAMS && b->bypass_cache && lanes == LANES &&
+                        is_aligned(to[0].data, to[0].stride) &&
+                        is_aligned(to[final].data, to[final].stride);
+    carry s = load_carry(b, kind, j);
+    for (int n = 0; n < rows; n++) {
+        const int i = sbi_scan_is_forward(kind) ? n : rows - 1 - n;
         vf out[2];
-        run_step(b, kind, whole, c, &t, vu_splat(flags[i]),
-                 vu_splat(whole ? 0 : flags[SKIP_WORDS + i]), vu_load(lane_bits), &s, state, out);
+        run_step(kind, whole, c, from + i * LANES, vu_splat(flags[i]),
+                 vu_splat(whole ? 0 : flags[SKIP_WORDS + i]), vu_load(lane_bits), &s, out);
         UNROLL
         for (int x = 0; x < sbi_scan_outputs(kind); x++) {
-            vf_store_n(to[x].data + i * to[x].stride + j, out[x], lanes);
+            float *at = to[x].data + i * to[x].stride + j;
+            if (stream) {
+                vf_stream(at, vf_canonical(out[x]));
+            } else {
+                vf_store_n(at, vf_canonical(out[x]), lanes);
+            }
         }
     }
-    store_carry(kind, state, &s);
+    store_carry(kind, &s);
 }
 
-/* The edges' squares are not worth a copy of the transposes in every kind. */
-static __attribute__((noinline)) void load_edge(vf square[LANES], const float *from, int64_t stride,
-                                                int rows) {
-    vf_load_square(square, from, stride, rows, LANES);
-}
+/* Environment-major: LANES environments from row i, and LANES steps from column j. */
+typedef struct square {
+    int i, j;
+    int64_t at;
+} square;
 
-static __attribute__((noinline)) void store_edge(float *to, int64_t stride, vf square[LANES],
-                                                 int rows, int columns) {
-    vf_transpose(square);
-    for (int i = 0; i < rows; i++) {
-        vf_store_n(to + i * stride, square[i], columns);
-    }
-}
-
-INLINE void run_square_step(const sbi_scan_block *b, sbi_scan_kind kind, bool whole,
-                            const constants *c, vf squares[][LANES], int k, vu words, vu skips,
-                            carry *s, float *state) {
-    terms t;
-    UNROLL
-    for (int x = 0; x < term_count(kind); x++) {
-        t.x[x] = squares[x][k];
-    }
-    vf out[2];
-    run_step(b, kind, whole, c, &t, words, skips, vu_splat(1u << k), s, state, out);
-    UNROLL
-    for (int x = 0; x < sbi_scan_outputs(kind); x++) {
-        squares[x][k] = out[x];
-    }
-}
-
-/* Environment-major: the steps from column j for the environments from row i. The results take the
- * place of the first terms. */
-INLINE void run_square(const sbi_scan_block *b, sbi_scan_kind kind, bool whole, const constants *c,
-                       int i, int j, carry *s, float *state) {
-    const layout at = find_layout(b);
-    const int rows = (int)sbi_min(LANES, b->rows - i), steps = (int)sbi_min(LANES, b->columns - j);
-    const uint32_t *flags = b->flags + j / LANES * at.flag_row + i;
-    const vu words = vu_load(flags),
-             skips = !whole && b->masked ? vu_load(flags + SKIP_WORDS) : vu_splat(0);
-    vf squares[SBI_SCAN_TERMS][LANES];
-    UNROLL
-    for (int x = 0; x < term_count(kind); x++) {
-        const float *from = b->terms + x * SBI_SCAN_BLOCK + i * at.term_row + j;
-        if (whole) {
-            vf_load_square(squares[x], from, at.term_row, LANES, LANES);
-        } else {
-            load_edge(squares[x], from, at.term_row, rows);
+/* Lanes past the last environment become zeros. */
+static void transpose_terms(const sbi_scan_block *b, square q, int count) {
+    for (int x = 0; x < count; x++) {
+        float *base = b->terms + x * SBI_SCAN_TERM + q.at * LANES;
+        for (int row = b->rows - q.i; row < LANES; row++) {
+            vf_store(base + row * LANES, vf_splat(0));
         }
-    }
-    if (whole) {
+        vf vectors[LANES];
         UNROLL
         for (int k = 0; k < LANES; k++) {
-            run_square_step(b, kind, true, c, squares,
-                            sbi_scan_is_forward(kind) ? k : LANES - 1 - k, words, skips, s, state);
+            vectors[k] = vf_load(base + k * LANES);
         }
-    } else {
-        for (int k = 0; k < steps; k++) {
-            run_square_step(b, kind, false, c, squares,
-                            sbi_scan_is_forward(kind) ? k : steps - 1 - k, words, skips, s, state);
-        }
-    }
-    UNROLL
-    for (int x = 0; x < sbi_scan_outputs(kind); x++) {
-        const int64_t stride = b->out[x].stride;
-        float *to = b->out[x].data + i * stride + j;
-        if (whole) {
-            vf_transpose(squares[x]);
-            UNROLL
-            for (int row = 0; row < LANES; row++) {
-                vf_store(to + row * stride, squares[x][row]);
-            }
-        } else {
-            store_edge(to, stride, squares[x], rows, steps);
+        vf_transpose(vectors);
+        UNROLL
+        for (int k = 0; k < LANES; k++) {
+            vf_store(base + k * LANES, vectors[k]);
         }
     }
 }
 
-INLINE bool run(const sbi_scan_block *b, sbi_scan_kind kind) {
-    const constants c = find_constants(b);
-    if (!form_terms(b, kind, &c)) {
-        return false;
-    }
-    const bool plain = !b->masked && kind != SBI_SCAN_N_STEP;
-    const int vectors = (b->columns + LANES - 1) / LANES;
-    for (int j = 0; b->time_major && j < b->columns; j += LANES) {
-        if (!b->masked && j + LANES <= b->columns) {
-            run_column(b, kind, true, &c, j);
-        } else {
-            run_column(b, kind, false, &c, j);
+static void store_results(const sbi_scan_block *b, square q, int count) {
+    const int rows = (int)sbi_min(LANES, b->rows - q.i),
+              steps = (int)sbi_min(LANES, b->columns - q.j);
+    for (int x = 0; x < count; x++) {
+        float *results = b->terms + x * SBI_SCAN_TERM + q.at * LANES;
+        const int64_t stride = b->out[x].stride;
+        float *to = b->out[x].data + q.i * stride + q.j;
+        vf vectors[LANES];
+        UNROLL
+        for (int k = 0; k < LANES; k++) {
+            vectors[k] = vf_canonical(vf_load(results + k * LANES));
         }
-    }
-    for (int i = 0; !b->time_major && i < b->rows; i += LANES) {
-        float *state = b->state + i * b->slots;
-        carry s = load_carry(kind, state);
-        for (int v = 0; v < vectors; v++) {
-            const int j = (sbi_scan_is_forward(kind) ? v : vectors - 1 - v) * LANES;
-            if (plain && i + LANES <= b->rows && j + LANES <= b->columns) {
-                run_square(b, kind, true, &c, i, j, &s, state);
-            } else {
-                run_square(b, kind, false, &c, i, j, &s, state);
+        vf_transpose(vectors);
+
+        if (STREAMS && b->bypass_cache && rows == LANES && steps == LANES &&
+            is_aligned(to, stride)) {
+            UNROLL
+            for (int row = 0; row < LANES; row++) {
+                vf_stream(to + row * stride, vectors[row]);
+            }
+            continue;
+        }
+        if (rows == LANES && steps == LANES) {
+            UNROLL
+            for (int row = 0; row < LANES; row++) {
+                vf_store(to + row * stride, vectors[row]);
+            }
+            continue;
+        }
+        UNROLL
+        for (int row = 0; row < LANES; row++) {
+            if (row < rows) {
+                vf_store_part(to + row * stride, vectors[row], steps);
             }
         }
-        store_carry(kind, state, &s);
     }
-    return true;
+}
+
+/* The results take the place of the first terms. */
+INLINE void run_square(const sbi_scan_block *b, sbi_scan_kind kind, bool whole, const constants *c,
+                       square q, carry *s) {
+    const int steps = whole ? LANES : (int)sbi_min(LANES, b->columns - q.j);
+    const vu words = vu_load(b->flags + q.at);
+    const vu skips = !whole && b->masked ? vu_load(b->flags + SKIP_WORDS + q.at) : vu_splat(0);
+    float *base = b->terms + q.at * LANES;
+    vu bit = vu_splat(sbi_scan_is_forward(kind) ? 1 : 1u << (steps - 1));
+    for (int n = 0; n < steps; n++, bit = sbi_scan_is_forward(kind) ? bit << 1 : bit >> 1) {
+        float *at = base + (sbi_scan_is_forward(kind) ? n : steps - 1 - n) * LANES;
+        vf out[2];
+        run_step(kind, whole, c, at, words, skips, bit, s, out);
+        UNROLL
+        for (int x = 0; x < sbi_scan_outputs(kind); x++) {
+            vf_store(at + x * SBI_SCAN_TERM, out[x]);
+        }
+    }
+}
+
+/* The serial part waits on its own latency, so the next square's terms and the last one's results
+ * are transposed in its shadow. */
+INLINE void run_squares(const sbi_scan_block *b, sbi_scan_kind kind, const constants *c, former *f,
+                        slice_function *form) {
+    const int all = (int)(sbi_ceil_div(b->rows, LANES) * sbi_ceil_div(b->columns, LANES));
+    const int final_column = (b->columns - 1) / LANES * LANES;
+    const int start = sbi_scan_is_forward(kind) ? 0 : final_column, end = final_column - start;
+    const int64_t stride = column_stride(b);
+    square q = {0, start, start / LANES * stride}, previous = q;
+    transpose_terms(b, q, term_count(kind));
+    for (int done = 1; done <= all; done++) {
+        keep_pace(f, form, done, all);
+        prefetch_some(f);
+        carry s = load_carry(b, kind, q.i);
+        if (!b->masked && q.j + LANES <= b->columns) {
+            run_square(b, kind, true, c, q, &s);
+        } else {
+            run_square(b, kind, false, c, q, &s);
+        }
+        store_carry(kind, &s);
+        prefetch_some(f);
+        square next = q.j == end ? (square){q.i + LANES, start, 0}
+                                 : (square){q.i, q.j + (start < end ? LANES : -LANES), 0};
+        next.at = next.j / LANES * stride + next.i;
+        if (next.i < b->rows) {
+            transpose_terms(b, next, term_count(kind));
+        }
+        prefetch_some(f);
+        if (done > 1) {
+            store_results(b, previous, sbi_scan_outputs(kind));
+        }
+
+        previous = q;
+        q = next;
+    }
+    store_results(b, previous, sbi_scan_outputs(kind));
+}
+
+INLINE void run_columns(const sbi_scan_block *b, sbi_scan_kind kind, const constants *c, former *f,
+                        slice_function *form) {
+    for (int j = 0; j < b->columns; j += LANES) {
+        keep_pace(f, form, j + 1, b->columns);
+        prefetch_some(f);
+        if (!b->masked && j + LANES <= b->columns) {
+            run_column(b, kind, true, c, j);
+        } else {
+            run_column(b, kind, false, c, j);
+        }
+    }
+}
+
+INLINE void run(const sbi_scan_block *b, sbi_scan_kind kind, former *f, slice_function *form) {
+    if (b) {
+        const constants c = find_constants(b);
+        if (b->time_major) {
+            run_columns(b, kind, &c, f, form);
+        } else {
+            run_squares(b, kind, &c, f, form);
+        }
+    }
+    keep_pace(f, form, 1, 1);
 }
 
 #define DEFINE_KIND(name)                                                                          \
-    static __attribute__((noinline)) bool run_##name(const sbi_scan_block *b) {                    \
-        return run(b, SBI_SCAN_##name);                                                            \
+    static __attribute__((noinline)) void form_##name(former *f) {                                 \
+        form_slice(f, SBI_SCAN_##name);                                                            \
+    }                                                                                              \
+    static void run_##name(const sbi_scan_block *b, former *f) {                                   \
+        run(b, SBI_SCAN_##name, f, form_##name);                                                   \
     }
 SBI_SCAN_KINDS(DEFINE_KIND)
 
-bool KERNEL(scan)(const sbi_scan_block *block) {
+bool KERNEL(scan)(const sbi_scan_block *block, const sbi_scan_block *next) {
 #define LIST_KIND(name) run_##name,
-    static bool (*const kinds[])(const sbi_scan_block *) = {SBI_SCAN_KINDS(LIST_KIND)};
-    return kinds[block->kind](block);
+    static void (*const kinds[])(const sbi_scan_block *, former *) = {SBI_SCAN_KINDS(LIST_KIND)};
+    former f = {.block = next};
+    if (next) {
+        f.slice_rows = (int)sbi_max(SLICE / next->columns, 1);
+        f.rows_ahead = (int)sbi_ceil_div(AHEAD, next->columns);
+    }
+    kinds[(block ? block : next)->kind](block, &f);
+    uint32_t bad = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        bad |= f.bad[lane];
+    }
+
+    if (!next && block->bypass_cache) {
+        vf_stream_finish();
+    }
+    return bad == 0;
 }

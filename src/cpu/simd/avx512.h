@@ -28,6 +28,14 @@ INLINE vf vf_select(vm m, vf yes, vf no) {
     return _mm512_mask_mov_ps(no, m, yes);
 }
 
+INLINE vm vm_or(vm a, vm b) {
+    return _kor_mask16(a, b);
+}
+
+INLINE vm vm_but(vm a, vm b) {
+    return _kandn_mask16(b, a);
+}
+
 INLINE uint32_t vm_bits(vm m) {
     return m;
 }
@@ -95,4 +103,14 @@ INLINE vf vf_unzip(vf a, vf b, bool odd) {
     const __m512i even =
         _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
     return _mm512_permutex2var_ps(a, _mm512_add_epi32(even, _mm512_set1_epi32(odd)), b);
+}
+
+#define STREAMS 1
+
+INLINE void vf_stream(float *to, vf x) {
+    _mm512_stream_ps(to, x);
+}
+
+INLINE void vf_stream_finish(void) {
+    _mm_sfence();
 }

@@ -15,3 +15,11 @@ INLINE vm vf_greater(vf a, vf b) {
 INLINE vm vu_test(vu a, vu b) {
     return (vm)((a & b) == b);
 }
+
+INLINE vm vm_or(vm a, vm b) {
+    return a | b;
+}
+
+INLINE vm vm_but(vm a, vm b) {
+    return a & ~b;
+}

@@ -4,7 +4,7 @@
  *   TILE_ROWS, TILE_VECTORS  the matmul tile
  *   vf_splat, vf_fma, vf_canonical, vf_load_part, vf_store_part, vf_transpose, vd_splat, vd_mul_add
  *   vf_unzip                 the even or the odd elements of two vectors, end to end
- *   vm, a truth value a lane, with & | ~; vf_differs, vf_greater, vu_test, vf_select, vm_bits
+ *   vm, a truth value a lane: vf_differs, vf_greater, vu_test, vf_select, vm_or, vm_but, vm_bits
  *
  * The types are the compilers' own vectors, so + - * / and [] work on them, lane by lane. */
 #ifndef SBI_CPU_SIMD_SIMD_H
@@ -72,6 +72,17 @@ INLINE vf vf_load(const float *from) {
 INLINE void vf_store(float *to, vf x) {
     memcpy(to, &x, sizeof x);
 }
+
+/* A store of an aligned vector past the caches, which other threads see after vf_stream_finish.
+ * It pays only where a vector is a whole cache line. */
+#ifndef STREAMS
+#define STREAMS 0
+INLINE void vf_stream(float *to, vf x) {
+    vf_store(to, x);
+}
+
+INLINE void vf_stream_finish(void) {}
+#endif
 
 /* The first `lanes` lanes, 1 to LANES; the others load as +0. */
 INLINE vf vf_load_n(const float *from, int lanes) {
