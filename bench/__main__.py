@@ -1,4 +1,4 @@
-"""Runs each suite in a process of its own, with the environment that puts its peers at their best."""
+"""Runs each suite in a process of its own, in the environment that suits its peers."""
 
 import argparse
 import importlib

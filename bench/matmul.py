@@ -158,7 +158,8 @@ def limits(wanted: Wanted) -> None:
             {"fixed": partial(sb.fixed.matmul, a, b), "float": partial(sb.matmul, a, b, c)},
             Effort(),
         )
-        what = f"{threads} thread(s): Q16.16 at {medium.gigaflops / times['fixed']:.0f} GOP/s over float32"
+        rate = medium.gigaflops / times["fixed"]
+        what = f"{threads} thread(s): Q16.16 at {rate:.0f} GOP/s over float32"
         verdict(what, times["float"] / times["fixed"], least=0.35)
 
     a, b, _ = Shape(4, 4, 4).arrays()

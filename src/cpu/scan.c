@@ -1,252 +1,17 @@
-/* The scan driver. Threads take groups of environments and walk each through time, a block at a
- * time. An environment never meets another, so neither the groups nor the blocks change a bit. */
-#include <string.h>
-
+/* Planning a scan: which axes are the environments, which way memory runs, and the blocks' shape.
+ */
 #include "base/host.h"
 #include "base/integer.h"
-#include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/flags.h"
 #include "cpu/primitives.h"
-#include "cpu/scan_operands.h"
+#include "cpu/scan_plan.h"
 
 enum {
-    GROUP = 16,        /* environments are shared out in whole vectors of the widest kind */
+    GROUP = SBI_SCAN_GROUP,
     NEAR_BLOCK = 4096, /* elements; the terms of such a block stay in L1 */
-    STATE_FLOATS = GROUP * SBI_SCAN_MAX_WINDOW,
     THREAD_ELEMENTS = 1 << 13,
     UNCACHED_BYTES = 16 << 20
 };
-
-typedef struct plan {
-    const sbi_exec *exec;
-    const sbi_kernels *kernels;
-    const sbi_scan_args *args;
-    sbi_operand operands[SBI_ROLES];
-    bool outer_axis[SB_MAX_DIMS]; /* batch axes that could not join the environments */
-    int64_t outer, envs, steps;
-    int64_t block_envs, block_steps, task_envs;
-    int slots;
-    bool time_major;
-    bool cached; /* a thread's share of the arrays fits its L2 */
-    bool huge;   /* the results would be out of the caches before they are next used */
-} plan;
-
-typedef struct workspace {
-    float terms[2][SBI_SCAN_TERMS * SBI_SCAN_TERM]; /* blocks take turns */
-    uint32_t flags[2][SBI_SCAN_TERM];
-    float state[STATE_FLOATS];
-    sbi_scan_buffers buffers;
-    float edge[SBI_SCAN_ROW];
-    bool ended[SBI_SCAN_ROW]; /* the environment's last visible step has been marked */
-    int64_t waiting;          /* how many have not */
-} workspace;
-
-/* Where a block starts, and its size. */
-typedef struct place {
-    int64_t env, step, envs, steps;
-    bool starts_group; /* it is its environments' first */
-} place;
-
-static sbi_operand operand_at(const plan *p, sbi_operand x, int64_t env, int64_t step) {
-    if (!x.data) {
-        return x;
-    }
-    return p->time_major ? sbi_operand_at(x, step, env) : sbi_operand_at(x, env, step);
-}
-
-/* A task's n-th block: its groups of environments in turn, each in the scan's direction. Past the
- * last, `envs` is 0 or less. */
-static place find_place(const plan *p, int64_t first_env, int64_t n) {
-    const int64_t blocks = sbi_ceil_div(p->steps, p->block_steps), nth = n % blocks;
-    const int64_t env = first_env + n / blocks * p->block_envs,
-                  end = sbi_min(first_env + p->task_envs, p->envs);
-    const int64_t step =
-        (sbi_scan_is_forward(p->args->kind) ? nth : blocks - 1 - nth) * p->block_steps;
-    return (place){env, step, sbi_min(p->block_envs, end - env),
-                   sbi_min(p->block_steps, p->steps - step), nth == 0};
-}
-
-static void read_edge(const plan *p, workspace *w, const sbi_operand *operands, place at) {
-    const sbi_operand edge = operand_at(p, operands[SBI_ROLE_EDGE], at.env, 0);
-    p->kernels->to_float(
-        w->edge, 1,
-        (sbi_line){edge.data, p->time_major ? edge.column : edge.row, at.envs, edge.dtype});
-}
-
-static sb_status reset_state(const plan *p, workspace *w, const sbi_operand *operands, place at) {
-    const int64_t lanes = p->kernels->lanes;
-    memset(w->state, 0, (size_t)(sbi_round_up(at.envs, lanes) * p->slots) * sizeof(float));
-    if (!operands[SBI_ROLE_EDGE].data || !sbi_scan_is_seeded(p->args->kind)) {
-        return SB_OK;
-    }
-    read_edge(p, w, operands, at);
-    for (int64_t env = 0; env < at.envs && p->args->kind == SBI_SCAN_SHIFT; env++) {
-        SBI_TRY(sbi_check_flag(p->args->names[SBI_ROLE_EDGE], w->edge[env]));
-    }
-    for (int64_t env = 0; env < at.envs; env += lanes) {
-        memcpy(w->state + env * p->slots, w->edge + env,
-               (size_t)sbi_min(lanes, at.envs - env) * sizeof(float));
-    }
-    return SB_OK;
-}
-
-/* Points a role at a buffer of zeros that can be marked. */
-static float *clear_role(sbi_scan_block *b, workspace *w, int role, bool one_row) {
-    b->in[role] = (sbi_rows){w->buffers.roles[role], one_row ? 0 : b->columns};
-    return memset(b->in[role].data, 0,
-                  (size_t)(one_row ? 1 : b->rows) * (size_t)b->columns * sizeof(float));
-}
-
-/* Flags each environment's last visible step, and puts last_value there as its bootstrap value.
- * Returns how many environments have none so far. */
-static int64_t mark_last_steps(const plan *p, workspace *w, sbi_scan_block *b, place at) {
-    const bool has_edge = p->operands[SBI_ROLE_EDGE].data != NULL,
-               alike = !b->masked && !p->time_major;
-    float *last = clear_role(b, w, SBI_ROLE_LAST, alike);
-    if (alike && !has_edge) {
-        last[at.steps - 1] = 1;
-        return 0;
-    }
-    float *bootstrap = has_edge ? clear_role(b, w, SBI_ROLE_BOOTSTRAP, false) : NULL;
-    const sbi_rows mask = b->in[SBI_ROLE_MASK];
-    int64_t waiting = 0;
-    for (int64_t env = 0; env < at.envs; env++) {
-        for (int64_t step = at.steps - 1; step >= 0 && !w->ended[env]; step--) {
-            const int64_t i = p->time_major ? step : env, j = p->time_major ? env : step;
-            if (!b->masked || mask.data[i * mask.stride + j] != 0) {
-                w->ended[env] = true;
-                last[i * b->in[SBI_ROLE_LAST].stride + j] = 1;
-                if (bootstrap) {
-                    bootstrap[i * b->columns + j] = w->edge[env];
-                }
-            }
-        }
-        waiting += !w->ended[env];
-    }
-    return waiting;
-}
-
-/* Lists the float32 arrays that are laid out like the result, for the kernel to prefetch. */
-static void list_streams(const plan *p, sbi_scan_block *b, const sbi_operand *here, place at,
-                         place following) {
-    const sbi_operand lead = here[SBI_ROLE_TERMINATED];
-    const int64_t envs = following.env - at.env, steps = following.step - at.step;
-    b->stream_stride = lead.row;
-    b->jump = p->time_major ? steps * lead.row + envs : envs * lead.row + steps;
-    b->stream_count = 0;
-    for (int role = 0; role < (b->bypass_cache ? SBI_ROLE_RESULT : SBI_ROLES) && !p->cached;
-         role++) {
-        const sbi_operand x = here[role];
-        if (x.data && x.dtype == SB_FLOAT32 && x.column == 1 && x.row == lead.row &&
-            x.action == 0) {
-            b->streams[b->stream_count++] = (const float *)x.data;
-        }
-    }
-}
-
-/* A block on its way through the kernel, and the operands from its start. */
-typedef struct stage {
-    place at;
-    sbi_scan_block block;
-    sbi_operand operands[SBI_ROLES];
-} stage;
-
-static void prepare(const plan *p, workspace *w, stage *s, const sbi_operand *operands,
-                    place following) {
-    sbi_scan_block *b = &s->block;
-    b->rows = (int)(p->time_major ? s->at.steps : s->at.envs);
-    b->columns = (int)(p->time_major ? s->at.envs : s->at.steps);
-    for (int role = 0; role < SBI_ROLES; role++) {
-        s->operands[role] = operand_at(p, operands[role], s->at.env, s->at.step);
-    }
-    list_streams(p, b, s->operands, s->at, following);
-    sbi_scan_fetch(p->kernels, b, s->operands, &w->buffers);
-    b->in[SBI_ROLE_LAST] = (sbi_rows){(float *)sbi_scan_zeros, 0};
-    if (sbi_scan_is_seeded(b->kind)) {
-        return;
-    }
-    if (s->at.starts_group) {
-        w->waiting = s->at.envs;
-        memset(w->ended, 0, (size_t)s->at.envs);
-        if (operands[SBI_ROLE_EDGE].data) {
-            read_edge(p, w, operands, s->at);
-        }
-    }
-    if (w->waiting > 0) {
-        w->waiting = mark_last_steps(p, w, b, s->at);
-    }
-}
-
-/* Reading one block overlaps with running the one before, so that memory is never idle. */
-static sb_status run_blocks(const plan *p, workspace *w, stage stages[2],
-                            const sbi_operand *operands, int64_t first_env) {
-    stage *running = NULL;
-    place at = find_place(p, first_env, 0);
-    for (int64_t n = 0; running || n == 0; n++) {
-        SBI_TRY(sbi_exec_check(p->exec));
-        stage *next = at.envs > 0 ? &stages[n % 2] : NULL;
-        if (next) {
-            next->at = at;
-            at = find_place(p, first_env, n + 1);
-            prepare(p, w, next, operands, at);
-        }
-        if (running && running->at.starts_group) {
-            SBI_TRY(reset_state(p, w, operands, running->at));
-        }
-        if (!p->kernels->scan(running ? &running->block : NULL, next ? &next->block : NULL) &&
-            next) {
-            return sbi_scan_explain(&next->block, p->args->names);
-        }
-        if (running) {
-            sbi_scan_deliver(p->kernels, &running->block, running->operands);
-        }
-        running = next;
-    }
-    return SB_OK;
-}
-
-static sb_status run_task(const void *argument, int64_t index) {
-    const plan *p = argument;
-    const sbi_scan_args *args = p->args;
-    workspace *w = sbi_scratch(SBI_SCRATCH_TASK, sizeof *w);
-    if (!w) {
-        return SB_ERROR_MEMORY;
-    }
-    const int64_t parts = sbi_ceil_div(p->envs, p->task_envs), first = index % parts * p->task_envs;
-    sbi_operand operands[SBI_ROLES];
-    memcpy(operands, p->operands, sizeof operands);
-    for (int64_t axis = args->axes - 2, outer = index / parts; outer > 0; axis--) {
-        const int64_t size = p->outer_axis[axis] ? args->views[SBI_ROLE_RESULT].shape[axis] : 1;
-        for (int role = 0; role < SBI_ROLES; role++) {
-            if (operands[role].data) {
-                operands[role].data +=
-                    outer % size * args->views[role].strides[axis] * operands[role].size;
-            }
-        }
-        outer /= size;
-    }
-    sbi_scan_block b = {.kind = args->kind,
-                        .gamma = (float)args->gamma,
-                        .lambda = (float)args->lambda,
-                        .rho_bar = (float)args->rho_bar,
-                        .c_bar = (float)args->c_bar,
-                        .time_major = p->time_major,
-                        .masked = args->names[SBI_ROLE_MASK] != NULL,
-                        .state = w->state,
-                        .slots = p->slots,
-                        .bypass_cache = p->huge};
-    if (sbi_scan_is_retrace(args->kind)) {
-        b.actions = (float)args->views[SBI_ROLE_POLICY].shape[args->axes];
-    }
-    stage stages[2];
-    for (int i = 0; i < 2; i++) {
-        b.terms = w->terms[i];
-        b.flags = w->flags[i];
-        stages[i].block = b;
-    }
-    return run_blocks(p, w, stages, operands, first);
-}
 
 /* Whether, in every operand, `axis` steps over exactly `count` positions of `inner`. */
 static bool continues(const sbi_scan_args *args, int axis, int inner, int64_t count) {
@@ -260,7 +25,7 @@ static bool continues(const sbi_scan_args *args, int axis, int inner, int64_t co
 }
 
 /* The environments are the longest run of batch axes that acts as one. Returns its last axis. */
-static int find_environments(plan *p) {
+static int find_environments(sbi_scan_plan *p) {
     const int64_t *shape = p->args->views[SBI_ROLE_RESULT].shape;
     const int time = p->args->axes - 1;
     int best_first = 0, best_last = -1;
@@ -286,7 +51,7 @@ static int find_environments(plan *p) {
 }
 
 /* Blocks follow the memory of the rewards. */
-static void orient_operands(plan *p, int env_axis) {
+static void orient_operands(sbi_scan_plan *p, int env_axis) {
     const sbi_scan_args *args = p->args;
     const int time = args->axes - 1;
     const int64_t *lead =
@@ -310,7 +75,7 @@ static void orient_operands(plan *p, int env_axis) {
 }
 
 sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
-    plan p = {.exec = exec, .kernels = sbi_cpu_kernels(exec), .args = args};
+    sbi_scan_plan p = {.exec = exec, .kernels = sbi_cpu_kernels(exec), .args = args};
     orient_operands(&p, find_environments(&p));
     p.slots = args->kind == SBI_SCAN_N_STEP ? args->window : SBI_SCAN_CARRIED;
 
@@ -322,7 +87,7 @@ sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
     }
     p.cached = bytes / threads < sbi_host_get()->l2_bytes * 3 / 4;
     p.task_envs = sbi_round_up(sbi_ceil_div(p.envs, sbi_ceil_div(threads, p.outer)), GROUP);
-    const int64_t most_envs = sbi_min(p.task_envs, STATE_FLOATS / p.slots / GROUP * GROUP);
+    const int64_t most_envs = sbi_min(p.task_envs, SBI_SCAN_STATE / p.slots / GROUP * GROUP);
     p.huge = bytes > UNCACHED_BYTES;
     if (p.time_major) {
         p.block_envs = sbi_min(most_envs, SBI_SCAN_ROW);
@@ -332,5 +97,6 @@ sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
             sbi_min(p.cached ? NEAR_BLOCK / GROUP : SBI_SCAN_ROW, sbi_round_up(p.steps, GROUP));
         p.block_envs = sbi_min(most_envs, sbi_max(NEAR_BLOCK / GROUP / p.block_steps, 1) * GROUP);
     }
-    return sbi_parallel_for(threads, p.outer * sbi_ceil_div(p.envs, p.task_envs), run_task, &p);
+    return sbi_parallel_for(threads, p.outer * sbi_ceil_div(p.envs, p.task_envs), sbi_scan_task,
+                            &p);
 }
