@@ -37,12 +37,25 @@ static void encode(const plan *p, sbi_fixed_method method, int64_t *to, const sb
     p->kernels->fixed_encode(to, line, p->args->encoded, method);
 }
 
+/* Rows lie too far apart for hardware prefetchers to follow. */
+static void prefetch_row(const sbi_view *x, int64_t i, int64_t j, int64_t n) {
+    if (i < x->shape[0] && x->strides[1] == 1) {
+        const int64_t size = (int64_t)sb_dtype_size(x->dtype);
+        const char *row = (char *)sbi_view_address(x) + (i * x->strides[0] + j) * size;
+        for (int64_t at = 0; at < n * size; at += SBI_ALIGNMENT) {
+            __builtin_prefetch(row + at, 0, 2);
+            __asm__ volatile(""); /* or gcc removes the loop as having no effect */
+        }
+    }
+}
+
 /* Adds k in [start, start + depth) to a block's sums. Tiles are whole; zeros fill their edges. */
 static void add_chains(const plan *p, sbi_block block, int64_t start, int64_t depth, int64_t *sums,
                        int64_t stride, int64_t *a) {
     const int64_t rows = p->kernels->tile_rows, width = p->kernels->panel / 2;
     int64_t *b = a + rows * SBI_DOT_BLOCK;
     for (int64_t k = 0; k < depth; k++) {
+        prefetch_row(&p->args->b, start + k + 4, block.column, block.n);
         for (int64_t j = 0; j < block.n; j += width) {
             int64_t *to = b + j * depth + k * width;
             const int64_t n = sbi_min(width, block.n - j);
@@ -56,6 +69,7 @@ static void add_chains(const plan *p, sbi_block block, int64_t start, int64_t de
         for (int64_t row = 0; row < rows; row++) {
             int64_t *to = a + row * SBI_DOT_BLOCK;
             if (i + row < block.m) {
+                prefetch_row(&p->args->a, block.row + i + row + rows, start, depth);
                 encode(p, p->method, to, &p->args->a, block.row + i + row, start, 1, depth);
             } else {
                 memset(to, 0, (size_t)depth * sizeof *to);

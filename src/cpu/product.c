@@ -58,9 +58,10 @@ static void run_with_packed_a(const sbi_kernels *kernels, const sbi_product *p, 
 
 static sb_status run_tiles(const sbi_exec *exec, const sbi_product *p, sbi_route route) {
     const sbi_kernels *kernels = sbi_cpu_kernels(exec);
-    const int64_t depth = sbi_min(p->k, SBI_DOT_BLOCK);
+    /* The extra cache line keeps the panels' rows from sharing a set while they are written. */
+    const int64_t panel_stride = sbi_min(p->k, SBI_DOT_BLOCK) * kernels->panel + 16;
     const int64_t b_floats =
-        route == SBI_ROUTE_PACK ? depth * sbi_round_up(p->n, kernels->panel) : 0;
+        route == SBI_ROUTE_PACK ? sbi_ceil_div(p->n, kernels->panel) * panel_stride : 0;
     const int64_t a_floats = wants_packed_a(kernels, p) ? SBI_DOT_BLOCK * A_ROWS : 0;
     float *buffer = NULL;
     if ((b_floats || a_floats) &&
@@ -75,7 +76,7 @@ static sb_status run_tiles(const sbi_exec *exec, const sbi_product *p, sbi_route
         block.a = sbi_matrix_at(p->a, 0, k);
         block.b = sbi_matrix_at(p->b, k, 0);
         if (route == SBI_ROUTE_PACK) {
-            block.panel_stride = block.k * kernels->panel;
+            block.panel_stride = panel_stride;
             kernels->pack(buffer, kernels->panel, block.panel_stride, block.b, block.k, p->n);
             block.b = (sbi_matrix){buffer, kernels->panel, 1};
         }

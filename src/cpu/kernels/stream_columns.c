@@ -8,11 +8,11 @@ enum {
     CACHED_FLOATS = 3 << 20
 };
 
-/* One k of the tile's vector v. a's rows are contiguous. */
+/* One k of block v; only a single row has more than one. a's rows are contiguous. */
 INLINE void add_column(tile *t, int rows, int v, const float *a, int64_t a_row, vf column) {
     UNROLL
     for (int i = 0; i < rows; i++) {
-        t->chain[i][v] = vf_fma(vf_splat(a[i * a_row]), column, t->chain[i][v]);
+        t->chain[i + v][0] = vf_fma(vf_splat(a[i * a_row]), column, t->chain[i + v][0]);
     }
 }
 
@@ -28,7 +28,7 @@ INLINE void run_blocks(const sbi_product *p, int rows, int blocks, int64_t j, in
     const float *b = p->b.data + j * stride;
     const bool look_ahead = blocks == 1 && (rows > 1 || p->n * p->k > CACHED_FLOATS);
     tile t;
-    tile_zero(&t, rows, blocks);
+    tile_zero(&t, rows * blocks, 1);
     int64_t k = start;
     for (; columns == LANES && k + LANES <= end; k += LANES) {
         if (look_ahead) { /* into the next columns, in the order of their memory */
@@ -57,7 +57,7 @@ INLINE void run_blocks(const sbi_product *p, int rows, int blocks, int64_t j, in
     }
     UNROLL
     for (int v = 0; v < blocks; v++) {
-        t.chain[0][0] = t.chain[0][v];
+        t.chain[0][0] = t.chain[v][0];
         tile_finish(&t, rows, 1, columns, p->c.data + j, p->c.row, p->accumulate || start + v > 0);
     }
 }
@@ -69,7 +69,7 @@ INLINE void run(const sbi_product *p, int rows) {
         int64_t k = 0;
         for (; pair_blocks && j + LANES <= p->n && k + 2 * SBI_DOT_BLOCK <= p->k;
              k += 2 * SBI_DOT_BLOCK) {
-            if (TILE_VECTORS > 2 && (p->k - k) / SBI_DOT_BLOCK == 3) {
+            if ((p->k - k) / SBI_DOT_BLOCK == 3) {
                 run_blocks(p, 1, 3, j, k);
                 k += SBI_DOT_BLOCK;
             } else {

@@ -2,21 +2,29 @@
  * past it from L2. */
 #include "cpu/kernels/tile.h"
 
+/* `ahead` is a row of a that the next strip will want. */
 INLINE void run_tile(const sbi_product *p, int rows, int vectors, int last, const float *a,
-                     const float *b, float *c) {
+                     const float *b, float *c, const float *ahead) {
     const int64_t a_row = p->a.row, a_column = p->a.column, b_row = p->b.row, depth = p->k;
-    UNROLL
-    for (int i = 0; i < rows; i++) {
+    tile t;
+    tile_zero(&t, rows, vectors);
+    /* Processors drop prefetches that come in bursts, so k runs in stretches with a few between. */
+    const int64_t stretch = depth / 16 * 2;
+    int64_t k = 0;
+    for (int i = 0; k < depth; i++) {
         UNROLL
         for (int j = 0; j < vectors * LANES; j += LINE) {
             prefetch_l1(c, i * p->c.row + j);
         }
-    }
-    tile t;
-    tile_zero(&t, rows, vectors);
+        UNROLL
+        for (int j = 0; j < 3; j++) {
+            prefetch_l2(ahead, (3 * i + j) * LINE);
+        }
+        const int64_t end = i + 1 < rows && stretch > 0 ? k + stretch : depth;
 #pragma GCC unroll 2
-    for (int64_t k = 0; k < depth; k++) {
-        tile_step(&t, rows, vectors, last, a + k * a_column, a_row, b + k * b_row);
+        for (; k < end; k++) {
+            tile_step(&t, rows, vectors, last, a + k * a_column, a_row, b + k * b_row);
+        }
     }
     if (p->accumulate) {
         tile_finish(&t, rows, vectors, last, c, p->c.row, true);
@@ -27,13 +35,14 @@ INLINE void run_tile(const sbi_product *p, int rows, int vectors, int last, cons
 
 /* Each shape of tile is a function, so that its loop has the registers to itself. */
 typedef void tile_function(const sbi_product *p, const float *a, const float *b, float *c,
-                           int last);
+                           const float *ahead, int last);
 
 #define DEFINE_TILE(name, rows, vectors, lanes)                                                    \
-    static void name(const sbi_product *p, const float *a, const float *b, float *c, int last) {   \
+    static void name(const sbi_product *p, const float *a, const float *b, float *c,               \
+                     const float *ahead, int last) {                                               \
         (void)last;                                                                                \
         if ((rows) <= TILE_ROWS && (vectors) <= TILE_VECTORS) {                                    \
-            run_tile(p, rows, vectors, lanes, a, b, c);                                            \
+            run_tile(p, rows, vectors, lanes, a, b, c, ahead);                                     \
         }                                                                                          \
     }
 #define DEFINE_HEIGHT(rows)                                                                        \
@@ -51,21 +60,18 @@ HEIGHTS(DEFINE_HEIGHT)
 /* By rows - 1, then by the vectors of a panel's edge, or 0 for a whole panel. */
 static tile_function *const tile_functions[][5] = {HEIGHTS(LIST_HEIGHT)};
 
-static void run_strip(const sbi_product *p, int64_t rows, const float *a, float *c) {
+static void run_strip(const sbi_product *p, int64_t rows, int64_t rows_left, const float *a,
+                      float *c) {
     tile_function *const *functions = tile_functions[rows - 1];
     const float *b = p->b.data;
     const int64_t panels = p->n / PANEL;
     for (int64_t j = 0; j < panels; j++) {
-        if (j < TILE_ROWS && p->a.column == 1) {
-            for (int64_t k = 0; k < p->k; k += LINE) {
-                prefetch_l2(a, (rows + j) * p->a.row + k);
-            }
-        }
-        functions[0](p, a, b + j * p->panel_stride, c + j * PANEL, LANES);
+        const float *ahead = j < TILE_ROWS && rows + j < rows_left ? a + (rows + j) * p->a.row : a;
+        functions[0](p, a, b + j * p->panel_stride, c + j * PANEL, ahead, LANES);
     }
     const int rest = (int)(p->n % PANEL), vectors = (rest + LANES - 1) / LANES;
     if (rest > 0) {
-        functions[vectors](p, a, b + panels * p->panel_stride, c + panels * PANEL,
+        functions[vectors](p, a, b + panels * p->panel_stride, c + panels * PANEL, a,
                            rest - (vectors - 1) * LANES);
     }
 }
@@ -75,6 +81,6 @@ void KERNEL(tiles)(const sbi_product *p) {
         /* The last two strips share their rows evenly: a very low tile can't fill the pipeline. */
         const int64_t left = p->m - i;
         rows = left >= 2 * TILE_ROWS ? TILE_ROWS : left > TILE_ROWS ? (left + 1) / 2 : left;
-        run_strip(p, rows, p->a.data + i * p->a.row, p->c.data + i * p->c.row);
+        run_strip(p, rows, left, p->a.data + i * p->a.row, p->c.data + i * p->c.row);
     }
 }
