@@ -144,7 +144,7 @@ def limits(wanted: Wanted) -> None:
     for threads in THREAD_COUNTS:
         use_threads(threads)
         peak = partial(yardsticks().yardstick_fma, threads)
-        times = race({"peak": peak, "ours": partial(sb.matmul, *large.arrays())}, Effort(9))
+        times = race({"peak": peak, "ours": partial(sb.matmul, *large.arrays())}, Effort())
         rate = peak() * 1e-9 / times["peak"]
         share = large.gigaflops / times["ours"] / rate
         verdict(

@@ -11,8 +11,8 @@ Job = Callable[[], object]
 
 @dataclass(frozen=True)
 class Effort:
-    rounds: int = 5
-    turn_seconds: float = 0.04
+    rounds: int = 9
+    turn_seconds: float = 0.02
 
 
 def wait_until_quiet() -> None:

@@ -187,8 +187,9 @@ static sb_status run_deep(const plan *p, int threads) {
 /* Sharing out k pays where cutting the output would make every thread read most of the input. */
 static bool is_deep(const plan *p, int threads) {
     const sbi_product *x = &p->product;
+    const int64_t share = p->route == SBI_ROUTE_ROWS ? 512 : 64; /* the fewest columns a thread */
     return threads > 1 && p->batches == 1 && p->route != SBI_ROUTE_DOT &&
-           x->m * x->n <= DEEP_OUTPUTS && x->n <= sbi_min(p->grid.columns.most, 64 * threads) &&
+           x->m * x->n <= DEEP_OUTPUTS && x->n <= sbi_min(p->grid.columns.most, share * threads) &&
            x->k >= 4 * SBI_DOT_BLOCK * threads;
 }
 

@@ -77,7 +77,7 @@ static void orient_operands(sbi_scan_plan *p, int env_axis) {
 sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
     sbi_scan_plan p = {.exec = exec, .kernels = sbi_cpu_kernels(exec), .args = args};
     orient_operands(&p, find_environments(&p));
-    p.slots = args->kind == SBI_SCAN_N_STEP ? args->window : SBI_SCAN_CARRIED;
+    p.slots = args->kind == SBI_SCAN_N_STEP ? args->window : sbi_scan_carried(args->kind);
 
     const int threads =
         (int)sbi_min(exec->threads, 1 + p.outer * p.envs * p.steps / (2 * THREAD_ELEMENTS));

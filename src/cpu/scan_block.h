@@ -11,9 +11,16 @@
 /* The room for one term of a block, which is padded so that it does not crowd a few cache sets. */
 #define SBI_SCAN_TERM (SBI_SCAN_BLOCK + SBI_SCAN_ROW + 272)
 
-/* The most values that a step takes, and that it carries to the next (but for n-step returns). */
+/* The most values that a step takes. */
 #define SBI_SCAN_TERMS 4
-#define SBI_SCAN_CARRIED 3
+
+/* The values that a step carries to the next, but for the window of n-step returns. */
+static inline int sbi_scan_carried(sbi_scan_kind kind) {
+    if (kind == SBI_SCAN_N_STEP) {
+        return 0;
+    }
+    return sbi_scan_outputs(kind) == 2 ? 3 : kind == SBI_SCAN_GAE ? 2 : 1;
+}
 
 /* In a block, the EDGE role is replaced by a flag on each environment's last visible step. */
 #define SBI_ROLE_LAST SBI_ROLE_EDGE

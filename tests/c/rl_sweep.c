@@ -122,10 +122,8 @@ static void draw_normalize_params(sbi_random *random, call *c) {
     c->params[2] = (double)random_below(random, 4);
 }
 
-/* Every 32nd round is large enough for threads. */
-static call draw_call(sbi_random *random, const sbi_op *op, int round) {
-    call c = {op, draw_shape(random, round % 32 == 15, strcmp(op->name, "retrace") == 0),
-              .how = (arrangement)(random_below(random, 4) % 3)};
+static call draw_call(sbi_random *random, const sbi_op *op, rl_shape steps, arrangement how) {
+    call c = {op, steps, .how = how};
     bool has_successor = false;
     for (int i = 0; op->inputs[i]; i++) {
         const rl_input input = rl_input_of(op, i);
@@ -239,7 +237,10 @@ static void sweep(const sbi_op *op, int count, uint32_t seed) {
     sb_context *context = new_context(1);
     int refused = 0;
     for (int round = 0; round < count; round++) {
-        call c = draw_call(&random, op, round);
+        /* Every 32nd round is large enough for threads. */
+        const rl_shape steps =
+            draw_shape(&random, round % 32 == 15, strcmp(op->name, "retrace") == 0);
+        call c = draw_call(&random, op, steps, (arrangement)(random_below(&random, 4) % 3));
         CHECK(check_op(&random, op->name, c.inputs, c.params, draw_arrangement(&random, &c), 0),
               "valid inputs were refused");
         select_some_path(context, &random);
@@ -251,7 +252,34 @@ static void sweep(const sbi_op *op, int count, uint32_t seed) {
     sb_context_destroy(context);
 }
 
+/* Arrays beyond the caches get the longest blocks, and results that bypass the caches. */
+static void check_huge(const char *name, int64_t rows, int64_t columns, int time) {
+    sbi_random random = sbi_random_seeded((uint32_t)(rows + time));
+    const rl_shape steps = {.ndim = 2, .shape = {rows, columns}, .time = time, .actions = 2};
+    call c = draw_call(&random, sbi_op_find(name), steps, PLAIN);
+    oracle_array expected[SBI_MAX_OUTPUTS] = {0};
+    CHECK(oracle_find(name)(expected, (sbi_tensors)c.inputs, c.params), "the oracle refused it");
+    sb_context *context = new_context(2);
+    sb_tensor *outputs[SBI_MAX_OUTPUTS] = {NULL};
+    OK(sbi_op_call(c.op, context, outputs, (sbi_tensors)c.inputs, c.params));
+    for (int i = 0; i < c.op->outputs; i++) {
+        CHECK(memcmp(sb_tensor_data(outputs[i]), expected[i].data,
+                     (size_t)(rows * columns) * sizeof(float)) == 0,
+              "%s, time axis %d: output %d differs", name, time, i);
+        sb_tensor_release(outputs[i]);
+        free(expected[i].data);
+    }
+    sbi_case_release(c.inputs);
+    sb_context_destroy(context);
+}
+
 int main(void) {
+    for (int time = 0; time < 2 && !is_brief(); time++) {
+        check_huge("gae", 1043, 2064, time);
+        check_huge("vtrace", 521, 2064, time);
+        check_huge("retrace", 8200, 80, time);
+        check_huge("eligibility_traces", 70001, 32, time);
+    }
     uint32_t scans = 0;
     for (; rl_scan_at(scans); scans++) {
         sweep(rl_scan_at(scans), rounds(128), scans);

@@ -31,18 +31,20 @@ INLINE void run_step(sbi_scan_kind kind, bool whole, const constants *c, const f
 
 /* For the vector of environments from `env`. */
 INLINE carry load_carry(const sbi_scan_block *b, sbi_scan_kind kind, int env) {
-    float *state = b->state + env * b->slots;
-    if (kind == SBI_SCAN_N_STEP) {
-        return (carry){.memory = state, .slots = b->slots};
+    carry s = {.memory = b->state + env * b->slots, .slots = b->slots};
+    vf *const values[] = {&s.y, &s.value, &s.target};
+    UNROLL
+    for (int i = 0; i < sbi_scan_carried(kind); i++) {
+        *values[i] = vf_load(s.memory + i * LANES);
     }
-    return (carry){vf_load(state), vf_load(state + LANES), vf_load(state + 2 * LANES), state, 0};
+    return s;
 }
 
 INLINE void store_carry(sbi_scan_kind kind, const carry *s) {
-    if (kind != SBI_SCAN_N_STEP) {
-        vf_store(s->memory, s->y);
-        vf_store(s->memory + LANES, s->value);
-        vf_store(s->memory + 2 * LANES, s->target);
+    const vf values[] = {s->y, s->value, s->target};
+    UNROLL
+    for (int i = 0; i < sbi_scan_carried(kind); i++) {
+        vf_store(s->memory + i * LANES, values[i]);
     }
 }
 

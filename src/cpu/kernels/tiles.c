@@ -76,7 +76,43 @@ static void run_strip(const sbi_product *p, int64_t rows, int64_t rows_left, con
     }
 }
 
+/* A single row takes several panels at once: one has too few chains, and streams too slowly. */
+static void run_row(const sbi_product *p) {
+    enum {
+        PANELS = 4
+    };
+    sbi_product rest = *p;
+    for (; rest.n >= PANELS * PANEL; rest.n -= PANELS * PANEL) {
+        tile t[PANELS];
+        UNROLL
+        for (int j = 0; j < PANELS; j++) {
+            tile_zero(&t[j], 1, TILE_VECTORS);
+        }
+        for (int64_t k = 0; k < p->k; k++) {
+            UNROLL
+            for (int j = 0; j < PANELS; j++) {
+                tile_step(&t[j], 1, TILE_VECTORS, LANES, p->a.data + k * p->a.column, 0,
+                          rest.b.data + j * p->panel_stride + k * p->b.row);
+            }
+        }
+        UNROLL
+        for (int j = 0; j < PANELS; j++) {
+            tile_finish(&t[j], 1, TILE_VECTORS, LANES, rest.c.data + j * PANEL, 0, p->accumulate);
+        }
+        if (rest.n == PANELS * PANEL) {
+            return;
+        }
+        rest.b.data += PANELS * p->panel_stride;
+        rest.c.data += PANELS * PANEL;
+    }
+    run_strip(&rest, 1, 1, rest.a.data, rest.c.data);
+}
+
 void KERNEL(tiles)(const sbi_product *p) {
+    if (p->m == 1) {
+        run_row(p);
+        return;
+    }
     for (int64_t i = 0, rows; i < p->m; i += rows) {
         /* The last two strips share their rows evenly: a very low tile can't fill the pipeline. */
         const int64_t left = p->m - i;
