@@ -83,8 +83,11 @@ def _input(
 
 
 def _allocating(count: int, size: tuple[int, int], write: Callable[..., object]) -> Job:
+    """Allocates as we do. Aligning in Python takes 2 us, so small outputs are simply reused."""
+    kept = [aligned(size) for _ in range(count)] if size[0] * size[1] < LARGE else None
+
     def job() -> object:
-        outputs = [aligned(size) for _ in range(count)]
+        outputs = kept or [aligned(size) for _ in range(count)]
         write(*outputs)
         return outputs
 
@@ -133,7 +136,12 @@ def _contestants(
         if not np.allclose(ours, theirs, rtol=1e-4, atol=1e-4):
             raise AssertionError(f"samebits and {peer} disagree on {name} at {size}")
     present = [x for x in arrays if x is not None]
-    return jobs | {"floor": _allocating(scan.outputs, size, _floor(present, size, threads))}
+    floor = _allocating(scan.outputs, size, _floor(present, size, threads))
+    mixed = np.asarray(floor()).reshape(scan.outputs, -1)[-1].view(np.uint32)
+    words = [np.bitwise_xor.reduce(x.view(np.uint32), axis=None) for x in present]
+    if np.bitwise_xor.reduce(mixed) != np.bitwise_xor.reduce(words):
+        raise AssertionError(f"the floor did not read every word of {name} at {size}")
+    return jobs | {"floor": floor}
 
 
 def scans(wanted: Callable[[str], bool]) -> None:

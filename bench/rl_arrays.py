@@ -92,8 +92,12 @@ class Doubling(Scans):
     def solve(self, x: Any, c: Any, forward: bool = False) -> Any:
         reach = 1
         while reach < x.shape[1]:
-            by = -reach if forward else reach
-            x, c = x + c * self.shifted(x, by), c * self.shifted(c, by)
+            head, tail = slice(None, reach), slice(-reach, None)
+            early, late = slice(None, -reach), slice(reach, None)
+            to, source, kept = (late, early, head) if forward else (early, late, tail)
+            xs = [x[:, to] + c[:, to] * x[:, source], x[:, kept]]
+            cs = [c[:, to] * c[:, source], c[:, kept]]
+            x, c = (torch.cat(parts[::-1] if forward else parts, 1) for parts in (xs, cs))
             reach *= 2
         return x
 

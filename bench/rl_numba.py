@@ -1,7 +1,7 @@
 """The RL scans as sequential Numba loops: float32, branch-free, an environment at a time.
 
 Every loop takes its inputs in the order of `bench.rl.SCANS`, then its outputs. Numba removes the
-tests on `u is None` when it compiles.
+tests on `u is None` when it compiles, and unsigned indices spare it the check for negative ones.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import numpy as np
 from numba import prange
 
 from .machine import Array
-from .rl_settings import GAMMA, LAMBDA
+from .rl_settings import ACTIONS, GAMMA, LAMBDA
 
 Maybe = Array | None
 ZERO, ONE, G, L = np.float32(0), np.float32(1), np.float32(GAMMA), np.float32(LAMBDA)
@@ -21,7 +21,8 @@ ZERO, ONE, G, L = np.float32(0), np.float32(1), np.float32(GAMMA), np.float32(LA
 def gae(r: Array, v: Array, d: Array, u: Maybe, b: Maybe, out: Array) -> None:
     for i in prange(r.shape[0]):
         a, after = ZERO, ZERO if b is None else b[i, -1]
-        for t in range(r.shape[1] - 1, -1, -1):
+        for step in range(r.shape[1] - 1, -1, -1):
+            t = np.uint64(step)
             keep = alive = ONE - d[i, t]
             if u is not None and b is not None:
                 keep *= ONE - u[i, t]
@@ -36,7 +37,8 @@ def vtrace(
     for i in prange(r.shape[0]):
         total = ZERO
         v_after = s_after = ZERO if b is None else b[i, -1]
-        for t in range(r.shape[1] - 1, -1, -1):
+        for step in range(r.shape[1] - 1, -1, -1):
+            t = np.uint64(step)
             keep = alive = ONE - d[i, t]
             if u is not None and b is not None:
                 keep *= ONE - u[i, t]
@@ -63,14 +65,15 @@ def retrace(
 ) -> None:
     for i in prange(r.shape[0]):
         total = s_after = w_after = ZERO
-        for t in range(r.shape[1] - 1, -1, -1):
+        for step in range(r.shape[1] - 1, -1, -1):
+            t = np.uint64(step)
             keep = alive = ONE - d[i, t]
             if u is not None:
                 keep *= ONE - u[i, t]
             expected = ZERO
-            for x in range(p.shape[2]):
+            for x in range(ACTIONS):
                 expected += p[i, t, x] * q_next[i, t, x]
-            w = min(p[i, t, action[i, t]] / mu[i, t], ONE)
+            w = min(p[i, t, np.uint64(action[i, t])] / mu[i, t], ONE)
             total = (r[i, t] + G * alive * expected - q[i, t]) + (G * L * keep * w_after) * total
             a[i, t] = w * (r[i, t] + G * alive * s_after - q[i, t])
             s[i, t] = s_after = q[i, t] + total
@@ -80,7 +83,8 @@ def retrace(
 def lambda_returns(r: Array, v_next: Array, d: Array, u: Maybe, b: Maybe, out: Array) -> None:
     for i in prange(r.shape[0]):
         g = ZERO if b is None else b[i, -1]
-        for t in range(r.shape[1] - 1, -1, -1):
+        for step in range(r.shape[1] - 1, -1, -1):
+            t = np.uint64(step)
             keep, x = ONE - d[i, t], r[i, t]
             if u is not None and b is not None:
                 x += G * keep * u[i, t] * b[i, t]
@@ -91,7 +95,8 @@ def lambda_returns(r: Array, v_next: Array, d: Array, u: Maybe, b: Maybe, out: A
 def discounted_returns(r: Array, d: Array, u: Maybe, b: Maybe, out: Array) -> None:
     for i in prange(r.shape[0]):
         g = ZERO if b is None else b[i, -1]
-        for t in range(r.shape[1] - 1, -1, -1):
+        for step in range(r.shape[1] - 1, -1, -1):
+            t = np.uint64(step)
             keep, x = ONE - d[i, t], r[i, t]
             if u is not None and b is not None:
                 x += G * keep * u[i, t] * b[i, t]

@@ -37,7 +37,8 @@ SB_API sb_status sb_rl_vtrace(sb_context *context, sb_tensor **targets, sb_tenso
                               const sb_tensor *terminateds, const sb_rl_options *options);
 
 /* action_probs_target and next_q_values_all end in one more axis, of actions. Set
- * next_action_probs_target for the published algorithm; without it the numbers are rl-triton's. */
+ * next_action_probs_target for the published algorithm; without it the numbers are rl-triton's.
+ * With NULL options lambda is 1, as in rl-triton; SB_RL_DEFAULTS has 0.95. */
 SB_API sb_status sb_rl_retrace(sb_context *context, sb_tensor **targets, sb_tensor **advantages,
                                const sb_tensor *action_probs_target,
                                const sb_tensor *action_probs_behavior, const sb_tensor *q_values,

@@ -1,5 +1,4 @@
-/* Deviations from the mean of each group, scaled. A group is read a piece at a time, once for the
- * mean, once for the variance and once for the results. */
+/* Deviations from the mean of each group, scaled. Each pass reads a group a piece at a time. */
 #include <math.h>
 
 #include "base/integer.h"
@@ -58,17 +57,19 @@ static sb_status load_piece(workspace *w, int64_t first, int64_t end) {
     return sbi_exec_check(w->plan->exec);
 }
 
-/* Values are taken relative to the first, so that equal ones give exact zeros. */
+/* The mean is found twice: relative to the first value, so that equal ones give exact zeros, and
+ * then relative to that estimate, so that an outlier in first place costs no accuracy. */
 typedef struct moments {
     int64_t count;
     float origin, mean, scale;
 } moments;
 
-static sb_status find_mean(workspace *w, int64_t start, int64_t end, moments *m) {
+static sb_status find_mean(workspace *w, int64_t start, int64_t end, moments *m, bool from_first) {
+    m->count = 0;
     sbi_sum_start(&w->sum, w->kernels);
     for (int64_t first = start; first < end; first += PIECE) {
         SBI_TRY(load_piece(w, first, end));
-        const float origin = m->origin = m->count == 0 ? w->x[0] : m->origin;
+        const float origin = m->origin = from_first && m->count == 0 ? w->x[0] : m->origin;
         for (int64_t i = 0; i < w->visible; i++) {
             w->terms[i] = w->x[i] - origin;
         }
@@ -137,7 +138,9 @@ static sb_status center_groups(const void *argument, int64_t index) {
          group < sbi_min((index + 1) * p->groups_per_task, p->groups); group++) {
         const int64_t start = group * p->args->length, end = start + p->args->length;
         moments m = {0};
-        SBI_TRY(find_mean(w, start, end, &m));
+        SBI_TRY(find_mean(w, start, end, &m, true));
+        m.origin += m.mean;
+        SBI_TRY(find_mean(w, start, end, &m, false));
         SBI_TRY(find_scale(w, start, end, &m));
         for (int64_t first = start; first < end; first += PIECE) {
             SBI_TRY(load_piece(w, first, end));

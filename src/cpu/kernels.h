@@ -64,8 +64,8 @@ typedef struct sbi_kernels {
     void (*stream_columns)(const sbi_product *product);
     /* m = n = 1, with both operands contiguous. */
     void (*dot)(const sbi_product *product);
-    /* Copies from[k, n] into panels of `width` columns, a multiple of `lanes`, whose rows are
-     * `width` apart. */
+    /* Copies from[k, n] into panels of `width` columns, whose rows are `width` apart. It writes
+     * whole vectors, so n rounded up to `lanes` must fit one panel, or `width` be a multiple. */
     void (*pack)(float *to, int64_t width, int64_t panel_stride, sbi_matrix from, int64_t k,
                  int64_t n);
     /* totals[i] += chains[c * stride + i], for c in order. */

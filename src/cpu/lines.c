@@ -109,7 +109,10 @@ sbi_line sbi_line_at(const sbi_view *view, int64_t first, int64_t most) {
     if (sbi_view_is_c_order(view)) {
         return (sbi_line){start + first * size, 1, most, view->dtype};
     }
-    const int last = view->ndim - 1;
+    int last = view->ndim - 1;
+    while (view->shape[last] == 1) { /* some axis is longer, or the view would be in C order */
+        last--;
+    }
     return (sbi_line){start + sbi_view_locate(view, view->ndim, first) * size, view->strides[last],
                       sbi_min(most, view->shape[last] - first % view->shape[last]), view->dtype};
 }

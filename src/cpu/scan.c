@@ -91,7 +91,9 @@ sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
     p.huge = bytes > UNCACHED_BYTES;
     if (p.time_major) {
         p.block_envs = sbi_min(most_envs, SBI_SCAN_ROW);
-        p.block_steps = sbi_max(NEAR_BLOCK / p.block_envs, 4);
+        p.block_steps = p.operands[SBI_ROLE_RESULT].column == 1
+                            ? NEAR_BLOCK / p.block_envs
+                            : sbi_round_up(NEAR_BLOCK / p.block_envs, GROUP);
     } else { /* from memory, long runs of a row matter more than L1 does */
         p.block_steps =
             sbi_min(p.cached ? NEAR_BLOCK / GROUP : SBI_SCAN_ROW, sbi_round_up(p.steps, GROUP));

@@ -36,6 +36,7 @@ typedef struct sbi_scan_block {
     bool time_major; /* rows are steps and columns environments; else the other way round */
     bool masked;
     int rows, columns;
+    int inner_columns; /* this many from the first hold no truncation and no last step */
     sbi_rows in[SBI_ROLE_LAST + 1]; /* float32; an absent role reads zeros */
     sbi_rows out[2];
 

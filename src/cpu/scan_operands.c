@@ -102,14 +102,18 @@ void sbi_scan_deliver(const sbi_kernels *kernels, const sbi_scan_block *b,
         if (is_in_place(x, b->columns)) {
             continue;
         }
-        /* Along whichever axis is closer in the destination. */
-        const bool by_rows = b->rows == 1 || sbi_abs(x.column) <= sbi_abs(x.row);
-        for (int64_t line = 0; line < (by_rows ? b->rows : b->columns); line++) {
-            const sbi_line from =
-                by_rows ? (sbi_line){b->out[i].data + line * b->columns, 1, b->columns, SB_FLOAT32}
-                        : (sbi_line){b->out[i].data + line, b->columns, b->rows, SB_FLOAT32};
-            kernels->to_float((float *)x.data + line * (by_rows ? x.row : x.column),
-                              by_rows ? x.column : x.row, from);
+        const sbi_matrix from = {b->out[i].data, b->columns, 1};
+        /* An output laid out the other way round takes whole vectors of rows by transposing. */
+        const int64_t done =
+            x.row == 1 && x.column >= b->rows ? b->rows / kernels->lanes * kernels->lanes : 0;
+        if (done > 0) {
+            kernels->pack((float *)x.data, x.column, 0, sbi_matrix_transposed(from), b->columns,
+                          done);
+        }
+        for (int64_t row = done; row < b->rows; row++) {
+            kernels->to_float(
+                (float *)sbi_operand_at(x, row, 0).data, x.column,
+                (sbi_line){sbi_matrix_at(from, row, 0).data, 1, b->columns, SB_FLOAT32});
         }
     }
 }

@@ -138,6 +138,7 @@ static void prepare(const sbi_scan_plan *p, workspace *w, stage *s, const sbi_op
     list_streams(p, b, s->operands, s->at, following);
     sbi_scan_fetch(p->kernels, b, s->operands, &w->buffers);
     b->in[SBI_ROLE_LAST] = (sbi_rows){(float *)sbi_scan_zeros, 0};
+    b->inner_columns = operands[SBI_ROLE_TRUNCATED].data ? 0 : b->columns;
     if (sbi_scan_is_seeded(b->kind)) {
         return;
     }
@@ -149,6 +150,8 @@ static void prepare(const sbi_scan_plan *p, workspace *w, stage *s, const sbi_op
         }
     }
     if (w->waiting > 0) {
+        b->inner_columns =
+            b->masked || p->time_major ? 0 : (int)sbi_min(b->inner_columns, b->columns - 1);
         w->waiting = mark_last_steps(p, w, b, s->at);
     }
 }

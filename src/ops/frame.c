@@ -88,6 +88,14 @@ sb_status sbi_frame_output(sbi_frame *frame, sb_tensor **slot, sb_dtype dtype, i
     if (*slot) {
         SBI_TRY(check_output(frame, *slot, dtype, ndim, shape));
     }
+    for (int i = 0; i < frame->output_count; i++) {
+        const sb_tensor *other = *frame->outputs[i].slot;
+        if (slot == frame->outputs[i].slot ||
+            (*slot && other && sbi_tensor_starts_with(*slot, other))) {
+            return SBI_FAIL(SB_ERROR_VALUE,
+                            "out is the same for two results, so one would be lost");
+        }
+    }
     sb_tensor *fresh = NULL;
     if (!*slot || overlaps_operand(frame, *slot)) {
         SBI_TRY(sbi_tensor_empty(&frame->call, &fresh, dtype, ndim, shape));

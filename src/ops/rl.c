@@ -204,6 +204,9 @@ static sb_status declare_inputs(sbi_frame *frame, sbi_scan_args *args, const req
 
 static sb_status scan(sbi_frame *frame, request *r, const sb_rl_options *options) {
     sb_rl_options settings = SB_RL_DEFAULTS;
+    if (r->kind == SBI_SCAN_RETRACE) {
+        settings.lambda = 1;
+    }
     SBI_TRY(sbi_options_read(&settings, sizeof settings,
                              SBI_SIZE_THROUGH(sb_rl_options, next_action_probs_target), options));
     sbi_scan_args args;

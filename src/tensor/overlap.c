@@ -25,6 +25,12 @@ bool sbi_tensor_overlaps(const sb_tensor *a, const sb_tensor *b) {
     return x.begin < y.end && y.begin < x.end;
 }
 
+bool sbi_tensor_starts_with(const sb_tensor *a, const sb_tensor *b) {
+    return sbi_tensor_overlaps(a, b) &&
+           (a->device->is_host ? sbi_view_address(&a->view) == sbi_view_address(&b->view)
+                               : a->view.offset == b->view.offset);
+}
+
 /* No element repeats if each axis steps past all that the finer axes reach together. */
 bool sbi_tensor_overlaps_itself(const sb_tensor *tensor) {
     const sbi_view *view = &tensor->view;

@@ -24,6 +24,9 @@ sb_status sbi_tensor_empty(const sbi_call *call, sb_tensor **out, sb_dtype dtype
 /* Whether the address ranges that two tensors span meet. */
 bool sbi_tensor_overlaps(const sb_tensor *a, const sb_tensor *b);
 
+/* Whether two tensors have their first element in common. */
+bool sbi_tensor_starts_with(const sb_tensor *a, const sb_tensor *b);
+
 /* Whether two positions of the tensor may be the same element. */
 bool sbi_tensor_overlaps_itself(const sb_tensor *tensor);
 

@@ -142,8 +142,7 @@ static call draw_call(sbi_random *random, const sbi_op *op, rl_shape steps, arra
             c.params[i] = draw_param(random, op->params[i], &c.steps);
         }
     }
-    note("%s, round %d: shape %s, time axis %d", op->name, round, SBI_SHAPE(&c.steps),
-         c.steps.time);
+    note("%s: shape %s, time axis %d", op->name, SBI_SHAPE(&c.steps), c.steps.time);
     return c;
 }
 

@@ -36,7 +36,11 @@ float oracle_sum(const float *x, int64_t n) {
 static void normalize(float *x, float *squares, int64_t count, float eps, sb_rl_scaling scaling) {
     const float n = (float)count, m = (float)(count > 1 ? count - 1 : 1), first = x[0];
     for (int64_t i = 0; i < count; i++) {
-        x[i] = x[i] - first;
+        squares[i] = x[i] - first;
+    }
+    const float center = first + oracle_sum(squares, count) / n;
+    for (int64_t i = 0; i < count; i++) {
+        x[i] = x[i] - center;
     }
     const float mean = oracle_sum(x, count) / n;
     for (int64_t i = 0; i < count; i++) {

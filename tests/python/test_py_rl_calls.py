@@ -205,3 +205,28 @@ for _ in range(3):
     assert done.returncode == 0, done.stderr
     assert done.stderr.startswith("so far\n<string>:")
     assert done.stderr.count("UserWarning") == done.stderr.count("next_action_probs_target") == 1
+
+
+def test_one_buffer_for_two_results_is_refused():
+    x, buffer = np.zeros((2, 3), np.float32), np.empty((2, 3), np.float32)
+    with pytest.raises(ValueError, match="out is the same for two results"):
+        rl.compute_vtrace(x, x, x, x, x, out=(buffer, buffer))
+
+
+def test_arguments_of_the_wrong_type_are_named():
+    x = np.zeros((2, 3), np.float32)
+    for name, job in {
+        "n": lambda: rl.compute_n_step_returns(x, x, x, n=3.0),
+        "time_axis": lambda: rl.compute_gae(x, x, x, time_axis=None),
+        "group_size": lambda: rl.compute_group_advantages(x, 3.0),
+        "rewards": lambda: rl.compute_leave_one_out_advantages(None),
+    }.items():
+        with pytest.raises(TypeError, match=f"^{name} "):
+            job()
+
+
+def test_an_outlier_in_first_place_costs_normalize_no_accuracy():
+    x = np.random.default_rng(0).standard_normal(100_000, dtype=np.float32)
+    x[0] = 1000
+    exact = (x - x.mean(dtype=np.float64)) / x.std(dtype=np.float64, ddof=1)
+    assert np.median(np.abs(rl.normalize(x) - exact)) < 1e-7

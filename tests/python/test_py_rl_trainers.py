@@ -176,3 +176,20 @@ def test_the_example_prints_the_same_digests_on_the_portable_path(capsys):
     assert len(set(re.findall(r" [0-9a-f]{64}$", printed, re.M))) == 5
     code = f"import runpy; runpy.run_path({str(EXAMPLE)!r}, run_name='__main__')"
     assert output_of(code, SAMEBITS_ISA=sb.info()["isas"][0], SAMEBITS_THREADS="1") == printed
+
+
+def test_a_truncation_before_an_auto_reset_bootstraps_from_the_final_observation():
+    def column(*steps):
+        return np.array(steps)[:, None]
+
+    result = run_snippet(
+        "# Gymnasium",
+        rewards=column(1.0, 1.0, 0.0, 2.0),
+        values=column(5.0, 5.0, 7.0, 100.0, 50.0),
+        terminated=column(False, False, False, False),
+        truncated=column(False, True, False, False),
+        was_done=np.array([False]),
+    )
+    second = 1 + GAMMA * 7 - 5
+    first = 1 + GAMMA * 5 - 5 + GAMMA * LAMBDA * second
+    assert_close(result.advantages, column(first, second, 0, 2 + GAMMA * 50 - 100))

@@ -54,7 +54,8 @@ static bool read_params(invocation *call, PyObject *params) {
         PyObject *param = PyTuple_GetItem(params, i);
         call->params[i] = PyFloat_AsDouble(param);
         if (call->params[i] == -1 && PyErr_Occurred()) {
-            if (PyErr_ExceptionMatches(PyExc_TypeError)) {
+            if (PyErr_ExceptionMatches(PyExc_TypeError) ||
+                PyErr_ExceptionMatches(PyExc_ValueError)) {
                 PyErr_Clear();
                 PyErr_Format(PyExc_TypeError, "%s is %.80R, but must be a real number",
                              call->op->params[i], param);

@@ -57,19 +57,22 @@ INLINE vf clip(vf weight, vf bar) {
     return vf_select(vf_greater(weight, bar), bar, weight);
 }
 
-INLINE terms find_terms(sbi_scan_kind kind, const constants *c, const inputs *in) {
+/* `inner` is a constant: no lane is truncated or last. */
+INLINE terms find_terms(sbi_scan_kind kind, bool inner, const constants *c, const inputs *in) {
     const vf r = in->rewards;
     const vm open = vm_or(in->truncated, in->last); /* the episode goes on where we can't see it */
-    const vm cut = vm_or(in->terminated, open);
+    const vm cut = inner ? in->terminated : vm_or(in->terminated, open);
     /* The reward, with the successor's value where that comes from outside the scan. */
-    const vf closed = chain(vm_but(open, in->terminated), c->gamma, in->bootstrap, r);
+    const vf closed = inner ? r : chain(vm_but(open, in->terminated), c->gamma, in->bootstrap, r);
     const vf one_step = vf_select(in->terminated, r, vf_fma(c->gamma, in->next_values, r));
     const vf closed_by_next = vf_select(cut, one_step, r);
     switch (kind) {
     case SBI_SCAN_DISCOUNTED: return (terms){{closed}, cut, cut};
     case SBI_SCAN_LAMBDA: {
-        const vf x = chain(in->last, c->decay, in->bootstrap, vf_fma(c->blend, in->next_values, r));
-        return (terms){{vf_select(vm_or(in->terminated, in->truncated), closed, x)}, cut, cut};
+        const vf blended = vf_fma(c->blend, in->next_values, r);
+        const vf x = inner ? blended : chain(in->last, c->decay, in->bootstrap, blended);
+        return (terms){
+            {vf_select(inner ? cut : vm_or(in->terminated, in->truncated), closed, x)}, cut, cut};
     }
     case SBI_SCAN_N_STEP: return (terms){{one_step, r}, cut, cut};
     case SBI_SCAN_GAE: return (terms){{closed, in->values}, cut, cut};
@@ -82,7 +85,7 @@ INLINE terms find_terms(sbi_scan_kind kind, const constants *c, const inputs *in
     case SBI_SCAN_RETRACE:
         return (terms){{r, in->values, in->target / in->behavior, one_step},
                        cut,
-                       vm_or(in->terminated, in->last)};
+                       inner ? cut : vm_or(in->terminated, in->last)};
     case SBI_SCAN_RETRACE_NEXT:
         return (terms){{closed_by_next, in->values, in->target / in->behavior, one_step}, cut, cut};
     default: return (terms){{r}, in->terminated, in->terminated};

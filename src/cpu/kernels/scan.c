@@ -92,6 +92,9 @@ typedef struct square {
 
 /* Lanes past the last environment become zeros. */
 static void transpose_terms(const sbi_scan_block *b, square q, int count) {
+    for (int row = b->rows - q.i; row < LANES; row++) {
+        b->flags[q.at + row] = b->flags[SKIP_WORDS + q.at + row] = 0;
+    }
     for (int x = 0; x < count; x++) {
         float *base = b->terms + x * SBI_SCAN_TERM + q.at * LANES;
         for (int row = b->rows - q.i; row < LANES; row++) {
@@ -110,6 +113,22 @@ static void transpose_terms(const sbi_scan_block *b, square q, int count) {
     }
 }
 
+/* Their sum shows a NaN for less than mending each would cost. */
+INLINE void make_canonical(vf vectors[LANES]) {
+    vf sums[2] = {vectors[0], vectors[1]};
+    UNROLL
+    for (int k = 2; k < LANES; k++) {
+        sums[k % 2] += vectors[k];
+    }
+    const vf sum = sums[0] + sums[1];
+    if (__builtin_expect(vm_bits(vf_differs(sum, sum)) != 0, 0)) {
+        UNROLL
+        for (int k = 0; k < LANES; k++) {
+            vectors[k] = vf_canonical(vectors[k]);
+        }
+    }
+}
+
 static void store_results(const sbi_scan_block *b, square q, int count) {
     const int rows = (int)sbi_min(LANES, b->rows - q.i),
               steps = (int)sbi_min(LANES, b->columns - q.j);
@@ -120,8 +139,9 @@ static void store_results(const sbi_scan_block *b, square q, int count) {
         vf vectors[LANES];
         UNROLL
         for (int k = 0; k < LANES; k++) {
-            vectors[k] = vf_canonical(vf_load(results + k * LANES));
+            vectors[k] = vf_load(results + k * LANES);
         }
+        make_canonical(vectors);
         vf_transpose(vectors);
 
         if (STREAMS && b->bypass_cache && rows == LANES && steps == LANES &&

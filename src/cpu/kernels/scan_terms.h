@@ -38,8 +38,9 @@ INLINE vf action_error(vf action, float count) {
     return vf_select(bad, vf_splat(1), vf_splat(0));
 }
 
-INLINE void form_vector(const sbi_scan_block *b, sbi_scan_kind kind, bool whole, const constants *c,
-                        const float *const row[], int j, float *to, uint32_t *flags, vu *bad) {
+INLINE void form_vector(const sbi_scan_block *b, sbi_scan_kind kind, bool whole, bool inner,
+                        const constants *c, const float *const row[], int j, float *to,
+                        uint32_t *flags, vu *bad) {
     const int lanes = whole ? LANES : (int)sbi_min(LANES, b->columns - j);
 #define LOAD(role) vf_load_n(row[SBI_ROLE_##role] + j, lanes)
     vf terminated = LOAD(TERMINATED), truncated = LOAD(TRUNCATED);
@@ -63,8 +64,8 @@ INLINE void form_vector(const sbi_scan_block *b, sbi_scan_kind kind, bool whole,
                  .last = vf_differs(LOAD(LAST), vf_splat(0))};
 #undef LOAD
     in.terminated = read_flag(terminated, bad);
-    in.truncated = sbi_scan_is_seeded(kind) ? in.last : read_flag(truncated, bad);
-    const terms t = find_terms(kind, c, &in);
+    in.truncated = inner || sbi_scan_is_seeded(kind) ? in.last : read_flag(truncated, bad);
+    const terms t = find_terms(kind, inner, c, &in);
     UNROLL
     for (int i = 0; i < term_count(kind); i++) {
         vf_store(to + i * SBI_SCAN_TERM, t.x[i]);
@@ -94,6 +95,8 @@ INLINE void form_slice(former *f, sbi_scan_kind kind) {
     const int64_t stride = column_stride(b);
     const int first = f->j, end = (int)sbi_min(first + SLICE, b->columns),
               whole_end = b->masked ? 0 : end / LANES * LANES;
+    const int inner_end =
+        sbi_scan_is_seeded(kind) ? 0 : (int)sbi_min(whole_end, b->inner_columns / LANES * LANES);
     const int rows = (int)sbi_min(f->slice_rows, b->rows - f->i), later = f->i + f->rows_ahead;
     f->ahead = (later < b->rows ? 0 : b->jump - b->rows * b->stream_stride) +
                later * b->stream_stride + first;
@@ -110,17 +113,20 @@ INLINE void form_slice(former *f, sbi_scan_kind kind) {
     int i = 0;
     if (whole_end == LANES && b->columns == LANES) { /* a vector a row: spare it the inner loops */
         for (; i + 1 < rows; i++, next_row(b, row)) {
-            form_vector(b, kind, true, &c, row, 0, to + i * LANES, flags + i, &bad);
+            form_vector(b, kind, true, false, &c, row, 0, to + i * LANES, flags + i, &bad);
         }
     }
     for (;; next_row(b, row)) {
         int64_t at = i;
         int j = first;
+        for (; j < inner_end; j += LANES, at += stride) {
+            form_vector(b, kind, true, true, &c, row, j, to + at * LANES, flags + at, &bad);
+        }
         for (; j < whole_end; j += LANES, at += stride) {
-            form_vector(b, kind, true, &c, row, j, to + at * LANES, flags + at, &bad);
+            form_vector(b, kind, true, false, &c, row, j, to + at * LANES, flags + at, &bad);
         }
         for (; j < end; j += LANES, at += stride) {
-            form_vector(b, kind, false, &c, row, j, to + at * LANES, flags + at, &bad);
+            form_vector(b, kind, false, false, &c, row, j, to + at * LANES, flags + at, &bad);
         }
         if (++i == rows) {
             break;

@@ -1,9 +1,9 @@
 """Advantages relative to a batch or a group. Equal values, and a group of one, give zeros."""
 
-from operator import index
 from typing import Any
 
 from .._arrays import Array, Out, call
+from ._whole import whole
 
 # sb_rl_scaling and the special group sizes, in samebits/rl.h.
 _SAMPLE_STD, _POPULATION_STD, _UNSCALED, _LEAVE_ONE_OUT = range(4)
@@ -13,9 +13,21 @@ _WHOLE_ARRAY, _LAST_AXIS = 0, -1
 def _group_size(size: int | None) -> int:
     if size is None:
         return _LAST_AXIS
-    if index(size) < 1:
+    if whole("group_size", size) < 1:
         raise ValueError(f"group_size is {size}, but must be 1 or more")
     return size
+
+
+def _of_rewards(
+    rewards: Array, mask: Array | None, params: tuple[float, ...], out: Out | None
+) -> Any:
+    """Runs the library's normalize, whose messages call the input `x`."""
+    try:
+        return call("normalize", (rewards, mask), params, (out,), detach=True)
+    except (TypeError, ValueError) as error:
+        if str(error).startswith("x "):
+            error.args = (f"rewards{str(error)[1:]}",)
+        raise
 
 
 def normalize(
@@ -48,7 +60,7 @@ def compute_group_advantages(
     A group is the last axis, or each run of `group_size` along it.
     """
     params = (eps, _group_size(group_size), _SAMPLE_STD if scale else _UNSCALED)
-    return call("normalize", (rewards, mask), params, (out,), detach=True)
+    return _of_rewards(rewards, mask, params, out)
 
 
 def compute_leave_one_out_advantages(
@@ -60,4 +72,4 @@ def compute_leave_one_out_advantages(
 ) -> Any:
     """RLOO's reward minus the mean of the others in its group, grouped as for GRPO."""
     params = (0, _group_size(group_size), _LEAVE_ONE_OUT)
-    return call("normalize", (rewards, mask), params, (out,), detach=True)
+    return _of_rewards(rewards, mask, params, out)

@@ -1,10 +1,10 @@
 """Targets and advantages that correct for a different behaviour policy."""
 
 import warnings
-from operator import index
 from typing import Any
 
 from .._arrays import Array, Out, call
+from ._whole import whole
 
 _warned_of_retrace = False
 
@@ -41,7 +41,7 @@ def compute_vtrace(
     """
     policies = (mask, log_pi_target, log_pi_behavior)
     steps = (values, rewards, terminateds, truncateds, bootstrap_values, last_value, next_values)
-    params = (index(time_axis), gamma, rho_bar, c_bar)
+    params = (whole("time_axis", time_axis), gamma, rho_bar, c_bar)
     result: tuple[Any, Any] = call("vtrace", policies + steps, params, _pair(out), detach=True)
     return result
 
@@ -74,7 +74,7 @@ def compute_retrace(
     global _warned_of_retrace
     policies = (mask, action_probs_target, action_probs_behavior, q_values, next_q_values_all)
     steps = (actions, rewards, terminateds, truncateds, next_action_probs_target)
-    params = (index(time_axis), gamma, lambda_, c_bar, rho_bar)
+    params = (whole("time_axis", time_axis), gamma, lambda_, c_bar, rho_bar)
     result: tuple[Any, Any] = call("retrace", policies + steps, params, _pair(out), detach=True)
     if next_action_probs_target is None and not _warned_of_retrace:
         _warned_of_retrace = True

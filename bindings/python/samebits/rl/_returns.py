@@ -1,9 +1,9 @@
 """On-policy returns and advantages."""
 
-from operator import index
 from typing import Any
 
 from .._arrays import Array, Out, call
+from ._whole import whole
 
 
 def compute_gae(
@@ -37,7 +37,7 @@ def compute_gae(
         last_value,
         next_values,
     )
-    return call("gae", inputs, (index(time_axis), gamma, lambda_), (out,), detach=True)
+    return call("gae", inputs, (whole("time_axis", time_axis), gamma, lambda_), (out,), detach=True)
 
 
 def compute_lambda_returns(
@@ -60,7 +60,13 @@ def compute_lambda_returns(
     `next_values`. Pass `bootstrap_values=next_values` to bootstrap from the critic throughout.
     """
     inputs = (mask, rewards, next_values, terminateds, truncateds, bootstrap_values, last_value)
-    return call("lambda_returns", inputs, (index(time_axis), gamma, lambda_), (out,), detach=True)
+    return call(
+        "lambda_returns",
+        inputs,
+        (whole("time_axis", time_axis), gamma, lambda_),
+        (out,),
+        detach=True,
+    )
 
 
 def compute_discounted_returns(
@@ -77,7 +83,9 @@ def compute_discounted_returns(
 ) -> Any:
     """The discounted rewards to come, bootstrapped at truncations and after the last step."""
     inputs = (mask, rewards, terminateds, truncateds, bootstrap_values, last_value)
-    return call("discounted_returns", inputs, (index(time_axis), gamma), (out,), detach=True)
+    return call(
+        "discounted_returns", inputs, (whole("time_axis", time_axis), gamma), (out,), detach=True
+    )
 
 
 def compute_n_step_returns(
@@ -97,4 +105,10 @@ def compute_n_step_returns(
     The window stops early at an episode's end or the last step; a termination adds no value.
     """
     inputs = (mask, rewards, next_values, terminateds, truncateds)
-    return call("n_step_returns", inputs, (index(time_axis), gamma, index(n)), (out,), detach=True)
+    return call(
+        "n_step_returns",
+        inputs,
+        (whole("time_axis", time_axis), gamma, whole("n", n)),
+        (out,),
+        detach=True,
+    )

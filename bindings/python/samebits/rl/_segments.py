@@ -1,9 +1,9 @@
 """Sums that run forward through an episode, and the flags that divide episodes."""
 
-from operator import index
 from typing import Any, Literal
 
 from .._arrays import Array, Out, call
+from ._whole import whole
 
 
 def compute_eligibility_traces(
@@ -19,7 +19,7 @@ def compute_eligibility_traces(
 ) -> Any:
     """Accumulating traces, from `seed_values` or 0, that start again after each done step."""
     inputs = (mask, gradients, dones, seed_values)
-    params = (index(time_axis), gamma, lambda_)
+    params = (whole("time_axis", time_axis), gamma, lambda_)
     return call("eligibility_traces", inputs, params, (out,), detach=True)
 
 
@@ -37,7 +37,7 @@ def compute_episodic_prefix_sum(
     if boundary not in ("ends_at", "starts_at"):
         raise ValueError(f"boundary is {boundary!r}, but must be 'ends_at' or 'starts_at'")
     arrays = (mask, inputs, dones, seed_values)
-    params = (index(time_axis), boundary == "starts_at")
+    params = (whole("time_axis", time_axis), boundary == "starts_at")
     return call("episodic_prefix_sum", arrays, params, (out,), detach=True)
 
 
@@ -54,4 +54,6 @@ def terminateds_from_starts(
     `last_done` says, for each environment, whether the final step ended an episode.
     """
     inputs = (mask, episode_starts, last_done)
-    return call("terminateds_from_starts", inputs, (index(time_axis),), (out,), detach=True)
+    return call(
+        "terminateds_from_starts", inputs, (whole("time_axis", time_axis),), (out,), detach=True
+    )
