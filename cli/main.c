@@ -79,6 +79,13 @@ static sb_status read_words(char **words, const cli_command **command, const cha
 }
 
 static sb_status run(const cli_command *command, const char **common, cli_call *call) {
+    /* An option replaces its variable, even one that could not be honoured. */
+    if (common[CLI_THREADS]) {
+        unsetenv("SAMEBITS_THREADS");
+    }
+    if (common[CLI_DEVICE]) {
+        unsetenv("SAMEBITS_DEVICE");
+    }
     SBI_TRY(sb_context_create(&call->context));
     if (common[CLI_THREADS]) {
         char *end;

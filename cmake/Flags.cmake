@@ -6,7 +6,12 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# The contract: the compiler fuses nothing by itself. src/base/fpmode.h refuses fast-math.
+# The contract: the compiler fuses and reorders nothing by itself. src/base/fpmode.h refuses the
+# fast-math flags that a compiler admits to; clang hides these, so they are switched off.
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+  add_compile_options(-fno-associative-math -fno-reciprocal-math -fsigned-zeros -fhonor-nans
+                      -fhonor-infinities -fdenormal-fp-math=ieee)
+endif()
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)

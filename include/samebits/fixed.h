@@ -15,7 +15,7 @@ typedef struct sb_fixed_options {
 } sb_fixed_options;
 
 /* The int64 Q16.16 product of [M, K] and [K, N] inputs of any type; its sb_digest is the DIS hash.
- * NaN or infinity in an input is SB_ERROR_VALUE. A failed call leaves `out` as it was. */
+ * NaN or infinity in an input is SB_ERROR_VALUE. That error and overflow leave `out` as it was. */
 SB_API sb_status sb_fixed_matmul(sb_context *context, sb_tensor **out, const sb_tensor *a,
                                  const sb_tensor *b, const sb_fixed_options *options);
 

@@ -2,7 +2,8 @@
  *
  * Operations have one shape: sb_NAME(context, &out, inputs..., options). If out is NULL it is
  * allocated, in C order, and the caller releases it; after a failure it is still NULL. Any other
- * out must have the result's type and shape and is written into. It may overlap the inputs. */
+ * out must have the result's type and shape and is written into. It may overlap the inputs.
+ * Calls that only make a tensor (create, wrap, view, transpose, load) ignore what `out` held. */
 #ifndef SAMEBITS_TENSOR_H
 #define SAMEBITS_TENSOR_H
 

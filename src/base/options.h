@@ -1,4 +1,5 @@
-/* Public structs that start with their own size, so that later versions can add fields. */
+/* Public structs that start with their own size, so that later versions can add fields. A new
+ * field must start at or past the old sizeof: an old caller's tail padding holds garbage. */
 #ifndef SBI_BASE_OPTIONS_H
 #define SBI_BASE_OPTIONS_H
 

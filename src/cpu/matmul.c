@@ -184,13 +184,16 @@ static sb_status run_deep(const plan *p, int threads) {
     return SB_OK;
 }
 
-/* Sharing out k pays where cutting the output would make every thread read most of the input. */
-static bool is_deep(const plan *p, int threads) {
+/* Sharing out k pays where cutting the output would make every thread read most of the input.
+ * Returns the threads to do it with, or 1 if it does not pay. */
+static int deep_threads(const plan *p, int threads) {
     const sbi_product *x = &p->product;
     const int64_t share = p->route == SBI_ROUTE_ROWS ? 512 : 64; /* the fewest columns a thread */
-    return threads > 1 && p->batches == 1 && p->route != SBI_ROUTE_DOT &&
-           x->m * x->n <= DEEP_OUTPUTS && x->n <= sbi_min(p->grid.columns.most, share * threads) &&
-           x->k >= 4 * SBI_DOT_BLOCK * threads;
+    const int64_t busy = sbi_min(threads, x->k / (4 * SBI_DOT_BLOCK));
+    const bool pays = p->batches == 1 && p->route != SBI_ROUTE_DOT && x->m * x->n <= DEEP_OUTPUTS &&
+                      x->n <= sbi_min(p->grid.columns.most, share * busy) &&
+                      busy >= sbi_min(threads, 16);
+    return pays ? (int)busy : 1;
 }
 
 static void choose_route(plan *p) {
@@ -241,8 +244,9 @@ sb_status sbi_cpu_matmul(const sbi_exec *exec, const sbi_matmul_args *args) {
     const sbi_product *x = &p.product;
     const double work = (double)sbi_max(x->m, 6) * (double)sbi_max(x->n, 16) * (double)(x->k + 8);
     const int threads = sbi_useful_threads(exec->threads, work * (double)p.batches);
-    if (is_deep(&p, threads)) {
-        return run_deep(&p, threads);
+    const int deep = deep_threads(&p, threads);
+    if (deep > 1) {
+        return run_deep(&p, deep);
     }
     p.batches_per_task = 1 + (int64_t)(TASK_WORK / work);
     const int64_t groups = sbi_ceil_div(p.batches, p.batches_per_task);

@@ -42,12 +42,15 @@ static bool spells(sbi_csv_cell cell, const char *word) {
 
 /* Whether the cell could be a column's name, rather than a mistyped or missing number. */
 static bool is_name(sbi_csv_cell cell) {
-    static const char *const missing[] = {"na",   "n/a", "null", "none",
-                                          "<na>", "?",   "true", "false"};
+    static const char *const missing[] = {"na",   "n/a",   "null",    "none",     "<na>",     "?",
+                                          "true", "false", "missing", "nan(ind)", "-nan(ind)"};
     for (size_t i = 0; i < SBI_COUNT(missing); i++) {
         if (spells(cell, missing[i])) {
             return false;
         }
+    }
+    if (cell.size > 4 && memcmp(cell.text, "Err:", 4) == 0) { /* LibreOffice's failed cell */
+        return false;
     }
     for (size_t i = 0; i < cell.size; i++) {
         const char c = cell.text[i];
@@ -142,6 +145,16 @@ static sb_status add_row(table *t, const sbi_csv_row *row) {
     return SB_OK;
 }
 
+/* Whether the first column counts the rows, from 0 or 1, as R and pandas label them. */
+static bool has_row_numbers(const table *t) {
+    const double *values = (const double *)t->values.data;
+    bool counts = values[0] == 0 || values[0] == 1;
+    for (size_t row = 1; counts && row < t->rows; row++) {
+        counts = values[row * t->columns] == values[0] + (double)row;
+    }
+    return counts;
+}
+
 static sb_status check_header(const table *t) {
     const char delimiter = t->splitter.delimiter;
     /* One name over 1,5 may be a title, or the head of one column with a decimal comma. */
@@ -156,6 +169,13 @@ static sb_status check_header(const table *t) {
                         delimiter == ',' && t->columns > t->header_columns
                             ? "; if its commas are decimal marks, put the line sep=; first"
                             : "");
+    }
+    if (may_differ && t->header_columns > 1 && t->header_columns + 1 == t->columns &&
+        has_row_numbers(t)) {
+        return SBI_FAIL(SB_ERROR_FORMAT,
+                        "the header on line %zu has no name for column 1, which may be row "
+                        "numbers; remove that column, or name it to keep it",
+                        t->header_line);
     }
     if (t->counts_up && t->rows > 1 && t->wholes == t->columns) {
         return SBI_FAIL(SB_ERROR_FORMAT,

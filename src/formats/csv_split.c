@@ -39,8 +39,9 @@ static bool starts_comment(const char *at) {
             return false;
         }
     }
-    const bool shouts = is_one_of(at[size - 1], "!?") && at[1] >= 'A' && at[1] <= 'Z';
-    const bool too_narrow = size > 2 && strspn(at, "#") == size && is_one_of(at[size], ",;|");
+    const bool shouts =
+        is_one_of(at[size - 1], "!?") && (at[1] < 'a' || at[1] > 'z'); /* any script */
+    const bool too_narrow = size > 2 && strspn(at, "#") == size && is_one_of(at[size], ",;|\t");
     return !shouts && !too_narrow;
 }
 

@@ -17,7 +17,10 @@ enum {
 
 sb_status sbi_input_open(sbi_input *input, const char *path) {
     do {
-        input->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+        /* Standard input can't be opened again if it is a socket. */
+        input->descriptor = strcmp(path, "/dev/stdin") == 0
+                                ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     } while (input->descriptor < 0 && errno == EINTR);
     if (input->descriptor < 0) {
         return SBI_FAIL(SB_ERROR_IO, "can't open: %s", strerror(errno));

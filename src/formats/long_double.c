@@ -2,7 +2,6 @@
  * the values have to show which a file holds. All in integers: the host may have neither type. */
 #include "formats/npy.h"
 
-#include <float.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -79,6 +78,11 @@ static uint64_t round_to_odd(wide x) {
     return exponent >= 1 ? ((uint64_t)(exponent - 1) << 52) + kept : kept;
 }
 
+static uint64_t narrow(const uint8_t *item, bool quad) {
+    const wide x = unpack(item, quad);
+    return (uint64_t)x.negative << 63 | round_to_odd(x);
+}
+
 sb_status sbi_narrow_long_doubles(void *data, int64_t count, size_t item_size) {
     uint8_t *bytes = data;
     const reading as_x87 = judge(bytes, count, item_size, false);
@@ -86,11 +90,16 @@ sb_status sbi_narrow_long_doubles(void *data, int64_t count, size_t item_size) {
     if (as_x87 == IMPOSSIBLE && as_quad == IMPOSSIBLE) {
         return SBI_FAIL(SB_ERROR_FORMAT, "the long doubles are not valid 80-bit numbers");
     }
-    /* If both readings make sense, the file is taken for this machine's own, as NumPy takes it. */
-    const bool quad = as_quad == as_x87 ? LDBL_MANT_DIG == 113 : as_quad > as_x87;
+    /* NumPy would take the host's layout, and then one file would give two digests. */
+    for (size_t i = 0; as_quad == as_x87 && i < (size_t)count; i++) {
+        if (narrow(bytes + i * item_size, true) != narrow(bytes + i * item_size, false)) {
+            return SBI_FAIL(SB_ERROR_FORMAT,
+                            "the long doubles may be 80-bit or 128-bit numbers, and the file does "
+                            "not say which; save them as float64");
+        }
+    }
     for (size_t i = 0; i < (size_t)count; i++) {
-        const wide x = unpack(bytes + i * item_size, quad);
-        const uint64_t bits = (uint64_t)x.negative << 63 | round_to_odd(x);
+        const uint64_t bits = narrow(bytes + i * item_size, as_quad > as_x87);
         memcpy(bytes + i * sizeof bits, &bits, sizeof bits);
     }
     return SB_OK;

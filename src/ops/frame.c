@@ -40,12 +40,28 @@ sb_status sbi_frame_float_input(sbi_frame *frame, const char *name, const sb_ten
     }
     assert(frame->temporary_count < SBI_MAX_INPUTS);
     SBI_TRY(check_tensor(frame, name, tensor));
-    sb_tensor *rounded;
-    SBI_TRY(sbi_tensor_empty(&frame->call, &rounded, SB_FLOAT32, tensor->view.ndim,
-                             tensor->view.shape));
+    /* An element that is repeated by a stride of 0 is rounded, and stored, once. */
+    sbi_view distinct = tensor->view;
+    for (int axis = 0; axis < distinct.ndim; axis++) {
+        if (distinct.strides[axis] == 0 && distinct.shape[axis] > 1) {
+            distinct.shape[axis] = 1;
+        }
+    }
+    sb_tensor *stored, *rounded = NULL;
+    SBI_TRY(sbi_tensor_empty(&frame->call, &stored, SB_FLOAT32, distinct.ndim, distinct.shape));
+    int64_t strides[SB_MAX_DIMS];
+    for (int axis = 0; axis < distinct.ndim; axis++) {
+        strides[axis] = distinct.strides[axis] == 0 ? 0 : stored->view.strides[axis];
+    }
+    sb_status status = copy(&frame->call, &stored->view, &distinct);
+    if (status == SB_OK) {
+        status = sb_tensor_view(&rounded, stored, distinct.ndim, tensor->view.shape, strides, 0);
+    }
+    sb_tensor_release(stored);
+    SBI_TRY(status);
     frame->temporaries[frame->temporary_count++] = rounded;
     *view = &rounded->view;
-    return copy(&frame->call, *view, &tensor->view);
+    return SB_OK;
 }
 
 static sb_status check_output(const sbi_frame *frame, const sb_tensor *out, sb_dtype dtype,

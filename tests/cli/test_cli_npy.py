@@ -114,3 +114,9 @@ def test_failed_allocation():
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30,) * 2),
     )
     assert "out of memory" in message and "(40000, 40000)" in message
+
+
+def test_long_doubles_of_unknown_layout_are_refused():
+    one = (16383 << 112).to_bytes(16, "little")  # as an 80-bit number with padding, it is 0
+    put("a", handmade("<f16", (1, 1), one))
+    assert "save them as float64" in refusal("matmul", "a", "a")
