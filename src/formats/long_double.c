@@ -90,13 +90,17 @@ sb_status sbi_narrow_long_doubles(void *data, int64_t count, size_t item_size) {
     if (as_x87 == IMPOSSIBLE && as_quad == IMPOSSIBLE) {
         return SBI_FAIL(SB_ERROR_FORMAT, "the long doubles are not valid 80-bit numbers");
     }
-    /* NumPy would take the host's layout, and then one file would give two digests. */
+    /* NumPy takes the host's layout, which would give one file two digests. An x87 number's padding
+     * can look like anything, so a tie goes to x87, unless that reading is nothing but zeros, as it
+     * is for binary128's round numbers. */
+    bool x87_has_values = false, quad_has_values = false;
     for (size_t i = 0; as_quad == as_x87 && i < (size_t)count; i++) {
-        if (narrow(bytes + i * item_size, true) != narrow(bytes + i * item_size, false)) {
-            return SBI_FAIL(SB_ERROR_FORMAT,
-                            "the long doubles may be 80-bit or 128-bit numbers, and the file does "
-                            "not say which; save them as float64");
-        }
+        x87_has_values |= unpack(bytes + i * item_size, false).mantissa != 0;
+        quad_has_values |= unpack(bytes + i * item_size, true).mantissa != 0;
+    }
+    if (quad_has_values && !x87_has_values) {
+        return SBI_FAIL(SB_ERROR_FORMAT, "the long doubles may be 80-bit or 128-bit numbers, and "
+                                         "the file does not say which; save them as float64");
     }
     for (size_t i = 0; i < (size_t)count; i++) {
         const uint64_t bits = narrow(bytes + i * item_size, as_quad > as_x87);
