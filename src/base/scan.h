@@ -10,8 +10,7 @@
     X(LAMBDA)                                                                                      \
     X(N_STEP)                                                                                      \
     X(GAE)                                                                                         \
-    X(GAE_NEXT) X(VTRACE) X(VTRACE_NEXT) X(RETRACE) X(RETRACE_NEXT) X(SHIFT) X(ENDS_AT)            \
-        X(STARTS_AT)
+    X(GAE_NEXT) X(VTRACE) X(VTRACE_NEXT) X(RETRACE) X(RETRACE_NEXT) X(SHIFT) X(ENDS_AT) X(STARTS_AT)
 
 #define SBI_SCAN_ENUMERATOR(name) SBI_SCAN_##name,
 typedef enum sbi_scan_kind {
