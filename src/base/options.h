@@ -8,7 +8,8 @@
 #include "samebits/status.h"
 
 /* The size to pass as `least`: a struct up to the last field of its first release. */
-#define SBI_SIZE_THROUGH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
+#define SBI_SIZE_THROUGH(type, field)                                                              \
+    (offsetof(type, field) + sizeof(__typeof__(((type *)0)->field)))
 
 /* Copies the fields that the caller's `options` has over the defaults in `ours`, which is `size`
  * bytes long. NULL keeps the defaults. Fields that this version lacks must be zero. */

@@ -61,10 +61,11 @@ INLINE void run_column(const sbi_scan_block *b, sbi_scan_kind kind, bool whole, 
     const uint32_t *flags = b->flags + j / LANES * column_stride(b);
     const float *from = b->terms + j * column_stride(b);
     const sbi_rows to[2] = {b->out[0], b->out[1]};
-    const int final = sbi_scan_outputs(kind) - 1;
-    const bool stream = STREAMS && b->bypass_cache && lanes == LANES &&
-                        is_aligned(to[0].data, to[0].stride) &&
-                        is_aligned(to[final].data, to[final].stride);
+    bool stream = STREAMS && b->bypass_cache && lanes == LANES;
+    UNROLL
+    for (int x = 0; x < sbi_scan_outputs(kind); x++) {
+        stream = stream && is_aligned(to[x].data, to[x].stride);
+    }
     carry s = load_carry(b, kind, j);
     for (int n = 0; n < rows; n++) {
         const int i = sbi_scan_is_forward(kind) ? n : rows - 1 - n;
@@ -267,13 +268,15 @@ bool KERNEL(scan)(const sbi_scan_block *block, const sbi_scan_block *next) {
         f.slice_rows = (int)sbi_max(SLICE / next->columns, 1);
         f.rows_ahead = (int)sbi_ceil_div(AHEAD, next->columns);
     }
-    kinds[(block ? block : next)->kind](block, &f);
+    if (block || next) {
+        kinds[(block ? block : next)->kind](block, &f);
+    }
     uint32_t bad = 0;
     for (int lane = 0; lane < LANES; lane++) {
         bad |= f.bad[lane];
     }
 
-    if (!next && block->bypass_cache) {
+    if (block && !next && block->bypass_cache) {
         vf_stream_finish();
     }
     return bad == 0;

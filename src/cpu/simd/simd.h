@@ -126,8 +126,8 @@ INLINE void vf_load_square(vf square[LANES], const float *from, int64_t stride, 
 
 /* The address may lie outside any object, so it is formed as an integer. */
 INLINE const void *prefetch_address(const float *base, int64_t offset) {
-    return (const void *)((uintptr_t)base +
-                          (uintptr_t)offset * sizeof *base); // NOLINT(performance-no-int-to-ptr)
+    const uintptr_t address = (uintptr_t)base + (uintptr_t)offset * sizeof *base;
+    return (const void *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
 INLINE void prefetch_l1(const float *base, int64_t offset) {
