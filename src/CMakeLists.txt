@@ -41,6 +41,9 @@ foreach(library samebits samebits_static)
   target_link_libraries(${library} PRIVATE Threads::Threads m ${SAMEBITS_FORMAT_LIBRARIES})
 endforeach()
 set_target_properties(samebits PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(SKBUILD) # a wheel has no use for it, and a static Jansson can't be linked into it
+  set_target_properties(samebits PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Sleeping workers are inside the library's code, so dlclose must not unmap it.
   target_link_options(samebits PRIVATE LINKER:-z,nodelete)
