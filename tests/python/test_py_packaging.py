@@ -71,11 +71,12 @@ def test_pip_installs_from_a_git_url_without_jansson(repository, tmp_path):
 
 
 def test_the_wheel_built_from_the_sdist_installs(repository, tmp_path):
-    run(sys.executable, "-m", "build", "--outdir", tmp_path, repository, cwd=tmp_path)
+    build = (sys.executable, "-m", "build", "--outdir", tmp_path, repository)
+    run(*build, cwd=tmp_path, SAMEBITS_FORMATS="ON")  # as `make dist` does
     (wheel,) = tmp_path.glob("*.whl")
     assert wheel.name.startswith(f"samebits-{sb.__version__}-cp311-abi3-")
     with zipfile.ZipFile(wheel) as archive:
         names = set(archive.namelist())
     assert {"samebits/py.typed", "samebits/_core.pyi", "samebits/_core.abi3.so"} <= names
     assert all(name.startswith("samebits") for name in names)
-    install_and_use(wheel, tmp_path)
+    assert "manifest" in install_and_use(wheel, tmp_path)["formats"]
