@@ -56,6 +56,16 @@ static void run_with_packed_a(const sbi_kernels *kernels, const sbi_product *p, 
     }
 }
 
+/* Up to `depth` steps from k, added to the totals of those before. */
+static sbi_product slice_depth(const sbi_product *p, int64_t k, int64_t depth) {
+    sbi_product slice = *p;
+    slice.k = sbi_min(depth, p->k - k);
+    slice.accumulate = k > 0;
+    slice.a = sbi_matrix_at(p->a, 0, k);
+    slice.b = sbi_matrix_at(p->b, k, 0);
+    return slice;
+}
+
 static sb_status run_tiles(const sbi_exec *exec, const sbi_product *p, sbi_route route) {
     const sbi_kernels *kernels = sbi_cpu_kernels(exec);
     /* The extra cache line keeps the panels' rows from sharing a set while they are written. */
@@ -68,13 +78,9 @@ static sb_status run_tiles(const sbi_exec *exec, const sbi_product *p, sbi_route
         !(buffer = sbi_scratch(SBI_SCRATCH_TASK, (size_t)(b_floats + a_floats) * sizeof(float)))) {
         return SB_ERROR_MEMORY;
     }
-    sbi_product block = *p;
     for (int64_t k = 0; k < p->k; k += SBI_DOT_BLOCK) {
         SBI_TRY(sbi_exec_check(exec));
-        block.k = sbi_min(SBI_DOT_BLOCK, p->k - k);
-        block.accumulate = k > 0;
-        block.a = sbi_matrix_at(p->a, 0, k);
-        block.b = sbi_matrix_at(p->b, k, 0);
+        sbi_product block = slice_depth(p, k, SBI_DOT_BLOCK);
         if (route == SBI_ROUTE_PACK) {
             block.panel_stride = panel_stride;
             kernels->pack(buffer, kernels->panel, block.panel_stride, block.b, block.k, p->n);
@@ -98,13 +104,9 @@ static sb_status stream_columns(const sbi_exec *exec, const sbi_product *p) {
     if (strided && !rows) {
         return SB_ERROR_MEMORY;
     }
-    sbi_product part = *p;
     for (int64_t k = 0; k < p->k; k += STRETCH) {
         SBI_TRY(sbi_exec_check(exec));
-        part.k = sbi_min(STRETCH, p->k - k);
-        part.accumulate = k > 0;
-        part.a = sbi_matrix_at(p->a, 0, k);
-        part.b = sbi_matrix_at(p->b, k, 0);
+        sbi_product part = slice_depth(p, k, STRETCH);
         if (strided) {
             kernels->pack(rows, STRETCH, 0, part.a, p->m, part.k);
             part.a = (sbi_matrix){rows, STRETCH, 1};
