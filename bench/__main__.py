@@ -12,6 +12,8 @@ SUITES: dict[str, tuple[str, str, dict[str, str]]] = {
     "avx2": ("matmul", "avx2", {"SAMEBITS_ISA": "avx2", "OPENBLAS_CORETYPE": "Haswell"}),
     "limits": ("matmul", "limits", {}),
     "rl": ("rl", "scans", {}),
+    "operations": ("operations", "run", {}),
+    "training": ("training", "run", {}),
 }
 
 

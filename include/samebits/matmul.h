@@ -9,6 +9,10 @@
 SB_API sb_status sb_matmul(sb_context *context, sb_tensor **out, const sb_tensor *a,
                            const sb_tensor *b);
 
+/* x @ weight.T + bias, for x of (..., in), weight of (out, in) and bias of (out,) or NULL. */
+SB_API sb_status sb_linear(sb_context *context, sb_tensor **out, const sb_tensor *x,
+                           const sb_tensor *weight, const sb_tensor *bias);
+
 /* A right-hand matrix copied once into the layout that the kernels read fastest. It belongs to
  * the device and instruction set that packed it, and threads may share it. */
 typedef struct sb_packed sb_packed;
@@ -17,7 +21,7 @@ typedef struct sb_packed sb_packed;
 SB_API sb_status sb_pack(sb_context *context, sb_packed **out, const sb_tensor *b);
 /* NULL is ignored. */
 SB_API void sb_packed_release(sb_packed *packed);
-/* The bits of sb_matmul on the matrix that was packed. */
+/* The bits of sb_matmul on the matrix that was packed. It records no gradients. */
 SB_API sb_status sb_matmul_packed(sb_context *context, sb_tensor **out, const sb_tensor *a,
                                   const sb_packed *b);
 

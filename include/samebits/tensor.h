@@ -46,7 +46,8 @@ SB_API sb_status sb_tensor_wrap(sb_tensor **out, sb_dtype dtype, int ndim, const
                                 const int64_t *strides, void *data, void (*release)(void *owner),
                                 void *owner);
 
-/* A view of base's storage, starting `offset` elements after base's first. It must stay inside. */
+/* A view of base's storage, starting `offset` elements after base's first. It must stay inside.
+ * This and the next refuse a base that requires gradients; shape.h has views that record them. */
 SB_API sb_status sb_tensor_view(sb_tensor **out, const sb_tensor *base, int ndim,
                                 const int64_t *shape, const int64_t *strides, int64_t offset);
 

@@ -34,7 +34,8 @@ typedef struct sbi_exec {
 typedef struct sbi_matmul_args {
     sbi_view a, b, c;
     float alpha, beta;
-    bool b_packed; /* b.memory is what `pack` wrote, and its strides are 0 */
+    const sbi_view *bias; /* NULL, or [N] to be added last */
+    bool b_packed;        /* b.memory is what `pack` wrote, and its strides are 0 */
 } sbi_matmul_args;
 
 /* The Q16.16 product c[M, N], int64, of a[M, K] and b[K, N], whose encodings fit int64. */
@@ -53,6 +54,19 @@ typedef struct sbi_center_args {
     double eps;
 } sbi_center_args;
 
+/* The primitives of one form. base/args/NAME.h defines and describes sbi_NAME_args, which for most
+ * also selects between the forward and the backward pass. */
+#define SBI_PRIMITIVES(X)                                                                          \
+    X(map)                                                                                         \
+    X(reduce)                                                                                      \
+    X(cumsum)                                                                                      \
+    X(sort)                                                                                        \
+    X(softmax)                                                                                     \
+    X(norm) X(attention) X(rotary) X(conv) X(pooling) X(gather) X(scatter) X(draw) X(update)
+
+#define SBI_DECLARE_ARGS(name) typedef struct sbi_##name##_args sbi_##name##_args;
+SBI_PRIMITIVES(SBI_DECLARE_ARGS)
+
 struct sbi_backend {
     sb_status (*allocate)(const sbi_exec *exec, uint64_t bytes, void **memory);
     void (*free)(void *memory);
@@ -61,7 +75,7 @@ struct sbi_backend {
                       void *host);
     /* Fills a C-order view from host memory, or with zeros for NULL. */
     sb_status (*write)(const sbi_exec *exec, const sbi_view *to, const void *host);
-    /* Between views of one shape: keeps the bits if the types agree, else rounds to float32. */
+    /* Between views of one shape: keeps the bits if the types agree, else casts. */
     sb_status (*copy)(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
     /* The least and greatest element of a non-empty view, rounded to float64; NaN if any is. */
     sb_status (*range)(const sbi_exec *exec, const sbi_view *from, double *least, double *greatest);
@@ -78,6 +92,10 @@ struct sbi_backend {
     /* These two check the values of flags and actions as they read them. */
     sb_status (*scan)(const sbi_exec *exec, const sbi_scan_args *args);
     sb_status (*center)(const sbi_exec *exec, const sbi_center_args *args);
+
+#define SBI_ENTRY(name) sb_status (*(name))(const sbi_exec *exec, const sbi_##name##_args *args);
+    SBI_PRIMITIVES(SBI_ENTRY)
+#undef SBI_ENTRY
 };
 
 /* SB_ERROR_CANCELLED once the context is cancelled. Long primitives ask between blocks. */

@@ -28,6 +28,10 @@ bool sbi_dtype_is_float(sb_dtype dtype) {
            dtype == SB_FLOAT64;
 }
 
+bool sbi_dtype_is_signed(sb_dtype dtype) {
+    return dtype == SB_INT8 || dtype == SB_INT16 || dtype == SB_INT32 || dtype == SB_INT64;
+}
+
 int64_t sbi_view_count(const sbi_view *view) {
     int64_t count = 1;
     for (int axis = 0; axis < view->ndim; axis++) {
@@ -37,7 +41,8 @@ int64_t sbi_view_count(const sbi_view *view) {
 }
 
 bool sbi_view_has_shape(const sbi_view *view, int ndim, const int64_t *shape) {
-    return view->ndim == ndim && memcmp(view->shape, shape, (size_t)ndim * sizeof *shape) == 0;
+    return view->ndim == ndim &&
+           (ndim == 0 || memcmp(view->shape, shape, (size_t)ndim * sizeof *shape) == 0);
 }
 
 void *sbi_view_address(const sbi_view *view) {

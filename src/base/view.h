@@ -16,6 +16,8 @@ typedef struct sbi_view {
 } sbi_view;
 
 bool sbi_dtype_is_float(sb_dtype dtype);
+/* True for the signed integer types alone. */
+bool sbi_dtype_is_signed(sb_dtype dtype);
 
 int64_t sbi_view_count(const sbi_view *view);
 bool sbi_view_has_shape(const sbi_view *view, int ndim, const int64_t *shape);

@@ -71,21 +71,28 @@ static sb_status center(const sbi_exec *exec, const sbi_center_args *args) {
     RETURN_GUARDED(sbi_cpu_center(exec, args));
 }
 
-static const sbi_backend backend = {
-    .allocate = allocate,
-    .free = sbi_free,
-    .read = sbi_cpu_read,
-    .write = write_view,
-    .copy = copy,
-    .range = range,
-    .matmul = matmul,
-    .pack_width = pack_width,
-    .pack = sbi_cpu_pack,
-    .fixed_matmul = fixed_matmul,
-    .fixed_decode = fixed_decode,
-    .scan = scan,
-    .center = center,
-};
+#define DEFINE(name)                                                                               \
+    static sb_status guarded_##name(const sbi_exec *exec, const sbi_##name##_args *args) {         \
+        RETURN_GUARDED(sbi_cpu_##name(exec, args));                                                \
+    }
+SBI_PRIMITIVES(DEFINE)
+
+#define ENTRY(name) .name = guarded_##name,
+
+static const sbi_backend backend = {.allocate = allocate,
+                                    .free = sbi_free,
+                                    .read = sbi_cpu_read,
+                                    .write = write_view,
+                                    .copy = copy,
+                                    .range = range,
+                                    .matmul = matmul,
+                                    .pack_width = pack_width,
+                                    .pack = sbi_cpu_pack,
+                                    .fixed_matmul = fixed_matmul,
+                                    .fixed_decode = fixed_decode,
+                                    .scan = scan,
+                                    .center = center,
+                                    SBI_PRIMITIVES(ENTRY)};
 
 static sbi_device device = {.name = "cpu", .backend = &backend, .is_host = true};
 

@@ -49,6 +49,12 @@ typedef struct sbi_line {
 /* The length of a sum's chunks; part of the contract. */
 #define SBI_SUM_CHUNK 1024
 
+/* Families with a table of their own: kernels/NAME.c defines a struct sbi_NAME_kernels. */
+#define SBI_KERNEL_FAMILIES(X)                                                                     \
+    X(arithmetic)                                                                                  \
+    X(functions)                                                                                   \
+    X(reduce) X(softmax) X(norm) X(attention) X(conv) X(pooling) X(scatter) X(draw) X(update)
+
 typedef struct sbi_kernels {
     const char *name;
     int lanes;
@@ -73,8 +79,11 @@ typedef struct sbi_kernels {
                        int64_t n);
     /* c = alpha * totals + beta * c, with totals.column = 1. */
     void (*scale)(sbi_matrix c, sbi_matrix totals, int64_t m, int64_t n, float alpha, float beta);
+    /* c += bias. */
+    void (*add_bias)(sbi_matrix c, sbi_matrix bias, int64_t m, int64_t n);
 
     void (*to_float)(float *to, int64_t to_stride, sbi_line from);
+    void (*to_double)(double *to, sbi_line from);
     /* Widens the running least and greatest; NaN sticks. */
     void (*range)(sbi_line from, double *least, double *greatest);
 
@@ -91,6 +100,10 @@ typedef struct sbi_kernels {
      * NULL. False if a flag or an action of a visible step in `next` is out of range. */
     bool (*scan)(const sbi_scan_block *block, const sbi_scan_block *next);
     void (*expectations)(const sbi_expectations *line);
+
+#define SBI_FAMILY(name) const struct sbi_##name##_kernels *(name);
+    SBI_KERNEL_FAMILIES(SBI_FAMILY)
+#undef SBI_FAMILY
 } sbi_kernels;
 
 const sbi_kernels *sbi_cpu_kernels(const sbi_exec *exec);

@@ -1,106 +1,159 @@
 #include "cpu/lines.h"
 
 #include "base/error.h"
-#include "base/integer.h"
 #include "base/pool.h"
 
 enum {
     TASK_ELEMENTS = 1 << 15,
-    CROSSED_COLUMNS = 64 /* a tile's width where the views run along different axes */
+    CROSSED_COLUMNS = 64, /* a tile's width where the views run along different axes */
+    SHORT_LINE = 8        /* lines shorter than this are crossed instead, if that makes them long */
 };
 
-/* Tasks are tiles of the last two axes. */
+/* Tasks are runs of tiles of the last two axes. */
 typedef struct walk {
     const sbi_exec *exec;
-    sbi_view to, from;
-    int64_t rows, columns, row_tiles, column_tiles;
+    int count;
+    sbi_view views[SBI_MAX_LINES];
+    int64_t rows, columns, row_tiles, column_tiles, tiles, tiles_per_task;
     sbi_line_visitor visit;
     void *state;
 } walk;
 
 static void swap_axes(walk *w, int a, int b) {
-    sbi_view_swap_axes(&w->to, a, b);
-    sbi_view_swap_axes(&w->from, a, b);
+    for (int i = 0; i < w->count; i++) {
+        sbi_view_swap_axes(&w->views[i], a, b);
+    }
 }
 
-static void set_axis(walk *w, int axis, int64_t size, int64_t to_stride, int64_t from_stride) {
-    w->to.shape[axis] = w->from.shape[axis] = size;
-    w->to.strides[axis] = to_stride;
-    w->from.strides[axis] = from_stride;
+static bool continues(const walk *w, int outer, int inner) {
+    bool joined = true;
+    for (int i = 0; i < w->count; i++) {
+        const sbi_view *view = &w->views[i];
+        joined &= view->strides[outer] == view->strides[inner] * view->shape[inner];
+    }
+    return joined;
 }
 
-/* Sorts the axes by `to`'s stride, joins those that continue each other, and leaves at least two.
- */
+/* Makes axis `to` step as `from` does, `size` times; with `from` negative, not at all. */
+static void set_axis(walk *w, int to, int64_t size, int from) {
+    for (int i = 0; i < w->count; i++) {
+        w->views[i].shape[to] = size;
+        w->views[i].strides[to] = from < 0 ? 0 : w->views[i].strides[from];
+    }
+}
+
+/* Sorts the axes by the first view's strides, joins those that continue each other, and leaves at
+ * least two. */
 static void simplify(walk *w) {
-    const int64_t *shape = w->to.shape, *to = w->to.strides, *from = w->from.strides;
-    for (int i = 1; i < w->to.ndim; i++) {
-        for (int j = i; j > 0 && sbi_abs(to[j - 1]) < sbi_abs(to[j]); j--) {
+    const int ndim = w->views[0].ndim;
+    const int64_t *shape = w->views[0].shape, *strides = w->views[0].strides;
+    for (int i = 1; i < ndim; i++) {
+        for (int j = i; j > 0 && sbi_abs(strides[j - 1]) < sbi_abs(strides[j]); j--) {
             swap_axes(w, j - 1, j);
         }
     }
     int kept = 0;
-    for (int axis = 0; axis < w->to.ndim; axis++) {
-        const int64_t size = shape[axis];
-        if (size == 1) {
+    for (int axis = 0; axis < ndim; axis++) {
+        if (shape[axis] == 1) {
             continue;
         }
-        if (kept > 0 && to[kept - 1] == to[axis] * size && from[kept - 1] == from[axis] * size) {
-            set_axis(w, kept - 1, shape[kept - 1] * size, to[axis], from[axis]);
+        if (kept > 0 && continues(w, kept - 1, axis)) {
+            set_axis(w, kept - 1, shape[kept - 1] * shape[axis], axis);
         } else {
-            set_axis(w, kept++, size, to[axis], from[axis]);
+            set_axis(w, kept++, shape[axis], axis);
         }
     }
     for (; kept < 2; kept++) {
-        set_axis(w, kept, 1, 0, 0);
+        set_axis(w, kept, 1, -1);
         swap_axes(w, 0, kept);
     }
-    w->to.ndim = w->from.ndim = kept;
+    for (int i = 0; i < w->count; i++) {
+        w->views[i].ndim = kept;
+    }
 }
 
-static char *line_start(const sbi_view *view, int64_t outer, int64_t i, int64_t j) {
-    const int axis = view->ndim - 2;
-    const int64_t offset =
-        sbi_view_locate(view, axis, outer) + i * view->strides[axis] + j * view->strides[axis + 1];
-    return (char *)sbi_view_address(view) + offset * (int64_t)sb_dtype_size(view->dtype);
+static void visit_tile(const walk *w, int64_t tile) {
+    const int last = w->views[0].ndim - 1;
+    const int64_t left = tile % w->column_tiles * w->columns;
+    const int64_t top = tile / w->column_tiles % w->row_tiles * w->rows;
+    const int64_t outer = tile / w->column_tiles / w->row_tiles, *shape = w->views[0].shape;
+    sbi_line lines[SBI_MAX_LINES];
+    int64_t steps[SBI_MAX_LINES];
+    for (int i = 0; i < w->count; i++) {
+        const sbi_view *view = &w->views[i];
+        const int64_t size = (int64_t)sb_dtype_size(view->dtype);
+        const int64_t first = sbi_view_locate(view, last - 1, outer) +
+                              top * view->strides[last - 1] + left * view->strides[last];
+        lines[i] = (sbi_line){(char *)sbi_view_address(view) + first * size, view->strides[last],
+                              sbi_min(w->columns, shape[last] - left), view->dtype};
+        steps[i] = view->strides[last - 1] * size;
+    }
+    for (int64_t rows = sbi_min(w->rows, shape[last - 1] - top); rows > 0; rows--) {
+        w->visit(w->state, lines);
+        for (int i = 0; i < w->count && rows > 1; i++) {
+            lines[i].data = (const char *)lines[i].data + steps[i];
+        }
+    }
 }
 
-static sb_status visit_tile(const void *argument, int64_t index) {
+static sb_status visit_tiles(const void *argument, int64_t index) {
     const walk *w = argument;
     SBI_TRY(sbi_exec_check(w->exec));
-    const int last = w->to.ndim - 1;
-    const int64_t j = index % w->column_tiles * w->columns;
-    const int64_t top = index / w->column_tiles % w->row_tiles * w->rows;
-    const int64_t outer = index / w->column_tiles / w->row_tiles;
-    for (int64_t i = top; i < sbi_min(top + w->rows, w->to.shape[last - 1]); i++) {
-        const sbi_line from = {line_start(&w->from, outer, i, j), w->from.strides[last],
-                               sbi_min(w->columns, w->to.shape[last] - j), w->from.dtype};
-        w->visit(w->state, line_start(&w->to, outer, i, j), w->to.strides[last], from);
+    const int64_t first = index * w->tiles_per_task;
+    for (int64_t tile = first; tile < sbi_min(first + w->tiles_per_task, w->tiles); tile++) {
+        visit_tile(w, tile);
     }
     return SB_OK;
 }
 
-sb_status sbi_visit_lines(const sbi_exec *exec, int threads, const sbi_view *to,
-                          const sbi_view *from, sbi_line_visitor visit, void *state) {
-    walk w = {.exec = exec, .to = *to, .from = *from, .visit = visit, .state = state};
+/* Arranges the last two axes, and returns whether some view runs along the first of them. */
+static bool cross(walk *w) {
+    const int last = w->views[0].ndim - 1;
+    const int64_t *shape = w->views[0].shape;
+    if (shape[last] < SHORT_LINE && shape[last - 1] > 2 * SHORT_LINE) {
+        swap_axes(w, last - 1, last);
+        return true;
+    }
+    for (int i = 1; i < w->count; i++) {
+        const int64_t *strides = w->views[i].strides;
+        int finest = last;
+        for (int axis = 0; axis < last; axis++) {
+            const int64_t stride = sbi_abs(strides[axis]);
+            finest = stride != 0 && stride < sbi_abs(strides[finest]) ? axis : finest;
+        }
+        if (finest != last) {
+            swap_axes(w, finest, last - 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+sb_status sbi_visit_lines(const sbi_exec *exec, int threads, const sbi_view *const *views,
+                          int count, sbi_line_visitor visit, void *state) {
+    walk w;
+    w.exec = exec;
+    w.count = count;
+    w.visit = visit;
+    w.state = state;
+    w.views[0] = *views[0];
+    for (int i = 1; i < count; i++) {
+        w.views[i] = *views[i];
+    }
     simplify(&w);
-    const int last = w.to.ndim - 1;
-    int finest = last;
-    for (int axis = 0; axis < last; axis++) {
-        const int64_t stride = sbi_abs(w.from.strides[axis]);
-        finest = stride != 0 && stride < sbi_abs(w.from.strides[finest]) ? axis : finest;
-    }
-    if (finest != last) {
-        swap_axes(&w, finest, last - 1);
-    }
-    const int64_t height = w.to.shape[last - 1], width = w.to.shape[last],
-                  count = sbi_view_count(to);
-    w.columns = sbi_min(width, finest != last ? CROSSED_COLUMNS : TASK_ELEMENTS);
-    w.rows = TASK_ELEMENTS / w.columns;
+    const bool crossed = cross(&w);
+    const sbi_view *lead = &w.views[0];
+    const int64_t height = lead->shape[lead->ndim - 2], width = lead->shape[lead->ndim - 1];
+    const int64_t elements = sbi_view_count(lead);
+    const int64_t share =
+        sbi_min(TASK_ELEMENTS, sbi_round_up(sbi_ceil_div(elements, threads), CROSSED_COLUMNS));
+    w.columns = sbi_min(width, !crossed ? share : height < SHORT_LINE ? 512 : CROSSED_COLUMNS);
+    w.rows = sbi_min(height, sbi_ceil_div(share, w.columns));
     w.row_tiles = sbi_ceil_div(height, w.rows);
     w.column_tiles = sbi_ceil_div(width, w.columns);
-    const int64_t tasks = count / (height * width) * w.row_tiles * w.column_tiles;
-    return sbi_parallel_for((int)sbi_min(threads, count / (2 * TASK_ELEMENTS)), tasks, visit_tile,
-                            &w);
+    w.tiles = elements / (height * width) * w.row_tiles * w.column_tiles;
+    w.tiles_per_task = sbi_ceil_div(share, w.rows * w.columns);
+    return sbi_parallel_for(threads, sbi_ceil_div(w.tiles, w.tiles_per_task), visit_tiles, &w);
 }
 
 sbi_line sbi_line_at(const sbi_view *view, int64_t first, int64_t most) {

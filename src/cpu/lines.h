@@ -1,16 +1,35 @@
-/* Visiting two views of one shape as pairs of lines, in the order that suits their memory. */
+/* Visiting views of one shape line by line, in the order that suits their memory. */
 #ifndef SBI_CPU_LINES_H
 #define SBI_CPU_LINES_H
 
+#include "base/integer.h"
 #include "cpu/kernels.h"
 
-typedef void (*sbi_line_visitor)(void *state, void *to, int64_t to_stride, sbi_line from);
+#define SBI_MAX_LINES 6
 
-/* Visits every element of the non-empty views once, on up to `threads` threads. */
-sb_status sbi_visit_lines(const sbi_exec *exec, int threads, const sbi_view *to,
-                          const sbi_view *from, sbi_line_visitor visit, void *state);
+/* Gets the same elements of each view. It may write through the line of an output. */
+typedef void (*sbi_line_visitor)(void *state, const sbi_line *lines);
+
+/* Visits every element of `count` non-empty views once, on up to `threads` threads. The first
+ * view's layout leads. */
+sb_status sbi_visit_lines(const sbi_exec *exec, int threads, const sbi_view *const *views,
+                          int count, sbi_line_visitor visit, void *state);
 
 /* The longest line of the view that starts at position `first` of its C order, up to `most`. */
 sbi_line sbi_line_at(const sbi_view *view, int64_t first, int64_t most);
+
+static inline sbi_line sbi_line_part(sbi_line line, int64_t start, int64_t n) {
+    if (start != 0) {
+        line.data =
+            (const char *)line.data + start * line.stride * (int64_t)sb_dtype_size(line.dtype);
+    }
+    line.n = n;
+    return line;
+}
+
+/* The threads that `work` keeps busy, if each needs `grain` of it to be worth waking. */
+static inline int sbi_threads_for(const sbi_exec *exec, int64_t work, int64_t grain) {
+    return (int)sbi_max(1, sbi_min(exec->threads, work / grain));
+}
 
 #endif

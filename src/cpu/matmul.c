@@ -25,6 +25,7 @@ typedef struct plan {
     int batch_axes;
     int64_t batches, batches_per_task;
     sbi_product product; /* the batch's first */
+    sbi_matrix bias;     /* repeated to c's shape; no data if there is none */
     sbi_route route;
     bool staged; /* the totals go to scratch first: c is strided, scaled or added to */
     sbi_grid grid;
@@ -74,6 +75,7 @@ static void orient(plan *p) {
                            .a = sbi_matrix_transposed(x->b),
                            .b = sbi_matrix_transposed(x->a),
                            .c = sbi_matrix_transposed(x->c)};
+        p->bias = sbi_matrix_transposed(p->bias);
         p->a = &p->args->b;
         p->b = &p->args->a;
     }
@@ -119,6 +121,9 @@ static sb_status run_block(const void *argument, int64_t index) {
     for (int64_t batch = first; batch < sbi_min(first + p->batches_per_task, p->batches); batch++) {
         const sbi_product x = select_block(p, batch, block);
         SBI_TRY(p->staged ? run_staged(p, x) : sbi_product_run(p->exec, &x, p->route));
+        if (p->bias.data) {
+            p->kernels->add_bias(x.c, sbi_matrix_at(p->bias, block.row, block.column), x.m, x.n);
+        }
     }
     return SB_OK;
 }
@@ -181,6 +186,9 @@ static sb_status run_deep(const plan *p, int threads) {
     }
     p->kernels->scale(x->c, (sbi_matrix){r.totals, x->n, 1}, x->m, x->n, p->args->alpha,
                       p->args->beta);
+    if (p->bias.data) {
+        p->kernels->add_bias(x->c, p->bias, x->m, x->n);
+    }
     return SB_OK;
 }
 
@@ -236,6 +244,9 @@ sb_status sbi_cpu_matmul(const sbi_exec *exec, const sbi_matmul_args *args) {
                               .a = first_matrix(&args->a),
                               .b = first_matrix(&args->b),
                               .c = first_matrix(&args->c)};
+    if (args->bias) {
+        p.bias = (sbi_matrix){sbi_view_address(args->bias), 0, args->bias->strides[0]};
+    }
     fold_batches(&p);
     orient(&p);
     choose_route(&p);

@@ -17,4 +17,8 @@ sb_status sbi_cpu_fixed_decode(const sbi_exec *exec, const sbi_view *to, const s
 sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args);
 sb_status sbi_cpu_center(const sbi_exec *exec, const sbi_center_args *args);
 
+#define SBI_DECLARE_PRIMITIVE(name)                                                                \
+    sb_status sbi_cpu_##name(const sbi_exec *exec, const sbi_##name##_args *args);
+SBI_PRIMITIVES(SBI_DECLARE_PRIMITIVE)
+
 #endif

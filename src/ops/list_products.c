@@ -5,11 +5,8 @@
 #include "ops/matmul.h"
 #include "samebits/fixed.h"
 
-static sb_status matmul(sb_context *context, sb_tensor **out, sbi_tensors in,
-                        const double *params) {
-    (void)params;
-    return sb_matmul(context, out, in[0], in[1]);
-}
+SBI_BINARY_CALL(matmul)
+SBI_CALL(linear, sb_linear(context, out, in[0], in[1], in[2]))
 
 static sb_status matmul_packed(sb_context *context, sb_tensor **out, sbi_tensors in,
                                const double *params) {
@@ -42,7 +39,8 @@ static sb_status fixed_decode(sb_context *context, sb_tensor **out, sbi_tensors 
 }
 
 static const sbi_op operations[] = {
-    {"matmul", 1, {"a", "b"}, {NULL}, matmul},
+    {"matmul", 1, {"a", "b"}, {NULL}, call_matmul},
+    {"linear", 1, {"x", "weight", "bias"}, {NULL}, call_linear},
     {"matmul_packed", 1, {"a", "b"}, {NULL}, matmul_packed},
     {"gemm", 1, {"a", "b", "c"}, {"alpha", "beta"}, gemm},
     {"fixed_matmul", 1, {"a", "b"}, {"relu", "wrap", "encoded"}, fixed_matmul},

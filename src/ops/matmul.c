@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "ops/frame.h"
+#include "samebits/autograd.h"
 
 struct sb_packed {
     sb_tensor *panels;
@@ -98,9 +98,7 @@ static sb_status load_addend(sbi_frame *frame, const sbi_view *out, const sbi_vi
         return SBI_FAIL(SB_ERROR_VALUE, "c has shape %s, but the product has shape %s",
                         SBI_SHAPE(c), SBI_SHAPE(out));
     }
-    return out == c || sbi_view_count(c) == 0
-               ? SB_OK
-               : frame->call.backend->copy(&frame->call.exec, out, c);
+    return out == c ? SB_OK : sbi_frame_copy(frame, out, c);
 }
 
 static sb_status gemm(sbi_frame *frame, sb_tensor **out, const sb_tensor *a, const sb_tensor *b,
@@ -127,14 +125,24 @@ sb_status sbi_gemm(sb_context *context, sb_tensor **out, const sb_tensor *a, con
     sbi_matmul_args args;
     args.alpha = alpha;
     args.beta = beta;
+    args.bias = NULL;
     args.b_packed = false;
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
     return sbi_frame_end(&frame, gemm(&frame, out, a, b, c, &args));
 }
 
-sb_status sb_matmul(sb_context *context, sb_tensor **out, const sb_tensor *a, const sb_tensor *b) {
-    return sbi_gemm(context, out, a, b, NULL, 1, 0);
+sb_status sbi_frame_product(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
+                            const sb_tensor *b, const sb_tensor *bias) {
+    sbi_matmul_args args;
+    args.alpha = 1;
+    args.beta = 0;
+    args.b_packed = false;
+    args.bias = NULL;
+    if (bias) {
+        SBI_TRY(sbi_frame_float_input(frame, "bias", bias, &args.bias));
+    }
+    return gemm(frame, out, a, b, NULL, &args);
 }
 
 static sb_status pack(sbi_frame *frame, sb_packed *packed, const sb_tensor *b) {
@@ -189,6 +197,11 @@ static sb_status matmul_packed(sbi_frame *frame, sb_tensor **out, const sb_tenso
                         "b was packed for %s, but the context runs %s; pack it again",
                         sb_isa_name(b->isa), sb_isa_name(frame->call.exec.isa));
     }
+    if (sb_tensor_requires_grad(a) && sbi_tape_is_recording(&frame->call)) {
+        return SBI_FAIL(SB_ERROR_VALUE,
+                        "a requires gradients, which a product with a packed matrix does not "
+                        "record: switch them off, or use the matrix itself");
+    }
     const sbi_view *left, *panels, *product;
     SBI_TRY(sbi_frame_input(frame, "b", b->panels, &panels));
     const sbi_view right = {.memory = panels->memory, .ndim = 2, .shape = {b->k, b->n}};
@@ -200,6 +213,7 @@ static sb_status matmul_packed(sbi_frame *frame, sb_tensor **out, const sb_tenso
     args.alpha = 1;
     args.beta = 0;
     args.b_packed = true;
+    args.bias = NULL;
     return run(frame, &args, left, &right, product, &result);
 }
 

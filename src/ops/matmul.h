@@ -2,7 +2,12 @@
 #ifndef SBI_OPS_MATMUL_H
 #define SBI_OPS_MATMUL_H
 
+#include "ops/frame.h"
 #include "samebits/matmul.h"
+
+/* Declares the inputs and the output, and computes a @ b, plus one `bias` a column if given. */
+sb_status sbi_frame_product(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
+                            const sb_tensor *b, const sb_tensor *bias);
 
 /* out = alpha * (a @ b) + beta * c. c is NULL, with beta = 0, or has the result's shape; it may be
  * *out itself. */

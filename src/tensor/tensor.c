@@ -7,6 +7,8 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"
+#include "samebits/autograd.h"
+#include "tensor/tape.h"
 
 /* The most elements that a shape or its strides may span; byte offsets then fit with room. */
 #define MAX_SPAN ((int64_t)1 << 56)
@@ -59,6 +61,9 @@ static sb_status describe(sb_tensor **out, const sbi_device *device, sb_dtype dt
         return SB_ERROR_MEMORY;
     }
     atomic_init(&tensor->references, 1);
+    atomic_init(&tensor->holders, 1);
+    atomic_init(&tensor->version, 0);
+    atomic_init(&tensor->node, NULL);
     tensor->device = device;
     tensor->base = NULL;
     tensor->release = NULL;
@@ -151,7 +156,7 @@ sb_status sb_tensor_wrap(sb_tensor **out, sb_dtype dtype, int ndim, const int64_
 
 /* Points `view` into base's storage, which spans what its owner's view spans. */
 static sb_status attach(sb_tensor *tensor, const sb_tensor *base, int64_t offset) {
-    sb_tensor *owner = base->base ? base->base : (sb_tensor *)base;
+    sb_tensor *owner = sbi_tensor_owner(base);
     sbi_view *view = &tensor->view;
     if (sbi_view_count(view) > 0) {
         int64_t low, high, storage_low, storage_high;
@@ -167,8 +172,16 @@ static sb_status attach(sb_tensor *tensor, const sb_tensor *base, int64_t offset
         view->offset = base->view.offset + offset;
     }
     view->memory = base->view.memory;
-    tensor->base = sb_tensor_retain(owner);
+    tensor->base = owner;
+    atomic_fetch_add(&owner->holders, 1);
     return SB_OK;
+}
+
+static sb_status make_view(sb_tensor **out, const sb_tensor *base, int ndim, const int64_t *shape,
+                           const int64_t *strides, int64_t offset) {
+    sb_tensor *tensor;
+    SBI_TRY(describe(&tensor, base->device, base->view.dtype, ndim, shape, strides));
+    return deliver(out, tensor, attach(tensor, base, offset));
 }
 
 sb_status sb_tensor_view(sb_tensor **out, const sb_tensor *base, int ndim, const int64_t *shape,
@@ -176,9 +189,53 @@ sb_status sb_tensor_view(sb_tensor **out, const sb_tensor *base, int ndim, const
     SBI_REQUIRE(out);
     *out = NULL;
     SBI_REQUIRE(base);
-    sb_tensor *tensor;
-    SBI_TRY(describe(&tensor, base->device, base->view.dtype, ndim, shape, strides));
-    return deliver(out, tensor, attach(tensor, base, offset));
+    if (sb_tensor_requires_grad(base)) {
+        return SBI_FAIL(SB_ERROR_VALUE, "base requires gradients, which this view would lose: use "
+                                        "sb_transpose, sb_slice or their like, or detach it");
+    }
+    return make_view(out, base, ndim, shape, strides, offset);
+}
+
+sb_status sbi_tensor_alias(sb_tensor **out, const sb_tensor *base, const sbi_view *view) {
+    return make_view(out, base, view->ndim, view->shape, view->strides,
+                     view->offset - base->view.offset);
+}
+
+sb_status sb_tensor_detach(sb_tensor **out, const sb_tensor *tensor) {
+    SBI_REQUIRE(out);
+    *out = NULL;
+    SBI_REQUIRE(tensor);
+    return sbi_tensor_alias(out, tensor, &tensor->view);
+}
+
+sb_status sbi_tensor_duplicate(const sbi_call *call, sb_tensor **out, const sb_tensor *tensor,
+                               sb_dtype dtype) {
+    sbi_view distinct = tensor->view;
+    for (int axis = 0; axis < distinct.ndim; axis++) {
+        if (distinct.strides[axis] == 0 && distinct.shape[axis] > 1) {
+            distinct.shape[axis] = 1;
+        }
+    }
+    sb_tensor *stored;
+    SBI_TRY(sbi_tensor_empty(call, &stored, dtype, distinct.ndim, distinct.shape));
+    int64_t strides[SB_MAX_DIMS];
+    for (int axis = 0; axis < distinct.ndim; axis++) {
+        strides[axis] = distinct.strides[axis] == 0 ? 0 : stored->view.strides[axis];
+    }
+    sb_status status =
+        stored->bytes ? call->backend->copy(&call->exec, &stored->view, &distinct) : SB_OK;
+    if (status == SB_OK) {
+        status = make_view(out, stored, distinct.ndim, tensor->view.shape, strides, 0);
+    }
+    sb_tensor_release(stored);
+    return status;
+}
+
+bool sbi_tensor_is_exclusive(const sb_tensor *tensor) {
+    const sb_tensor *owner = sbi_tensor_owner(tensor);
+    return tensor->references == 1 && owner->holders == 1 && owner->charged &&
+           sbi_view_is_c_order(&tensor->view) &&
+           sbi_view_count(&tensor->view) == sbi_view_count(&owner->view);
 }
 
 sb_status sb_tensor_transpose(sb_tensor **out, const sb_tensor *base, int axis0, int axis1) {
@@ -203,7 +260,11 @@ sb_tensor *sb_tensor_retain(sb_tensor *tensor) {
 }
 
 void sb_tensor_release(sb_tensor *tensor) {
-    while (tensor && atomic_fetch_sub(&tensor->references, 1) == 1) {
+    if (!tensor || atomic_fetch_sub(&tensor->references, 1) != 1) {
+        return;
+    }
+    sbi_node_release(tensor->node);
+    while (tensor && atomic_fetch_sub(&tensor->holders, 1) == 1) {
         sb_tensor *base = tensor->base;
         if (tensor->release) {
             tensor->release(tensor->owner);

@@ -12,9 +12,12 @@
     X(dis)                                                                                         \
     X(matmul)                                                                                      \
     X(fixed)                                                                                       \
-    X(rl)
+    X(rl)                                                                                          \
+    X(arithmetic)                                                                                  \
+    X(shape)                                                                                       \
+    X(functions) X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random)
 
-#define SBI_CASE_DIMS 4
+#define SBI_CASE_DIMS 5
 
 /* Where the elements lie in memory. It does not change their values. */
 typedef enum sbi_layout {
@@ -40,8 +43,10 @@ typedef struct sbi_case {
     const char *op;                          /* a name in ops/list.c */
     uint32_t seed;                           /* of one stream, which fills the inputs in order */
     const sbi_input *inputs[SBI_MAX_INPUTS]; /* NULL where an optional one is absent */
-    double params[SBI_MAX_PARAMS];
+    double params[SBI_NAMED_PARAMS];
     const char *digest; /* SHA-256 of all the outputs' elements, in order */
+    /* A bit for each input whose gradient follows the outputs in the digest. */
+    unsigned gradients;
 } sbi_case;
 
 typedef struct sbi_family {
@@ -58,6 +63,10 @@ const sbi_case *sbi_case_at(size_t index);
 /* Makes the case's inputs on the context's device. After a failure they are all NULL. */
 sb_status sbi_case_inputs(sb_context *context, const sbi_case *spec,
                           sb_tensor *inputs[SBI_MAX_INPUTS]);
+
+/* The gradient that a case gives its first output, of this shape. */
+sb_status sbi_case_gradient(sb_context *context, const sbi_case *spec, sb_tensor **out, int ndim,
+                            const int64_t *shape);
 
 /* Runs the case's operation on those inputs, and gives the digest of its outputs. */
 sb_status sbi_case_digest(sb_context *context, const sbi_case *spec,

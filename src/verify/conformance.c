@@ -2,6 +2,8 @@
 #include "samebits/conformance.h"
 
 #include "base/error.h"
+#include "ops/scope.h"
+#include "samebits/autograd.h"
 #include "tensor/read.h"
 #include "verify/cases.h"
 
@@ -44,20 +46,55 @@ bool sb_conformance_is_dis(size_t index) {
     return find_family(&index) == &sbi_dis_cases;
 }
 
-sb_status sbi_case_digest(sb_context *context, const sbi_case *spec,
-                          sb_tensor *const inputs[SBI_MAX_INPUTS], char digest[SB_DIGEST_SIZE]) {
+static sb_status hash_gradients(sbi_scope *scope, const sbi_case *spec, const sb_tensor *result,
+                                sbi_tensors leaves, sbi_sha256 *hash) {
+    sb_tensor **gradient = sbi_scope_slot(scope);
+    SBI_TRY(sbi_case_gradient(scope->context, spec, gradient, sb_tensor_ndim(result),
+                              sb_tensor_shape(result)));
+    const sb_backward_options options = {.size = sizeof options, .gradient = *gradient};
+    SBI_TRY(sb_backward(scope->context, result, &options));
+    for (int i = 0; i < SBI_MAX_INPUTS; i++) {
+        if (spec->gradients >> i & 1) {
+            sb_tensor **grad = sbi_scope_slot(scope);
+            *grad = sb_tensor_grad(leaves[i]);
+            SBI_TRY(sbi_tensor_hash(scope->context, *grad, hash));
+        }
+    }
+    return SB_OK;
+}
+
+static sb_status hash_case(sbi_scope *scope, const sbi_case *spec, sb_tensor *const *inputs,
+                           sbi_sha256 *hash) {
+    const sb_tensor *operands[SBI_MAX_INPUTS];
+    for (int i = 0; i < SBI_MAX_INPUTS; i++) {
+        operands[i] = inputs[i];
+        if (spec->gradients >> i & 1) {
+            sb_tensor **leaf = sbi_scope_slot(scope);
+            SBI_TRY(sb_tensor_detach(leaf, inputs[i]));
+            SBI_TRY(sb_tensor_set_requires_grad(*leaf, true));
+            operands[i] = *leaf;
+        }
+    }
     const sbi_op *op = sbi_op_find(spec->op);
     sb_tensor *outputs[SBI_MAX_OUTPUTS] = {NULL};
-    sb_status status =
-        sbi_op_call(op, context, outputs, (const sb_tensor *const *)inputs, spec->params);
+    SBI_TRY(sbi_op_call(op, scope->context, outputs, operands, spec->params));
+    for (int i = 0; i < op->outputs; i++) {
+        *sbi_scope_slot(scope) = outputs[i];
+    }
+    for (int i = 0; i < op->outputs; i++) {
+        SBI_TRY(sbi_tensor_hash(scope->context, outputs[i], hash));
+    }
+    return spec->gradients ? hash_gradients(scope, spec, outputs[0], operands, hash) : SB_OK;
+}
+
+sb_status sbi_case_digest(sb_context *context, const sbi_case *spec,
+                          sb_tensor *const inputs[SBI_MAX_INPUTS], char digest[SB_DIGEST_SIZE]) {
     sbi_sha256 hash;
     sbi_sha256_init(&hash);
-    for (int i = 0; i < op->outputs; i++) {
-        if (status == SB_OK) {
-            status = sbi_tensor_hash(context, outputs[i], &hash);
-        }
-        sb_tensor_release(outputs[i]);
-    }
+    sbi_scope scope = {.context = context};
+    const sbi_tape_mode before = sbi_tape_set_mode(SBI_TAPE_ON);
+    const sb_status status = sbi_scope_end(&scope, hash_case(&scope, spec, inputs, &hash));
+    sbi_tape_set_mode(before);
     if (status == SB_OK) {
         sbi_sha256_finish(&hash, digest);
     }

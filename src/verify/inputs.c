@@ -1,4 +1,5 @@
 /* From a case's description to tensors. */
+#include <assert.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -91,4 +92,16 @@ void sbi_case_release(sb_tensor *inputs[SBI_MAX_INPUTS]) {
         sb_tensor_release(inputs[i]);
         inputs[i] = NULL;
     }
+}
+
+sb_status sbi_case_gradient(sb_context *context, const sbi_case *spec, sb_tensor **out, int ndim,
+                            const int64_t *shape) {
+    static const sbi_values values = {sbi_fill_floats, SB_FLOAT32, .low = -4, .high = 1};
+    sbi_input input = {.values = &values, .layout = SBI_C_ORDER, .ndim = ndim};
+    assert(ndim <= SBI_CASE_DIMS);
+    for (int axis = 0; axis < ndim; axis++) {
+        input.shape[axis] = (int32_t)shape[axis];
+    }
+    sbi_random random = sbi_random_seeded(~spec->seed);
+    return make_input(context, out, &input, &random);
 }

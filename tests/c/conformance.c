@@ -56,12 +56,13 @@ static void check_case(sb_context *context, size_t index) {
     }
 }
 
-int main(void) {
+/* An argument picks the cases whose keys contain it. */
+int main(int argc, char **argv) {
     check_instruction_sets();
     check_listing();
     sb_context *context = new_context(1);
     for (size_t i = 0; i < sb_conformance_count(); i++) {
-        if (!case_is_left_out(i)) {
+        if (!case_is_left_out(i) && (argc < 2 || strstr(sb_conformance_key(i), argv[1]))) {
             check_case(context, i);
         }
     }

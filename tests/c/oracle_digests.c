@@ -6,6 +6,21 @@
 #include "base/sha256.h"
 #include "support/support.h"
 
+static void hash_gradients(const sbi_case *spec, sb_tensor *const *inputs,
+                           const oracle_array *result, sbi_sha256 *hash) {
+    sb_tensor *gradient;
+    OK(sbi_case_gradient(NULL, spec, &gradient, result->ndim, result->shape));
+    oracle_array grads[SBI_MAX_INPUTS] = {0};
+    oracle_find_rule(spec->op)(grads, sb_tensor_data(gradient), (sbi_tensors)inputs, spec->params);
+    for (int i = 0; i < SBI_MAX_INPUTS; i++) {
+        if (spec->gradients >> i & 1) {
+            sbi_sha256_update(hash, grads[i].data, (size_t)grads[i].count * sizeof(float));
+        }
+        free(grads[i].data);
+    }
+    sb_tensor_release(gradient);
+}
+
 static void oracle_digest(const sbi_case *spec, char digest[SB_DIGEST_SIZE]) {
     sb_tensor *inputs[SBI_MAX_INPUTS];
     OK(sbi_case_inputs(NULL, spec, inputs));
@@ -19,6 +34,9 @@ static void oracle_digest(const sbi_case *spec, char digest[SB_DIGEST_SIZE]) {
                           (size_t)outputs[i].count * sb_dtype_size(outputs[i].dtype));
         free(outputs[i].data);
     }
+    if (spec->gradients) {
+        hash_gradients(spec, inputs, &outputs[0], &hash);
+    }
     sbi_sha256_finish(&hash, digest);
     sbi_case_release(inputs);
 }
@@ -26,11 +44,16 @@ static void oracle_digest(const sbi_case *spec, char digest[SB_DIGEST_SIZE]) {
 static void check_lists(void) {
     const sbi_op *op;
     for (size_t i = 0; (op = sbi_op_at(i)); i++) {
-        size_t cases = 0;
+        size_t cases = 0, with_gradients = 0;
         for (size_t j = 0; sbi_case_at(j); j++) {
-            cases += strcmp(sbi_case_at(j)->op, op->name) == 0;
+            if (strcmp(sbi_case_at(j)->op, op->name) == 0) {
+                cases++;
+                with_gradients += sbi_case_at(j)->gradients != 0;
+            }
         }
         CHECK(cases > 0, "%s has no conformance case", op->name);
+        CHECK((with_gradients > 0) == (oracle_find_rule(op->name) != NULL),
+              "%s needs both a case with gradients and the oracle's rule, or neither", op->name);
         CHECK(oracle_find(op->name), "%s has no oracle", op->name);
     }
     const sbi_case *spec;
@@ -44,12 +67,13 @@ static void check_lists(void) {
     }
 }
 
-int main(void) {
+/* An argument picks the cases whose keys contain it. */
+int main(int argc, char **argv) {
     check_lists();
     int wrong = 0;
     const sbi_case *spec;
     for (size_t i = 0; (spec = sbi_case_at(i)); i++) {
-        if (case_is_left_out(i)) {
+        if (case_is_left_out(i) || (argc > 1 && !strstr(spec->key, argv[1]))) {
             continue;
         }
         char digest[SB_DIGEST_SIZE];

@@ -83,3 +83,36 @@ float *oracle_floats(const sb_tensor *tensor) {
     }
     return values;
 }
+
+int64_t oracle_broadcast(const sb_tensor *tensor, int ndim, const int64_t *shape, int64_t index) {
+    int64_t position = 0, step = 1;
+    for (int own = sb_tensor_ndim(tensor) - 1, axis = ndim - 1; own >= 0; own--, axis--) {
+        const int64_t size = sb_tensor_shape(tensor)[own];
+        position += (size == 1 ? 0 : index % shape[axis]) * step;
+        index /= shape[axis];
+        step *= size;
+    }
+    return position;
+}
+
+oracle_array oracle_sum_down(oracle_array x, const sb_tensor *like) {
+    oracle_array sums = oracle_array_new(SB_FLOAT32, sb_tensor_ndim(like), sb_tensor_shape(like));
+    if (sums.count == x.count) {
+        memcpy(sums.data, x.data, (size_t)x.count * sizeof(float));
+    } else if (x.count > 0) {
+        const int64_t each = x.count / sums.count;
+        float *terms = oracle_allocate(x.count, sizeof *terms);
+        int64_t *filled = oracle_allocate(sums.count, sizeof *filled);
+        for (int64_t i = 0; i < x.count; i++) {
+            const int64_t to = oracle_broadcast(like, x.ndim, x.shape, i);
+            terms[to * each + filled[to]++] = ((const float *)x.data)[i];
+        }
+        for (int64_t i = 0; i < sums.count; i++) {
+            ((float *)sums.data)[i] = oracle_canonical(oracle_sum(terms + i * each, each));
+        }
+        free(terms);
+        free(filled);
+    }
+    free(x.data);
+    return sums;
+}

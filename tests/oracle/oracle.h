@@ -19,8 +19,21 @@ typedef struct oracle_array {
  * makes the call an error, it is false, and the outputs have their shapes but no data. */
 typedef bool oracle_op(oracle_array *outputs, const sb_tensor *const *inputs, const double *params);
 
-/* NULL for an unknown name. */
+/* Given `grad`, the first output's gradient in C order, sets grads[i] to a float32 array for every
+ * input i that is present and can have one, and leaves the others alone. */
+typedef void oracle_rule(oracle_array *grads, const float *grad, const sb_tensor *const *inputs,
+                         const double *params);
+
+/* Each family's table ends with a NULL name. */
+typedef struct oracle_entry {
+    const char *name;
+    oracle_op *run;
+    oracle_rule *rule; /* NULL if the operation has no gradient */
+} oracle_entry;
+
+/* Both give NULL for an unknown name. */
 oracle_op *oracle_find(const char *name);
+oracle_rule *oracle_find_rule(const char *name);
 
 oracle_op oracle_matmul, oracle_gemm, oracle_fixed_matmul, oracle_fixed_decode;
 oracle_op oracle_gae, oracle_vtrace, oracle_retrace, oracle_lambda_returns,
@@ -31,6 +44,9 @@ oracle_op oracle_gae, oracle_vtrace, oracle_retrace, oracle_lambda_returns,
 float oracle_dot(const float *row, const float *column, int64_t column_step, int64_t depth);
 float oracle_sum(const float *x, int64_t n);
 float oracle_exp(float x);
+
+/* x summed over the axes along which a tensor of like's shape broadcasts to x's. Frees x. */
+oracle_array oracle_sum_down(oracle_array x, const sb_tensor *like);
 
 /* The one fused multiply-add that the oracle uses. */
 float oracle_fma(float a, float b, float c);
@@ -44,6 +60,9 @@ oracle_array oracle_array_new(sb_dtype dtype, int ndim, const int64_t *shape);
 
 /* The element at position `index` in C order. long double holds every type's values exactly. */
 long double oracle_element(const sb_tensor *tensor, int64_t index);
+
+/* The position in the tensor's C order that broadcasts to position `index` of a shape. */
+int64_t oracle_broadcast(const sb_tensor *tensor, int ndim, const int64_t *shape, int64_t index);
 
 /* All elements in C order, rounded to float32. The caller frees them. */
 float *oracle_floats(const sb_tensor *tensor);

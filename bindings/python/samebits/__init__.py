@@ -3,7 +3,17 @@
 The functions take NumPy arrays, PyTorch CPU tensors and lists, and give back the same kind.
 """
 
-from . import _core, fixed, rl
+from . import _core, fixed, nn, optim, random, rl
+from ._functions import *
+from ._reductions import *
+from ._sorting import *
+from ._softmax import *
+from ._norms import *
+from ._attention import *
+from ._conv import *
+from ._indexing import *
+from ._graphs import *
+from ._checkpoint import *
 from ._digest import digest
 from ._matmul import Packed, matmul, pack
 from ._settings import get_num_threads, info, set_num_threads

@@ -53,6 +53,8 @@ void sbi_py_free(PyObject *object);
 /* Each adds one file's names to the module. False with an exception set. */
 bool sbi_py_init_call(PyObject *module);
 bool sbi_py_init_inspect(PyObject *module);
+bool sbi_py_init_layers(PyObject *module);
+bool sbi_py_init_train(PyObject *module);
 bool sbi_py_init_packed(PyObject *module);
 bool sbi_py_init_result(PyObject *numpy);
 bool sbi_py_init_settings(PyObject *module);

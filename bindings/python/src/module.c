@@ -55,7 +55,8 @@ PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);
     if (module && !(import_numpy() && add_constants(module) && sbi_py_init_call(module) &&
                     sbi_py_init_inspect(module) && sbi_py_init_packed(module) &&
-                    sbi_py_init_settings(module))) {
+                    sbi_py_init_settings(module) && sbi_py_init_train(module) &&
+                    sbi_py_init_layers(module))) {
         Py_CLEAR(module);
     }
     return module;

@@ -15,6 +15,7 @@ void KERNEL(pack)(float *to, int64_t width, int64_t panel_stride, sbi_matrix fro
 void KERNEL(add_chains)(float *totals, const float *chains, int64_t stride, int64_t count,
                         int64_t n);
 void KERNEL(scale)(sbi_matrix c, sbi_matrix totals, int64_t m, int64_t n, float alpha, float beta);
+void KERNEL(add_bias)(sbi_matrix c, sbi_matrix bias, int64_t m, int64_t n);
 void KERNEL(to_float)(float *to, int64_t to_stride, sbi_line from);
 void KERNEL(to_double)(double *to, sbi_line from);
 void KERNEL(range)(sbi_line from, double *least, double *greatest);
@@ -24,5 +25,8 @@ void KERNEL(fixed_tiles)(void *sums, int64_t stride, const void *a, const void *
 float KERNEL(sum)(const float *x, int64_t n);
 bool KERNEL(scan)(const sbi_scan_block *block, const sbi_scan_block *next);
 void KERNEL(expectations)(const sbi_expectations *line);
+
+#define SBI_DECLARE_KERNELS(name) extern const struct sbi_##name##_kernels KERNEL(name##_kernels);
+SBI_KERNEL_FAMILIES(SBI_DECLARE_KERNELS)
 
 #endif

@@ -37,3 +37,17 @@ void KERNEL(scale)(sbi_matrix c, sbi_matrix totals, int64_t m, int64_t n, float 
         }
     }
 }
+
+void KERNEL(add_bias)(sbi_matrix c, sbi_matrix bias, int64_t m, int64_t n) {
+    for (int64_t i = 0; i < m; i++) {
+        float *row = c.data + i * c.row;
+        const float *terms = bias.data + i * bias.row;
+        int64_t j = 0;
+        for (; c.column == 1 && bias.column == 1 && j + LANES <= n; j += LANES) {
+            vf_store(row + j, vf_canonical(vf_load(row + j) + vf_load(terms + j)));
+        }
+        for (; j < n; j++) {
+            row[j * c.column] = sbi_canonical(row[j * c.column] + terms[j * bias.column]);
+        }
+    }
+}

@@ -78,3 +78,33 @@ INLINE vf vf_unzip(vf a, vf b, bool odd) {
     const vf mixed = odd ? _mm256_shuffle_ps(a, b, 0xdd) : _mm256_shuffle_ps(a, b, 0x88);
     return (vf)_mm256_permute4x64_pd((vd)mixed, 0xd8);
 }
+
+INLINE vf vf_sqrt(vf x) {
+    return _mm256_sqrt_ps(x);
+}
+
+INLINE vf vf_larger(vf a, vf b) {
+    return _mm256_max_ps(a, b);
+}
+
+INLINE vi vi_larger(vi a, vi b) {
+    return (vi)_mm256_max_epi32((__m256i)a, (__m256i)b);
+}
+
+INLINE vf vf_smaller(vf a, vf b) {
+    return _mm256_min_ps(a, b);
+}
+
+INLINE vi vi_smaller(vi a, vi b) {
+    return (vi)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
+
+INLINE vf vf_lookup(const float table[8], vu index) {
+    return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table), (__m256i)index);
+}
+
+INLINE float vf_fold(vf x) {
+    const __m128 four = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
+    const __m128 two = four + _mm_movehl_ps(four, four);
+    return two[0] + two[1];
+}

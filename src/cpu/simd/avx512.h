@@ -10,6 +10,7 @@
 typedef __m512 vf;
 typedef __m512d vd;
 typedef uint32_t vu __attribute__((vector_size(64)));
+typedef int32_t vi __attribute__((vector_size(64)));
 typedef __mmask16 vm;
 
 INLINE vm vf_differs(vf a, vf b) {
@@ -113,4 +114,55 @@ INLINE void vf_stream(float *to, vf x) {
 
 INLINE void vf_stream_finish(void) {
     _mm_sfence();
+}
+
+INLINE vf vf_sqrt(vf x) {
+    return _mm512_sqrt_ps(x);
+}
+
+INLINE vf vf_larger(vf a, vf b) {
+    return _mm512_max_ps(a, b);
+}
+
+INLINE vi vi_larger(vi a, vi b) {
+    return (vi)_mm512_max_epi32((__m512i)a, (__m512i)b);
+}
+
+INLINE vf vf_smaller(vf a, vf b) {
+    return _mm512_min_ps(a, b);
+}
+
+INLINE vi vi_smaller(vi a, vi b) {
+    return (vi)_mm512_min_epi32((__m512i)a, (__m512i)b);
+}
+
+INLINE vf vf_lookup(const float table[8], vu index) {
+    return _mm512_permutexvar_ps((__m512i)index, _mm512_broadcast_f32x8(_mm256_loadu_ps(table)));
+}
+
+INLINE float vf_fold(vf x) {
+    const __m256 eight = _mm512_castps512_ps256(x) + _mm512_extractf32x8_ps(x, 1);
+    const __m128 four = _mm256_castps256_ps128(eight) + _mm256_extractf128_ps(eight, 1);
+    const __m128 two = four + _mm_movehl_ps(four, four);
+    return two[0] + two[1];
+}
+
+INLINE vm vm_and(vm a, vm b) {
+    return _kand_mask16(a, b);
+}
+
+INLINE vm vf_equal(vf a, vf b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ);
+}
+
+INLINE vm vf_at_least(vf a, vf b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ);
+}
+
+INLINE vm vi_equal(vi a, vi b) {
+    return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
+}
+
+INLINE vm vi_greater(vi a, vi b) {
+    return _mm512_cmpgt_epi32_mask((__m512i)a, (__m512i)b);
 }

@@ -34,3 +34,28 @@ INLINE void vf_store_part(float *to, vf x, int lanes) {
         }
     }
 }
+
+INLINE vf vf_larger(vf a, vf b) {
+    return vf_select(vf_greater(a, b), a, b);
+}
+
+INLINE vf vf_smaller(vf a, vf b) {
+    return vf_select(vf_greater(b, a), a, b);
+}
+
+INLINE vi vi_larger(vi a, vi b) {
+    return (vi)vf_select(a > b, (vf)a, (vf)b);
+}
+
+INLINE vi vi_smaller(vi a, vi b) {
+    return (vi)vf_select(a < b, (vf)a, (vf)b);
+}
+
+INLINE vf vf_lookup(const float table[8], vu index) {
+    index &= 7;
+    return (vf){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
+INLINE float vf_fold(vf x) {
+    return (x[0] + x[2]) + (x[1] + x[3]);
+}

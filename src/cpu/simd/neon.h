@@ -36,3 +36,7 @@ INLINE vd vd_mul_add(vd a, vd b, vd c) {
 INLINE vf vf_unzip(vf a, vf b, bool odd) {
     return odd ? vuzp2q_f32(a, b) : vuzp1q_f32(a, b);
 }
+
+INLINE vf vf_sqrt(vf x) {
+    return vsqrtq_f32(x);
+}

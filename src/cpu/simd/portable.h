@@ -43,3 +43,8 @@ INLINE vf vf_unzip(vf a, vf b, bool odd) {
     const int i = odd; /* Clang miscompiles a bool that indexes a vector */
     return (vf){a[i], a[2 + i], b[i], b[2 + i]};
 }
+
+INLINE vf vf_sqrt(vf x) {
+    return (vf){__builtin_sqrtf(x[0]), __builtin_sqrtf(x[1]), __builtin_sqrtf(x[2]),
+                __builtin_sqrtf(x[3])};
+}

@@ -4,9 +4,15 @@
  *   TILE_ROWS, TILE_VECTORS  the matmul tile
  *   vf_splat, vf_fma, vf_canonical, vf_load_part, vf_store_part, vf_transpose, vd_splat, vd_mul_add
  *   vf_unzip                 the even or the odd elements of two vectors, end to end
- *   vm, a truth value a lane: vf_differs, vf_greater, vu_test, vf_select, vm_or, vm_but, vm_bits
+ *   vf_sqrt; vf_larger and vf_smaller, which are a > b ? a : b and a < b ? a : b, so b for a NaN
+ *   vf_lookup                table[index % 8], from a table of 8 floats
+ *   vf_fold                  lane 0 after lane[j] += lane[j + w], for w = LANES / 2, ..., 2, 1
+ *   vu and vi, of 32-bit unsigned and signed integers: vi_larger, vi_smaller
+ *   vm, a truth value a lane: vf_equal, vf_differs, vf_greater, vf_at_least, vi_equal, vi_greater,
+ *                             vu_test, vf_select, vm_and, vm_or, vm_but, vm_bits
  *
- * The types are the compilers' own vectors, so + - * / and [] work on them, lane by lane. */
+ * The types are the compilers' own vectors, so + - * / and [] work on them, lane by lane. A vm may
+ * be a mask register instead, so only the functions above may touch one. */
 #ifndef SBI_CPU_SIMD_SIMD_H
 #define SBI_CPU_SIMD_SIMD_H
 
@@ -55,6 +61,58 @@ INLINE vf vf_from_bits(vu x) {
 
 INLINE vu vu_splat(uint32_t x) {
     return (vu){0} + x;
+}
+
+INLINE vi vi_splat(int32_t x) {
+    return (vi){0} + x;
+}
+
+/* Rounded to nearest. */
+INLINE vf vf_from_integers(vi x) {
+    return __builtin_convertvector(x, vf);
+}
+
+/* Truncated. Every lane must be in range. */
+INLINE vi vf_to_integers(vf x) {
+    return __builtin_convertvector(x, vi);
+}
+
+INLINE vf vf_abs(vf x) {
+    return (vf)((vu)x & 0x7fffffff);
+}
+
+INLINE vf vf_with_sign(vf magnitude, vf sign) {
+    return (vf)(((vu)magnitude & 0x7fffffff) | ((vu)sign & 0x80000000));
+}
+
+INLINE vm vf_is_nan(vf x) {
+    return vf_differs(x, x);
+}
+
+INLINE vu vu_select(vm m, vu yes, vu no) {
+    return (vu)vf_select(m, (vf)yes, (vf)no);
+}
+
+/* 0, 1, 2, ... */
+INLINE vi vi_lane_numbers(void) {
+    static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    vi x;
+    memcpy(&x, numbers, sizeof x);
+    return x;
+}
+
+/* True in lanes 0 to count - 1. */
+INLINE vm vm_first(int count) {
+    return vi_greater(vi_splat(count), vi_lane_numbers());
+}
+
+/* The contract's max and min: NaN if either is (some NaN), and -0 below +0. */
+INLINE vf vf_minimum(vf a, vf b) {
+    return (vf)((vu)vf_smaller(a, b) | (vu)vf_smaller(b, a));
+}
+
+INLINE vf vf_maximum(vf a, vf b) {
+    return -vf_minimum(-a, -b);
 }
 
 INLINE vu vu_load(const uint32_t *from) {

@@ -40,3 +40,52 @@ bool check_op(sbi_random *random, const char *name, sb_tensor *const *inputs, co
     }
     return valid;
 }
+
+void check_gradients(sbi_random *random, const char *name, sb_tensor *const *inputs,
+                     const double *params, unsigned wanted, arrangement how, int64_t work) {
+    const sbi_op *op = sbi_op_find(name);
+    sb_tensor *leaves[SBI_MAX_INPUTS] = {NULL}, *gradient = NULL;
+    for (int i = 0; op->inputs[i]; i++) {
+        if (inputs[i]) {
+            OK(sb_tensor_detach(&leaves[i], inputs[i]));
+            OK(sb_tensor_set_requires_grad(leaves[i], wanted >> i & 1));
+        }
+    }
+    oracle_array expected[SBI_MAX_INPUTS] = {0};
+    sb_context *context = new_context(1);
+    for (int path = 0; select_path(context, path); path++) {
+        if (!is_affordable(context, work, 10000000)) {
+            continue;
+        }
+        sb_tensor *results[SBI_MAX_OUTPUTS] = {NULL};
+        OK(sbi_op_call(op, context, results, (sbi_tensors)leaves, params));
+        if (!gradient) {
+            gradient = new_input(random, &ordinary, how, sb_tensor_ndim(results[0]),
+                                 sb_tensor_shape(results[0]));
+            float *values = oracle_floats(gradient);
+            oracle_find_rule(name)(expected, values, (sbi_tensors)inputs, params);
+            free(values);
+        }
+        const sb_backward_options options = {.size = sizeof options, .gradient = gradient};
+        OK(sb_backward(context, results[0], &options));
+        for (int i = 0; i < SBI_MAX_INPUTS; i++) {
+            if (sb_tensor_requires_grad(leaves[i])) {
+                sb_tensor *grad = sb_tensor_grad(leaves[i]);
+                CHECK(grad, "%s has no gradient", op->inputs[i]);
+                check_equal(grad, &expected[i]);
+                sb_tensor_release(grad);
+                OK(sb_tensor_set_grad(context, leaves[i], NULL));
+            }
+        }
+        for (int i = 0; i < op->outputs; i++) {
+            sb_tensor_release(results[i]);
+        }
+    }
+    CHECK(info_of(context).memory_used == 0, "a tensor was not released");
+    sb_context_destroy(context);
+    sb_tensor_release(gradient);
+    for (int i = 0; i < SBI_MAX_INPUTS; i++) {
+        sb_tensor_release(leaves[i]);
+        free(expected[i].data);
+    }
+}

@@ -92,6 +92,11 @@ void check_product(sb_context *context, const sb_tensor *a, const sb_tensor *b,
 bool check_op(sbi_random *random, const char *name, sb_tensor *const *inputs, const double *params,
               arrangement how, int64_t work);
 
+/* The same for the gradients of the inputs that have a bit in `wanted`, given a random gradient
+ * arranged as asked. The call must be valid. */
+void check_gradients(sbi_random *random, const char *name, sb_tensor *const *inputs,
+                     const double *params, unsigned wanted, arrangement how, int64_t work);
+
 uint32_t bits_of(float x);
 float float_of(uint32_t bits);
 

@@ -1,0 +1,6 @@
+#ifndef SAMEBITS_FUNCTIONS_H
+#define SAMEBITS_FUNCTIONS_H
+
+#include "tensor.h"
+
+#endif

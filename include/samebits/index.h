@@ -1,0 +1,6 @@
+#ifndef SAMEBITS_INDEX_H
+#define SAMEBITS_INDEX_H
+
+#include "tensor.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef SAMEBITS_LAYERS_H
+#define SAMEBITS_LAYERS_H
+
+#include "tensor.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef SAMEBITS_RANDOM_H
+#define SAMEBITS_RANDOM_H
+
+#include "tensor.h"
+
+#endif

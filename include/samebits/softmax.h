@@ -1,0 +1,6 @@
+#ifndef SAMEBITS_SOFTMAX_H
+#define SAMEBITS_SOFTMAX_H
+
+#include "tensor.h"
+
+#endif

@@ -1,0 +1,217 @@
+/* The backward pass: running the rules in order, adding up gradients, and leaving them on leaves.
+ */
+#include <assert.h>
+
+#include "base/memory.h"
+#include "base/options.h"
+#include "ops/cast.h"
+#include "ops/rule.h"
+#include "ops/walk.h"
+#include "samebits/arithmetic.h"
+#include "samebits/autograd.h"
+#include "samebits/reduce.h"
+#include "samebits/shape.h"
+
+sb_status sbi_pass_gradient(sbi_backward *step) {
+    step->grads[0] = sb_tensor_retain(step->grad);
+    return SB_OK;
+}
+
+static void replace(sb_tensor **slot, sb_tensor *tensor) {
+    sb_tensor_release(*slot);
+    *slot = tensor;
+}
+
+/* Sums a gradient over the axes along which the node's tensor was broadcast. */
+static sb_status sum_down(sb_context *context, sb_tensor **grad, const sbi_node *node) {
+    const sbi_view *view = &(*grad)->view;
+    if (sbi_view_has_shape(view, node->ndim, node->shape)) {
+        return SB_OK;
+    }
+    int axes[SB_MAX_DIMS];
+    sb_reduce_options options = {.size = sizeof options, .axes = axes};
+    for (int axis = 0, own = node->ndim - view->ndim; axis < view->ndim; axis++, own++) {
+        if (view->shape[axis] != (own < 0 ? 1 : node->shape[own])) {
+            axes[options.axis_count++] = axis;
+        }
+    }
+    sb_tensor *sum = NULL, *shaped = NULL;
+    if (options.axis_count > 0) {
+        SBI_TRY(sb_sum(context, &sum, *grad, &options));
+        replace(grad, sum);
+    }
+    SBI_TRY(sb_reshape(context, &shaped, *grad, node->ndim, node->shape));
+    replace(grad, shaped);
+    return SB_OK;
+}
+
+/* *total += *term, in the memory of either if nothing else can see it. Takes *term. */
+static sb_status accumulate(sb_context *context, sb_tensor **total, sb_tensor **term) {
+    sb_tensor *sum = *term;
+    if (*total) {
+        sum = sbi_tensor_is_exclusive(*term)    ? *term
+              : sbi_tensor_is_exclusive(*total) ? *total
+                                                : NULL;
+        SBI_TRY(sb_add(context, &sum, *total, *term));
+    }
+    if (sum != *total) {
+        replace(total, sum);
+    }
+    if (sum != *term) {
+        sb_tensor_release(*term);
+    }
+    *term = NULL;
+    return SB_OK;
+}
+
+static sb_status run_rule(sb_context *context, const sbi_walk *walk, sbi_visit *visit, bool keep,
+                          sb_tensor **grads) {
+    sbi_node *node = visit->node;
+    sbi_scope scope = {.context = context};
+    sbi_backward step = {.context = context,
+                         .scope = &scope,
+                         .grad = visit->grad,
+                         .state = node->state,
+                         .input_count = node->input_count,
+                         .inputs = node->inputs,
+                         .grads = grads};
+    SBI_TRY(sbi_node_take(node, keep, step.saved));
+    for (size_t i = 0; i < node->input_count; i++) {
+        grads[i] = NULL;
+    }
+    sb_status status = sbi_scope_end(&scope, node->rule(&step));
+    replace(&visit->grad, NULL);
+    for (int slot = 0; slot < SBI_MAX_SAVED; slot++) {
+        sb_tensor_release(step.saved[slot]);
+    }
+    for (size_t i = 0; i < node->input_count; i++) {
+        if (status == SB_OK && node->inputs[i]) {
+            assert(grads[i] && grads[i]->view.dtype == SB_FLOAT32);
+            status = sum_down(context, &grads[i], node->inputs[i]);
+        }
+        if (status == SB_OK && node->inputs[i]) {
+            status = accumulate(context, &sbi_walk_find(walk, node->inputs[i])->grad, &grads[i]);
+        }
+        sb_tensor_release(grads[i]);
+    }
+    return status;
+}
+
+/* Makes the visit's gradient what its leaf will hold: added to the old, in memory of its own. */
+static sb_status finish_leaf(sb_context *context, sbi_visit *visit) {
+    sbi_tape_lock();
+    sb_tensor *total = sb_tensor_retain(visit->node->grad), *own = NULL;
+    sbi_tape_unlock();
+    const sb_status status = accumulate(context, &total, &visit->grad);
+    replace(&visit->grad, total);
+    SBI_TRY(status);
+    if (!sbi_tensor_is_exclusive(total)) {
+        SBI_TRY(sb_copy(context, &own, total));
+        replace(&visit->grad, own);
+    }
+    return SB_OK;
+}
+
+static void exchange_grad(sbi_node *leaf, sb_tensor **grad) {
+    sbi_tape_lock();
+    sb_tensor *old = leaf->grad;
+    leaf->grad = *grad;
+    sbi_tape_unlock();
+    *grad = old;
+}
+
+static sb_status run_walk(sb_context *context, sbi_walk *walk, bool keep) {
+    size_t widest = 0;
+    for (size_t i = 0; i < walk->count; i++) {
+        sbi_node *node = walk->visits[i].node;
+        SBI_TRY(sbi_node_check(node));
+        widest = node->input_count > widest ? node->input_count : widest;
+    }
+    sb_tensor **grads = sbi_alloc(widest * sizeof(void *));
+    sb_status status = grads ? SB_OK : SB_ERROR_MEMORY;
+    for (size_t at = 0; at != SBI_NO_VISIT && status == SB_OK; at = walk->visits[at].earlier) {
+        sbi_visit *visit = &walk->visits[at];
+        status = visit->node->rule ? run_rule(context, walk, visit, keep, grads)
+                                   : finish_leaf(context, visit);
+    }
+    sbi_free(grads);
+    for (size_t i = 0; i < walk->count && status == SB_OK; i++) {
+        sbi_visit *visit = &walk->visits[i];
+        if (!visit->node->rule && !visit->node->frozen) {
+            exchange_grad(visit->node, &visit->grad);
+        }
+    }
+    return status;
+}
+
+static sb_status check_gradient(const sb_tensor *gradient, const sb_tensor *tensor) {
+    if (!sbi_view_has_shape(&gradient->view, tensor->view.ndim, tensor->view.shape)) {
+        return SBI_FAIL(SB_ERROR_VALUE, "the gradient has shape %s, but its tensor has shape %s",
+                        SBI_SHAPE(&gradient->view), SBI_SHAPE(&tensor->view));
+    }
+    return SB_OK;
+}
+
+static sb_status first_gradient(sb_context *context, sb_tensor **out, const sb_tensor *loss,
+                                const sb_tensor *given) {
+    const sbi_view *view = &loss->view;
+    if (given) {
+        SBI_TRY(check_gradient(given, loss));
+        return sbi_as_type(context, out, given, SB_FLOAT32);
+    }
+    if (sbi_view_count(view) != 1) {
+        return SBI_FAIL(SB_ERROR_VALUE,
+                        "backward: the tensor has shape %s; without a gradient for it, it must "
+                        "have one element",
+                        SBI_SHAPE(view));
+    }
+    return sb_tensor_create(context, out, SB_FLOAT32, view->ndim, view->shape, &(float){1});
+}
+
+static sb_status backward(sb_context *context, sbi_walk *walk, const sb_tensor *loss,
+                          const sb_backward_options *options) {
+    SBI_TRY(sbi_walk_list(walk, loss->node));
+    SBI_TRY(first_gradient(context, &walk->visits[0].grad, loss, options->gradient));
+    /* The caller's tensor has a second reference from here on, so nothing is added into it. */
+    return run_walk(context, walk, options->retain_graph);
+}
+
+sb_status sb_backward(sb_context *context, const sb_tensor *loss,
+                      const sb_backward_options *options) {
+    SBI_REQUIRE(loss);
+    sb_backward_options ours = {.size = sizeof ours};
+    SBI_TRY(sbi_options_read(&ours, sizeof ours,
+                             SBI_SIZE_THROUGH(sb_backward_options, retain_graph), options));
+    if (!sb_tensor_requires_grad(loss)) {
+        return SBI_FAIL(
+            SB_ERROR_VALUE,
+            "backward: the tensor requires no gradients: none of its inputs did, gradients were "
+            "switched off, or it comes from a gradient, and second derivatives are not supported");
+    }
+    sbi_walk walk = {0};
+    const sbi_tape_mode before = sbi_tape_set_mode(SBI_TAPE_OFF);
+    const sb_status status = backward(context, &walk, loss, &ours);
+    sbi_tape_set_mode(before);
+    sbi_walk_free(&walk);
+    return status;
+}
+
+sb_status sb_tensor_set_grad(sb_context *context, sb_tensor *tensor, const sb_tensor *grad) {
+    SBI_REQUIRE(tensor);
+    sb_tensor *own = NULL;
+    if (grad) {
+        if (!tensor->node || !sb_tensor_is_leaf(tensor)) {
+            return SBI_FAIL(SB_ERROR_VALUE, "only a leaf that requires gradients can be given one");
+        }
+        SBI_TRY(check_gradient(grad, tensor));
+        const sbi_tape_mode before = sbi_tape_set_mode(SBI_TAPE_OFF);
+        const sb_status status = sb_cast(context, &own, grad, SB_FLOAT32);
+        sbi_tape_set_mode(before);
+        SBI_TRY(status);
+    }
+    if (tensor->node) {
+        exchange_grad(tensor->node, &own);
+    }
+    sb_tensor_release(own);
+    return SB_OK;
+}

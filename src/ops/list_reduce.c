@@ -1,0 +1,3 @@
+#include "ops/list.h"
+
+const sbi_op_family sbi_reduce_ops = {NULL, 0};
