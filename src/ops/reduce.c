@@ -29,7 +29,8 @@ static sb_status sum_rule(sbi_backward *step) {
 }
 
 static sb_status mean_rule(sbi_backward *step) {
-    SBI_LET(step->scope, n, sb_tensor_create, SB_INT64, 0, NULL, &((const reduction *)step->state)->n);
+    SBI_LET(step->scope, n, sb_tensor_create, SB_INT64, 0, NULL,
+            &((const reduction *)step->state)->n);
     SBI_LET(step->scope, share, sb_divide, step->grad, n);
     return spread(step, share);
 }
@@ -39,7 +40,8 @@ static sb_status reduce(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
     const bool mean = op == SBI_REDUCE_MEAN;
     const char *name = mean ? "mean" : "sum";
     sb_reduce_options options = {0};
-    SBI_TRY(sbi_options_read(&options, sizeof options, SBI_SIZE_THROUGH(sb_reduce_options, keepdims), given));
+    SBI_TRY(sbi_options_read(&options, sizeof options,
+                             SBI_SIZE_THROUGH(sb_reduce_options, keepdims), given));
     const sbi_view *from, *to;
     SBI_TRY(sbi_frame_input(frame, "x", x, &from));
     reduction r = {.keepdims = options.keepdims, .n = 1};
@@ -59,8 +61,11 @@ static sb_status reduce(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
             shape[ndim++] = r.reduced[axis] ? 1 : from->shape[axis];
         }
     }
-    SBI_TRY(sbi_frame_record(frame, &(sbi_record){name, mean ? mean_rule : sum_rule, SBI_INPUTS(x), SBI_STATE(&r)}));
-    SBI_TRY(sbi_frame_output(frame, out, mean || sbi_dtype_is_float(from->dtype) ? SB_FLOAT32 : SB_INT64, ndim, shape, &to));
+    SBI_TRY(sbi_frame_record(
+        frame, &(sbi_record){name, mean ? mean_rule : sum_rule, SBI_INPUTS(x), SBI_STATE(&r)}));
+    SBI_TRY(sbi_frame_output(frame, out,
+                             mean || sbi_dtype_is_float(from->dtype) ? SB_FLOAT32 : SB_INT64, ndim,
+                             shape, &to));
     sbi_reduce_args args = {op, *from, *to};
     args.x.ndim = args.out.ndim = 0;
     for (int pass = 0; pass < 2; pass++) {
