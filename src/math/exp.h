@@ -1,7 +1,7 @@
 /* e^x, lane by lane. Include a vector layer first (cpu/simd/simd.h); a lane may be a GPU thread.
  *
  * Worst error over all 2^32 inputs: 0.87 ulp, at x = 0x1.da21b2p+5.
- * Coefficients: tools/exp_coefficients.py. */
+ * Coefficients: tools/coefficients.py. */
 #ifndef SBI_MATH_EXP_H
 #define SBI_MATH_EXP_H
 
