@@ -69,7 +69,9 @@ static void check_lists(void) {
 
 /* An argument picks the cases whose keys contain it. */
 int main(int argc, char **argv) {
-    check_lists();
+    if (argc < 2) {
+        check_lists();
+    }
     int wrong = 0;
     const sbi_case *spec;
     for (size_t i = 0; (spec = sbi_case_at(i)); i++) {

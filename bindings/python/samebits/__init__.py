@@ -14,8 +14,12 @@ from ._conv import *
 from ._indexing import *
 from ._graphs import *
 from ._checkpoint import *
+from ._arithmetic import *
+from ._grad_mode import *
+from ._shapes import *
+from ._tensor import Tensor
 from ._digest import digest
-from ._matmul import Packed, matmul, pack
+from ._matmul import Packed, linear, matmul, pack
 from ._settings import get_num_threads, info, set_num_threads
 
 __version__: str = _core.VERSION

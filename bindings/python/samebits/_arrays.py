@@ -1,6 +1,6 @@
 """The callers' arrays on the way into the library, and its results on the way out.
 
-The C module takes plain ndarrays by itself. All other objects are adapted here.
+The C module takes Tensors, numbers and plain ndarrays by itself. All other objects are adapted here.
 """
 
 from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core, _torch
 
 if TYPE_CHECKING:
-    from torch import Tensor
+    from torch import Tensor as TorchTensor
 else:
-    Tensor = Any
+    TorchTensor = Any
 
-Array: TypeAlias = ArrayLike | Tensor
-Out: TypeAlias = NDArray[Any] | Tensor
+Array: TypeAlias = ArrayLike | _core.TensorBase | TorchTensor
+Out: TypeAlias = NDArray[Any] | _core.TensorBase | TorchTensor
 
 
 def call(
@@ -29,8 +29,8 @@ def call(
     """Run an operation of the library's list, and return its output or a tuple of them.
 
     The tuples have one item for each input, parameter and output. None stands for an absent input,
-    or for an output to allocate, which is a tensor if any input is one. An input that would lose
-    its gradient is an error unless `detach` is set.
+    or for an output to allocate, which is a Tensor if any input is one, or else a torch tensor if any is.
+    A torch input that would lose its gradient is an error unless `detach` is set.
     """
     result = _core.call(op, inputs, params, outs)
     if result is NotImplemented:
@@ -67,6 +67,8 @@ def operand(name: str, x: Any, *, detach: bool = False, keep_type: bool = False)
     A type that the library lacks is replaced by one that gives the same float32 values, or is an
     error under `keep_type`.
     """
+    if isinstance(x, _core.TensorBase):
+        return x
     if _torch.is_tensor(x):
         return _torch.export(name, _torch.readable(name, x, detach, keep_type))
     array = _numbers(name, x)
@@ -112,10 +114,12 @@ def _round_to_odd(wide: NDArray[np.longdouble]) -> NDArray[np.float64]:
 
 def _target(out: Any) -> Any:
     """What the library writes for `out`: its own memory, or a stand-in to be copied to it."""
+    if isinstance(out, _core.TensorBase):
+        return out
     if _torch.is_tensor(out):
         return _torch.writable(out)
     if not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a NumPy array or a torch tensor, not {type(out).__name__}")
+        raise TypeError(f"out must be a NumPy array or a tensor, not {type(out).__name__}")
     array = _numbers("out", out)
     if array.dtype.char == "g":
         raise TypeError("out is longdouble, which no result is")
@@ -129,6 +133,8 @@ def _target(out: Any) -> Any:
 
 
 def _deliver(result: Any, out: Any, target: Any, as_tensor: bool) -> Any:
+    if isinstance(result, _core.TensorBase):
+        return result
     if out is None:
         return _torch.from_numpy(np.asarray(result)) if as_tensor else result
     if _torch.is_tensor(out):

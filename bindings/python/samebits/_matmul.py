@@ -56,3 +56,8 @@ def matmul(a: Array, b: Array | Packed, out: Out | None = None) -> Any:
     if type(b) is Packed:
         return call(b._matrix, (a,), (), (out,))
     return call("matmul", (a, b), (), (out,))
+
+
+def linear(x: Array, weight: Array, bias: Array | None = None, out: Out | None = None) -> Any:
+    """`x @ weight.T + bias`, for a weight of shape (out, in)."""
+    return call("linear", (x, weight, bias), (), (out,))

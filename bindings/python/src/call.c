@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/integer.h"
 #include "ops/list.h"
 
 static PyObject *indices; /* each operation's name: its place in the list */
@@ -17,6 +18,7 @@ typedef struct invocation {
     double params[SBI_MAX_PARAMS];
     const sb_tensor *inputs[SBI_MAX_INPUTS];
     sb_tensor *outputs[SBI_MAX_OUTPUTS];
+    bool as_tensors; /* an input is a samebits.Tensor, so the results are too */
     int opened;
     sbi_py_operand operands[SBI_MAX_INPUTS + SBI_MAX_OUTPUTS];
 } invocation;
@@ -50,7 +52,19 @@ static bool check_tuple(const sbi_op *op, const char *what, PyObject *tuple, int
 }
 
 static bool read_params(invocation *call, PyObject *params) {
-    for (int i = 0; call->op->params[i]; i++) {
+    const int named = count_names(call->op->params);
+    int count = named;
+    if (PyTuple_CheckExact(params) && PyTuple_Size(params) > named && sbi_op_has_list(call->op)) {
+        count += (int)sbi_min(PyTuple_Size(params) - named, 2 * SB_MAX_DIMS + 1);
+    }
+    if (count > named + 2 * SB_MAX_DIMS) {
+        PyErr_Format(PyExc_ValueError, "%s: %s is too long: a tensor has at most %d axes", call->op->name, call->op->params[named - 1] + 1, SB_MAX_DIMS);
+        return false;
+    }
+    if (!check_tuple(call->op, "params", params, count)) {
+        return false;
+    }
+    for (int i = 0; i < count; i++) {
         PyObject *param = PyTuple_GetItem(params, i);
         call->params[i] = PyFloat_AsDouble(param);
         if (call->params[i] == -1 && PyErr_Occurred()) {
@@ -58,10 +72,14 @@ static bool read_params(invocation *call, PyObject *params) {
                 PyErr_ExceptionMatches(PyExc_ValueError)) {
                 PyErr_Clear();
                 PyErr_Format(PyExc_TypeError, "%s is %.80R, but must be a real number",
-                             call->op->params[i], param);
+                             call->op->params[sbi_min(i, named - 1)], param);
             }
             return false;
         }
+    }
+    if (sbi_op_has_list(call->op) && call->params[named - 1] > count - named) {
+        PyErr_Format(PyExc_TypeError, "%s: the list is shorter than its count", call->op->name);
+        return false;
     }
     return true;
 }
@@ -72,6 +90,7 @@ static sbi_py_opened open_operands(invocation *call, PyObject *inputs, PyObject 
         sbi_py_operand *operand = &call->operands[call->opened++];
         state = sbi_py_open(operand, call->op->inputs[i], PyTuple_GetItem(inputs, i), false);
         call->inputs[i] = operand->tensor;
+        call->as_tensors |= sbi_py_tensor(PyTuple_GetItem(inputs, i)) != NULL;
     }
     for (int i = 0; state == SBI_PY_OPEN && i < call->op->outputs; i++) {
         sbi_py_operand *operand = &call->operands[call->opened++];
@@ -96,7 +115,7 @@ static PyObject *raise_failure(const invocation *call, sb_status status) {
 
 static PyObject *deliver_one(const invocation *call, PyObject *outs, int i) {
     PyObject *given = PyTuple_GetItem(outs, i);
-    return given == Py_None ? sbi_py_result(call->outputs[i]) : Py_NewRef(given);
+    return given == Py_None ? sbi_py_result(call->outputs[i], call->as_tensors) : Py_NewRef(given);
 }
 
 static PyObject *deliver(const invocation *call, PyObject *outs) {
@@ -141,8 +160,8 @@ static PyObject *core_call(PyObject *module, PyObject *const *args, Py_ssize_t c
     call.packed = sbi_py_packed(args[0]);
     call.inputs[0] = NULL;
     call.opened = 0;
+    call.as_tensors = false;
     if (!op || !check_tuple(op, "inputs", inputs, count_names(op->inputs)) ||
-        !check_tuple(op, "params", params, count_names(op->params)) ||
         !check_tuple(op, "outs", outs, op->outputs) || !read_params(&call, params)) {
         return NULL;
     }

@@ -121,12 +121,29 @@ static sbi_py_opened open_dlpack(sbi_py_operand *operand, const char *name,
     return wrap(operand, dtype, from->ndim, from->shape, from->strides, data);
 }
 
+static sbi_py_opened open_number(sbi_py_operand *operand, PyObject *number) {
+    const bool is_real = PyFloat_CheckExact(number);
+    int too_large = 0;
+    if (is_real) {
+        operand->number.real = PyFloat_AsDouble(number);
+    } else {
+        operand->number.integer = PyLong_AsLongLongAndOverflow(number, &too_large);
+    }
+    return too_large ? SBI_PY_FOREIGN : wrap(operand, is_real ? SB_FLOAT64 : SB_INT64, 0, NULL, NULL, &operand->number);
+}
+
 sbi_py_opened sbi_py_open(sbi_py_operand *operand, const char *name, PyObject *object,
                           bool writable) {
     operand->tensor = NULL;
     operand->buffer.obj = NULL;
     if ((PyObject *)Py_TYPE(object) == sbi_py_ndarray) {
         return open_array(operand, name, object, writable);
+    }
+    if ((operand->tensor = sb_tensor_retain(sbi_py_tensor(object)))) {
+        return SBI_PY_OPEN;
+    }
+    if (!writable && (PyFloat_CheckExact(object) || PyLong_CheckExact(object))) {
+        return open_number(operand, object);
     }
     if (PyCapsule_IsValid(object, "dltensor")) {
         return open_dlpack(operand, name, PyCapsule_GetPointer(object, "dltensor"));

@@ -9,6 +9,7 @@ typedef struct storage {
     sb_tensor *tensor;
     char *lowest;
     Py_ssize_t bytes;
+    bool read_only;
 } storage;
 
 static PyTypeObject *storage_type;
@@ -16,7 +17,7 @@ static PyObject *numpy_dtypes[SBI_DTYPES]; /* NULL for bfloat16, which NumPy lac
 
 static int storage_export(PyObject *self, Py_buffer *buffer, int flags) {
     const storage *own = (storage *)self;
-    return PyBuffer_FillInfo(buffer, self, own->lowest, own->bytes, 0, flags);
+    return PyBuffer_FillInfo(buffer, self, own->lowest, own->bytes, own->read_only, flags);
 }
 
 static void storage_free(PyObject *self) {
@@ -43,7 +44,7 @@ static storage *storage_new(sb_tensor *tensor) {
     return own;
 }
 
-static PyObject *scaled_tuple(int count, const int64_t *values, int64_t scale) {
+PyObject *sbi_py_integers(int count, const int64_t *values, int64_t scale) {
     PyObject *tuple = PyTuple_New(count);
     for (int i = 0; tuple && i < count; i++) {
         PyObject *value = PyLong_FromLongLong(values[i] * scale);
@@ -62,31 +63,51 @@ static PyObject *new_array(storage *own, PyObject *shape, PyObject *dtype) {
     }
     const Py_ssize_t offset = (char *)sb_tensor_data(own->tensor) - own->lowest;
     PyObject *strides =
-        scaled_tuple(view->ndim, view->strides, (int64_t)sb_dtype_size(view->dtype));
+        sbi_py_integers(view->ndim, view->strides, (int64_t)sb_dtype_size(view->dtype));
     return strides
                ? PyObject_CallFunction(sbi_py_ndarray, "OOOnN", shape, dtype, own, offset, strides)
                : NULL;
 }
 
-PyObject *sbi_py_result(sb_tensor *tensor) {
+PyObject *sbi_py_array(sb_tensor *tensor, bool read_only) {
     storage *own = storage_new(tensor);
     if (!own) {
         return NULL;
     }
+    own->read_only = read_only;
     const sbi_view *view = &tensor->view;
     PyObject *dtype = numpy_dtypes[view->dtype];
-    PyObject *shape = dtype ? scaled_tuple(view->ndim, view->shape, 1)
+    PyObject *shape = dtype ? sbi_py_integers(view->ndim, view->shape, 1)
                             : PyErr_Format(PyExc_TypeError, "NumPy has no type for a %s result",
                                            sb_dtype_name(view->dtype));
     PyObject *result = shape ? new_array(own, shape, dtype) : NULL;
-    if (result && view->ndim == 0) {
-        PyObject *array = result;
-        result = PyObject_GetItem(array, shape); /* array[()] */
-        Py_DECREF(array);
-    }
     Py_XDECREF(shape);
     Py_DECREF((PyObject *)own);
     return result;
+}
+
+PyObject *sbi_py_result(sb_tensor *tensor, bool as_tensor) {
+    if (sbi_tensor_is_wrapped(tensor)) { /* a view of an operand, which is only borrowed */
+        sb_tensor *copy = NULL;
+        sb_status status;
+        SBI_PY_UNLOCKED(status, sb_copy(NULL, &copy, tensor));
+        sb_tensor_release(tensor);
+        if (status != SB_OK) {
+            return sbi_py_raise(status);
+        }
+        tensor = copy;
+    }
+    if (as_tensor) {
+        return sbi_py_wrap_tensor(tensor);
+    }
+    const bool is_scalar = tensor->view.ndim == 0;
+    PyObject *array = sbi_py_array(tensor, false);
+    if (!array || !is_scalar) {
+        return array;
+    }
+    PyObject *scalar = PyObject_CallMethod(array, "__getitem__", "(())");
+    Py_DECREF(array);
+    return scalar;
 }
 
 bool sbi_py_init_result(PyObject *numpy) {

@@ -1,0 +1,1 @@
+"""The rows of the `operations` suite: a module for each family, with a function `rows`."""

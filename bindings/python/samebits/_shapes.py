@@ -1,0 +1,132 @@
+"""Rearranging and casting elements. Of a Tensor these give views where they can; of others, copies."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+
+from . import _core, _torch
+from ._arrays import Array, call, operand
+
+__all__ = [
+    "broadcast_to", "cast", "concat", "concatenate", "expand_dims", "pad", "reshape", "split", "squeeze", "stack",
+    "swapaxes", "transpose",
+]
+
+Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+
+_DTYPES = {name: number for number, name in enumerate(_core.dtype_names())}
+
+
+def dtype_number(dtype: Any) -> int:
+    """The library's number for a NumPy or torch type, or for its name."""
+    name = str(dtype).removeprefix("torch.")
+    if name not in _DTYPES:
+        name = np.dtype(dtype).name
+    if name not in _DTYPES:
+        raise TypeError(f"dtype is {name}, but must be one of {', '.join(_DTYPES)}")
+    return _DTYPES[name]
+
+
+def integers(values: Shape) -> tuple[int, ...]:
+    try:
+        return (operator.index(values),)  # type: ignore[arg-type]
+    except TypeError:
+        if not isinstance(values, Iterable):
+            raise
+        return tuple(map(operator.index, values))
+
+
+def _with_list(op: str, inputs: tuple[object, ...], values: Shape) -> Any:
+    numbers = integers(values)
+    return call(op, inputs, (len(numbers), *numbers))
+
+
+def shape_of(x: Array) -> tuple[int, ...]:
+    return tuple(x.shape) if hasattr(x, "shape") else np.shape(x)
+
+
+def check_axis(axis: SupportsIndex, ndim: int) -> int:
+    number = operator.index(axis)
+    if not -ndim <= number < ndim:
+        raise ValueError(f"axis is {number}, but there are {ndim} axes")
+    return number % ndim
+
+
+def cast(x: Array, dtype: Any) -> Any:
+    """A copy in another type. To an integer, floats truncate and saturate, and NaN gives 0."""
+    return call("cast", (x,), (dtype_number(dtype),))
+
+
+def reshape(x: Array, shape: Shape) -> Any:
+    """The same elements, in C order, in another shape. One size may be -1."""
+    return _with_list("reshape", (x,), shape)
+
+
+def transpose(x: Array, axes: Shape | None = None) -> Any:
+    """x with its axes in the given order, or reversed."""
+    return _with_list("permute", (x,), range(len(shape_of(x)))[::-1] if axes is None else axes)
+
+
+def swapaxes(x: Array, axis0: SupportsIndex, axis1: SupportsIndex) -> Any:
+    """x with two axes exchanged."""
+    return call("transpose", (x,), integers((axis0, axis1)))
+
+
+def broadcast_to(x: Array, shape: Shape) -> Any:
+    """x repeated to a shape."""
+    return _with_list("broadcast_to", (x,), shape)
+
+
+def expand_dims(x: Array, axis: SupportsIndex) -> Any:
+    """x with a new axis of size 1."""
+    shape = list(shape_of(x))
+    shape.insert(check_axis(axis, len(shape) + 1), 1)
+    return reshape(x, shape)
+
+
+def squeeze(x: Array, axis: SupportsIndex | None = None) -> Any:
+    """x without its axes of size 1, or without one of them."""
+    shape = shape_of(x)
+    only = None if axis is None else check_axis(axis, len(shape))
+    return reshape(x, [n for i, n in enumerate(shape) if n != 1 or only not in (None, i)])
+
+
+def split(x: Array, sections: Shape, axis: SupportsIndex = 0) -> list[Any]:
+    """As in NumPy: that many equal parts, or the parts between a list of positions."""
+    shape = shape_of(x)
+    along = check_axis(axis, len(shape))
+    size, cuts = shape[along], integers(sections)
+    if not isinstance(sections, Iterable):
+        if cuts[0] < 1 or size % cuts[0]:
+            raise ValueError(f"an axis of size {size} can't be split into {cuts[0]} equal parts")
+        cuts = tuple(size // cuts[0] * i for i in range(1, cuts[0]))
+    bounds = zip((0, *cuts), (*cuts, size), strict=True)
+    return [call("slice", (x,), (along, start, stop, 1)) for start, stop in bounds]
+
+
+def concat(arrays: Iterable[Array], axis: SupportsIndex = 0) -> Any:
+    """Join arrays along an axis that they have."""
+    items = tuple(arrays)
+    joined = _core.concat(tuple(operand("each of the arrays", x) for x in items), axis)
+    is_torch = not isinstance(joined, _core.TensorBase) and any(map(_torch.is_tensor, items))
+    return _torch.from_numpy(joined) if is_torch else joined
+
+
+concatenate = concat
+
+
+def stack(arrays: Iterable[Array], axis: SupportsIndex = 0) -> Any:
+    """Join arrays of one shape along a new axis."""
+    return concat([expand_dims(x, axis) for x in arrays], axis)
+
+
+def pad(x: Array, pad_width: int | Sequence[int] | Sequence[Sequence[int]], value: Array = 0) -> Any:
+    """Surround x with a value. As in NumPy, `pad_width` is (before, after) for each axis, or all."""
+    ndim = len(shape_of(x))
+    try:
+        widths = np.broadcast_to(np.asarray(pad_width), (ndim, 2))
+    except ValueError:
+        raise ValueError(f"pad_width is {pad_width}, but x has {ndim} axes") from None
+    return _with_list("pad", (x, value), widths.ravel().tolist())

@@ -1,0 +1,3 @@
+#include "verify/cases.h"
+
+const sbi_family sbi_optim_cases = {NULL, 0};
