@@ -51,7 +51,9 @@ def _jobs(spec: Row, backward: bool) -> dict[str, Job]:
     jobs: dict[str, Job] = {}
     for name, function, convert in sides:
         tensors = [convert(x) for x in arrays]
-        jobs[name] = _backward(function, tensors, convert) if backward else partial(function, *tensors)
+        jobs[name] = (
+            _backward(function, tensors, convert) if backward else partial(function, *tensors)
+        )
     return jobs
 
 
@@ -74,7 +76,13 @@ def run(wanted: Callable[[str], bool]) -> None:
                     ours = times.pop("ours")
                     peer = min(times.values())
                     ratios.append(peer / ours)
-                    row(spec.name, name, f"{ours * 1e3:.3f}", f"{peer * 1e3:.3f}", f"{peer / ours:.2f}")
+                    row(
+                        spec.name,
+                        name,
+                        f"{ours * 1e3:.3f}",
+                        f"{peer * 1e3:.3f}",
+                        f"{peer / ours:.2f}",
+                    )
         if ratios:
             print()
             verdict("geometric mean", geometric_mean(ratios), least=1.5)

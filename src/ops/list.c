@@ -11,7 +11,8 @@
     X(rl)                                                                                          \
     X(arithmetic)                                                                                  \
     X(shape)                                                                                       \
-    X(functions) X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random) X(optim)
+    X(functions)                                                                                   \
+    X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random) X(optim)
 
 #define DECLARE(name) extern const sbi_op_family sbi_##name##_ops;
 FAMILIES(DECLARE)

@@ -15,7 +15,8 @@
     X(rl)                                                                                          \
     X(arithmetic)                                                                                  \
     X(shape)                                                                                       \
-    X(functions) X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random) X(optim)
+    X(functions)                                                                                   \
+    X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random) X(optim)
 
 #define SBI_CASE_DIMS 5
 

@@ -24,7 +24,8 @@ static const oracle_entry products_and_scans[] = {
 #define FAMILIES(X)                                                                                \
     X(arithmetic)                                                                                  \
     X(shape)                                                                                       \
-    X(functions) X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random) X(optim)
+    X(functions)                                                                                   \
+    X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random) X(optim)
 
 #define DECLARE(name) extern const oracle_entry oracle_##name##_entries[];
 FAMILIES(DECLARE)

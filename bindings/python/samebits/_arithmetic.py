@@ -8,9 +8,31 @@ from typing import Any, Protocol
 from ._arrays import Array, Out, call
 
 __all__ = [
-    "abs", "add", "clamp", "clip", "divide", "equal", "floor_divide", "greater", "greater_equal", "less",
-    "less_equal", "logical_and", "logical_not", "logical_or", "logical_xor", "maximum", "minimum",
-    "multiply", "negative", "not_equal", "relu", "remainder", "sqrt", "subtract", "where",
+    "abs",
+    "add",
+    "clamp",
+    "clip",
+    "divide",
+    "equal",
+    "floor_divide",
+    "greater",
+    "greater_equal",
+    "less",
+    "less_equal",
+    "logical_and",
+    "logical_not",
+    "logical_or",
+    "logical_xor",
+    "maximum",
+    "minimum",
+    "multiply",
+    "negative",
+    "not_equal",
+    "relu",
+    "remainder",
+    "sqrt",
+    "subtract",
+    "where",
 ]
 
 

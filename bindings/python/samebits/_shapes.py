@@ -10,8 +10,18 @@ from . import _core, _torch
 from ._arrays import Array, call, operand
 
 __all__ = [
-    "broadcast_to", "cast", "concat", "concatenate", "expand_dims", "pad", "reshape", "split", "squeeze", "stack",
-    "swapaxes", "transpose",
+    "broadcast_to",
+    "cast",
+    "concat",
+    "concatenate",
+    "expand_dims",
+    "pad",
+    "reshape",
+    "split",
+    "squeeze",
+    "stack",
+    "swapaxes",
+    "transpose",
 ]
 
 Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -122,7 +132,9 @@ def stack(arrays: Iterable[Array], axis: SupportsIndex = 0) -> Any:
     return concat([expand_dims(x, axis) for x in arrays], axis)
 
 
-def pad(x: Array, pad_width: int | Sequence[int] | Sequence[Sequence[int]], value: Array = 0) -> Any:
+def pad(
+    x: Array, pad_width: int | Sequence[int] | Sequence[Sequence[int]], value: Array = 0
+) -> Any:
     """Surround x with a value. As in NumPy, `pad_width` is (before, after) for each axis, or all."""
     ndim = len(shape_of(x))
     try:

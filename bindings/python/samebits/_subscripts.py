@@ -42,7 +42,9 @@ def _parse(key: Any, shape: tuple[int, ...]) -> list[Any]:
             items += [slice(None)] * spare
         elif isinstance(item, np.ndarray) and item.dtype == bool:
             if item.shape != shape[axis : axis + item.ndim]:
-                raise IndexError(f"a mask of shape {item.shape} does not fit axis {axis} of {shape}")
+                raise IndexError(
+                    f"a mask of shape {item.shape} does not fit axis {axis} of {shape}"
+                )
             items += np.nonzero(item)
         else:
             if item is not None and not isinstance(item, slice):
@@ -60,7 +62,11 @@ def _check_range(index: Any, axis: int, size: int) -> None:
 
 def _slice(x: Any, axis: int, item: slice) -> Any:
     start, stop, step = item.indices(x.shape[axis])
-    return call("slice", (x,), (axis, start, -math.inf if stop < 0 else stop, step)) if start >= 0 else call("slice", (x,), (axis, 0, 0, 1))
+    return (
+        call("slice", (x,), (axis, start, -math.inf if stop < 0 else stop, step))
+        if start >= 0
+        else call("slice", (x,), (axis, 0, 0, 1))
+    )
 
 
 def _gather(x: Any, arrays: dict[int, Any]) -> Any:

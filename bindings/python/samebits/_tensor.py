@@ -10,7 +10,18 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import Array, call, operand
 from ._grad_mode import is_grad_enabled, no_grad
-from ._shapes import broadcast_to, cast, check_axis, dtype_number, expand_dims, integers, reshape, squeeze, swapaxes, transpose
+from ._shapes import (
+    broadcast_to,
+    cast,
+    check_axis,
+    dtype_number,
+    expand_dims,
+    integers,
+    reshape,
+    squeeze,
+    swapaxes,
+    transpose,
+)
 from ._subscripts import subscript
 
 
@@ -37,7 +48,9 @@ def _in_place(op: str) -> Callable[[Any, Any], Any]:
     """While a result is being recorded, `x += y` makes a new tensor, as `x = x + y` does."""
 
     def method(self: Any, other: Any) -> Any:
-        recorded = not self.is_leaf or (not self.requires_grad and getattr(other, "requires_grad", False))
+        recorded = not self.is_leaf or (
+            not self.requires_grad and getattr(other, "requires_grad", False)
+        )
         return call(op, (self, other), (), (None if recorded and is_grad_enabled() else self,))
 
     return method
@@ -61,7 +74,14 @@ class Tensor(_core.TensorBase):
     __slots__ = ("__weakref__",)
     __array_priority__ = 1000  # so that `array + tensor` is ours too
 
-    def __new__(cls, data: Array, requires_grad: bool = False, device: str | None = None, *, dtype: Any = None) -> Self:
+    def __new__(
+        cls,
+        data: Array,
+        requires_grad: bool = False,
+        device: str | None = None,
+        *,
+        dtype: Any = None,
+    ) -> Self:
         if device is not None:
             _check_device(device)
         number = -1 if dtype is None else dtype_number(dtype)
@@ -97,11 +117,15 @@ class Tensor(_core.TensorBase):
     def grad(self, value: Array | None) -> None:
         self._set_grad(None if value is None else operand("grad", value, detach=True))
 
-    def backward(self, gradient: Array | None = None, retain_graph: bool = False, create_graph: bool = False) -> None:
+    def backward(
+        self, gradient: Array | None = None, retain_graph: bool = False, create_graph: bool = False
+    ) -> None:
         """Add this tensor's gradient to `.grad` of each leaf behind it."""
         if create_graph:
             raise NotImplementedError("samebits does not support second derivatives")
-        self._backward(None if gradient is None else operand("gradient", gradient, detach=True), retain_graph)
+        self._backward(
+            None if gradient is None else operand("gradient", gradient, detach=True), retain_graph
+        )
 
     def requires_grad_(self, requires_grad: bool = True) -> Self:
         self.requires_grad = requires_grad
@@ -250,7 +274,11 @@ class Tensor(_core.TensorBase):
     __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
     __mul__, __rmul__ = _operator("multiply"), _operator("multiply", True)
     __truediv__, __rtruediv__ = _operator("divide"), _operator("divide", True)
-    __isub__, __imul__, __itruediv__ = _in_place("subtract"), _in_place("multiply"), _in_place("divide")
+    __isub__, __imul__, __itruediv__ = (
+        _in_place("subtract"),
+        _in_place("multiply"),
+        _in_place("divide"),
+    )
     __floordiv__, __rfloordiv__ = _operator("floor_divide"), _operator("floor_divide", True)
     __mod__, __rmod__ = _operator("remainder"), _operator("remainder", True)
     __pow__, __rpow__ = _operator("pow"), _operator("pow", True)

@@ -58,7 +58,8 @@ static bool read_params(invocation *call, PyObject *params) {
         count += (int)sbi_min(PyTuple_Size(params) - named, 2 * SB_MAX_DIMS + 1);
     }
     if (count > named + 2 * SB_MAX_DIMS) {
-        PyErr_Format(PyExc_ValueError, "%s: %s is too long: a tensor has at most %d axes", call->op->name, call->op->params[named - 1] + 1, SB_MAX_DIMS);
+        PyErr_Format(PyExc_ValueError, "%s: %s is too long: a tensor has at most %d axes",
+                     call->op->name, call->op->params[named - 1] + 1, SB_MAX_DIMS);
         return false;
     }
     if (!check_tuple(call->op, "params", params, count)) {

@@ -1,7 +1,8 @@
 /* _core.concat, the one operation that takes any number of inputs. */
 #include "core.h"
 
-static PyObject *join(PyObject *items, int axis, sbi_py_operand *operands, const sb_tensor **tensors) {
+static PyObject *join(PyObject *items, int axis, sbi_py_operand *operands,
+                      const sb_tensor **tensors) {
     const Py_ssize_t count = PyTuple_Size(items);
     bool as_tensor = false;
     for (Py_ssize_t i = 0; i < count; i++) {
@@ -28,7 +29,8 @@ static PyObject *core_concat(PyObject *module, PyObject *args) {
     const size_t count = (size_t)PyTuple_Size(items);
     sbi_py_operand *operands = PyMem_Calloc(count, sizeof *operands);
     const sb_tensor **tensors = PyMem_Calloc(count, sizeof(void *));
-    PyObject *result = operands && tensors ? join(items, axis, operands, tensors) : PyErr_NoMemory();
+    PyObject *result =
+        operands && tensors ? join(items, axis, operands, tensors) : PyErr_NoMemory();
     for (size_t i = 0; operands && i < count; i++) {
         sbi_py_close(&operands[i]);
     }

@@ -37,7 +37,9 @@ typedef enum sbi_py_opened {
     SBI_PY_FAILED   /* an exception is set */
 } sbi_py_opened;
 
-/* Takes None, a Tensor, a float, an int, a plain ndarray of aligned native numbers, or a DLPack capsule of host memory, which it borrows and does not consume. Close the operand whatever the answer. */
+/* Takes None, a Tensor, a float, an int, a plain ndarray of aligned native numbers, or a DLPack
+ * capsule of host memory, which it borrows and does not consume. Close the operand whatever the
+ * answer. */
 sbi_py_opened sbi_py_open(sbi_py_operand *operand, const char *name, PyObject *object,
                           bool writable);
 /* The same for an input that is already adapted. False with an exception set. */

@@ -53,10 +53,11 @@ PyMODINIT_FUNC PyInit__core(void) {
                                      .m_doc = "The C library behind samebits.",
                                      .m_size = -1};
     PyObject *module = PyModule_Create(&definition);
-    if (module && !(import_numpy() && add_constants(module) && sbi_py_init_tensor(module) && sbi_py_init_concat(module) && sbi_py_init_call(module) &&
-                    sbi_py_init_inspect(module) && sbi_py_init_packed(module) &&
-                    sbi_py_init_settings(module) && sbi_py_init_train(module) &&
-                    sbi_py_init_layers(module))) {
+    if (module &&
+        !(import_numpy() && add_constants(module) && sbi_py_init_tensor(module) &&
+          sbi_py_init_concat(module) && sbi_py_init_call(module) && sbi_py_init_inspect(module) &&
+          sbi_py_init_packed(module) && sbi_py_init_settings(module) && sbi_py_init_train(module) &&
+          sbi_py_init_layers(module))) {
         Py_CLEAR(module);
     }
     return module;

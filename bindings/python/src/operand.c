@@ -129,7 +129,9 @@ static sbi_py_opened open_number(sbi_py_operand *operand, PyObject *number) {
     } else {
         operand->number.integer = PyLong_AsLongLongAndOverflow(number, &too_large);
     }
-    return too_large ? SBI_PY_FOREIGN : wrap(operand, is_real ? SB_FLOAT64 : SB_INT64, 0, NULL, NULL, &operand->number);
+    return too_large
+               ? SBI_PY_FOREIGN
+               : wrap(operand, is_real ? SB_FLOAT64 : SB_INT64, 0, NULL, NULL, &operand->number);
 }
 
 sbi_py_opened sbi_py_open(sbi_py_operand *operand, const char *name, PyObject *object,

@@ -52,10 +52,12 @@ static PyObject *tensor_new(PyTypeObject *type, PyObject *args, PyObject *keywor
     }
     sbi_py_operand data;
     if (sbi_py_open_adapted(&data, "data", object)) {
-        const sb_dtype own = sb_tensor_dtype(data.tensor), usual = own == SB_FLOAT64 ? SB_FLOAT32 : own;
+        const sb_dtype own = sb_tensor_dtype(data.tensor),
+                       usual = own == SB_FLOAT64 ? SB_FLOAT32 : own;
         sb_tensor *copy = NULL;
         sb_status status;
-        SBI_PY_UNLOCKED(status, copy_unrecorded(&copy, data.tensor, dtype < 0 ? usual : (sb_dtype)dtype));
+        SBI_PY_UNLOCKED(status,
+                        copy_unrecorded(&copy, data.tensor, dtype < 0 ? usual : (sb_dtype)dtype));
         result = status == SB_OK ? hold(type, copy) : sbi_py_raise(status);
     }
     sbi_py_close(&data);
@@ -146,7 +148,8 @@ static PyObject *core_set_tensor_type(PyObject *module, PyObject *type) {
 
 static PyObject *core_set_recording(PyObject *module, PyObject *on) {
     (void)module;
-    const sbi_tape_mode before = sbi_tape_set_mode(on == Py_True ? SBI_TAPE_AS_CONTEXT : SBI_TAPE_OFF);
+    const sbi_tape_mode before =
+        sbi_tape_set_mode(on == Py_True ? SBI_TAPE_AS_CONTEXT : SBI_TAPE_OFF);
     return PyBool_FromLong(before != SBI_TAPE_OFF);
 }
 
@@ -174,12 +177,9 @@ bool sbi_py_init_tensor(PyObject *module) {
         {NULL},
     };
     static PyMethodDef methods[] = {
-        {"_grad", tensor_grad, METH_NOARGS},
-        {"_set_grad", tensor_set_grad, METH_O},
-        {"_backward", tensor_backward, METH_VARARGS},
-        {"_detach", tensor_detach, METH_NOARGS},
-        {"_numpy", tensor_numpy, METH_NOARGS},
-        {NULL},
+        {"_grad", tensor_grad, METH_NOARGS},          {"_set_grad", tensor_set_grad, METH_O},
+        {"_backward", tensor_backward, METH_VARARGS}, {"_detach", tensor_detach, METH_NOARGS},
+        {"_numpy", tensor_numpy, METH_NOARGS},        {NULL},
     };
     static PyMethodDef functions[] = {
         {"set_tensor_type", core_set_tensor_type, METH_O},
@@ -187,8 +187,16 @@ bool sbi_py_init_tensor(PyObject *module) {
         {"dtype_names", core_dtype_names, METH_NOARGS},
         {NULL},
     };
-    static PyType_Slot slots[] = {{Py_tp_new, tensor_new}, {Py_tp_dealloc, tensor_free}, {Py_tp_getset, attributes}, {Py_tp_methods, methods}, {0, NULL}};
-    static PyType_Spec spec = {.name = "samebits._core.TensorBase", .basicsize = sizeof(holder), .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, .slots = slots};
+    static PyType_Slot slots[] = {{Py_tp_new, tensor_new},
+                                  {Py_tp_dealloc, tensor_free},
+                                  {Py_tp_getset, attributes},
+                                  {Py_tp_methods, methods},
+                                  {0, NULL}};
+    static PyType_Spec spec = {.name = "samebits._core.TensorBase",
+                               .basicsize = sizeof(holder),
+                               .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+                               .slots = slots};
     result_type = base_type = (PyTypeObject *)PyType_FromSpec(&spec);
-    return base_type && PyModule_AddType(module, base_type) == 0 && PyModule_AddFunctions(module, functions) == 0;
+    return base_type && PyModule_AddType(module, base_type) == 0 &&
+           PyModule_AddFunctions(module, functions) == 0;
 }
