@@ -26,4 +26,9 @@ SB_API sb_tensor *sb_state_find(const sb_state *state, const char *name);
 SB_API const char *sb_state_metadata_key(const sb_state *state, int64_t index);
 SB_API const char *sb_state_metadata(const sb_state *state, const char *key);
 
+/* Reads a whole file into a new state, in the order of its header. */
+SB_API sb_status sb_safetensors_load(sb_context *context, sb_state **out, const char *path);
+/* Names and metadata must be UTF-8. A failure leaves an existing file as it was. */
+SB_API sb_status sb_safetensors_save(sb_context *context, const sb_state *state, const char *path);
+
 #endif
