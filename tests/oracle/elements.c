@@ -49,13 +49,18 @@ static float from_float16(uint16_t bits) {
     return bits >> 15 ? -magnitude : magnitude;
 }
 
-long double oracle_element(const sb_tensor *tensor, int64_t index) {
+int64_t oracle_offset(const sb_tensor *tensor, int64_t index) {
     const int64_t *shape = sb_tensor_shape(tensor), *strides = sb_tensor_strides(tensor);
     int64_t at = 0;
     for (int axis = sb_tensor_ndim(tensor) - 1; axis >= 0; axis--) {
         at += index % shape[axis] * strides[axis];
         index /= shape[axis];
     }
+    return at;
+}
+
+long double oracle_element(const sb_tensor *tensor, int64_t index) {
+    const int64_t at = oracle_offset(tensor, index);
     const void *data = sb_tensor_data(tensor);
     switch (sb_tensor_dtype(tensor)) {
     case SB_FLOAT32: return ((const float *)data)[at];

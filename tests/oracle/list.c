@@ -3,7 +3,8 @@
 #include "oracle.h"
 
 static const oracle_entry products_and_scans[] = {
-    {"matmul", oracle_matmul, NULL},
+    {"matmul", oracle_matmul, oracle_matmul_rule},
+{"linear", oracle_linear, oracle_linear_rule},
     {"matmul_packed", oracle_matmul, NULL},
     {"gemm", oracle_gemm, NULL},
     {"fixed_matmul", oracle_fixed_matmul, NULL},

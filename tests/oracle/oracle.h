@@ -35,7 +35,8 @@ typedef struct oracle_entry {
 oracle_op *oracle_find(const char *name);
 oracle_rule *oracle_find_rule(const char *name);
 
-oracle_op oracle_matmul, oracle_gemm, oracle_fixed_matmul, oracle_fixed_decode;
+oracle_rule oracle_matmul_rule, oracle_linear_rule;
+oracle_op oracle_matmul, oracle_linear, oracle_gemm, oracle_fixed_matmul, oracle_fixed_decode;
 oracle_op oracle_gae, oracle_vtrace, oracle_retrace, oracle_lambda_returns,
     oracle_discounted_returns, oracle_n_step_returns, oracle_eligibility_traces,
     oracle_episodic_prefix_sum, oracle_terminateds_from_starts, oracle_normalize;
@@ -60,6 +61,17 @@ oracle_array oracle_array_new(sb_dtype dtype, int ndim, const int64_t *shape);
 
 /* The element at position `index` in C order. long double holds every type's values exactly. */
 long double oracle_element(const sb_tensor *tensor, int64_t index);
+
+/* How far that element is from the first, in elements. */
+int64_t oracle_offset(const sb_tensor *tensor, int64_t index);
+
+bool oracle_is_float(sb_dtype dtype);
+sb_dtype oracle_common_type(const sb_tensor *const *tensors, int count);
+/* Stores the low bits; in a bool array, whether there are any. */
+void oracle_store_integer(oracle_array *array, int64_t index, uint64_t bits);
+/* Stores an element of a tensor: its bits if the types agree, or else its cast. */
+void oracle_copy_element(oracle_array *array, int64_t index, const sb_tensor *tensor,
+                         int64_t position);
 
 /* The position in the tensor's C order that broadcasts to position `index` of a shape. */
 int64_t oracle_broadcast(const sb_tensor *tensor, int ndim, const int64_t *shape, int64_t index);

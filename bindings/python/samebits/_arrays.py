@@ -1,6 +1,6 @@
 """The callers' arrays on the way into the library, and its results on the way out.
 
-The C module takes Tensors, numbers and plain ndarrays by itself. All other objects are adapted here.
+The C module takes Tensors, numbers and plain ndarrays by itself. All else is adapted here.
 """
 
 from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
@@ -29,7 +29,7 @@ def call(
     """Run an operation of the library's list, and return its output or a tuple of them.
 
     The tuples have one item for each input, parameter and output. None stands for an absent input,
-    or for an output to allocate, which is a Tensor if any input is one, or else a torch tensor if any is.
+    or for an output to allocate: a Tensor if any input is one, or else a torch tensor if any is.
     A torch input that would lose its gradient is an error unless `detach` is set.
     """
     result = _core.call(op, inputs, params, outs)

@@ -1,4 +1,4 @@
-"""Rearranging and casting elements. Of a Tensor these give views where they can; of others, copies."""
+"""Rearranging and casting elements. A Tensor gives views where it can; other arrays, copies."""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -135,7 +135,7 @@ def stack(arrays: Iterable[Array], axis: SupportsIndex = 0) -> Any:
 def pad(
     x: Array, pad_width: int | Sequence[int] | Sequence[Sequence[int]], value: Array = 0
 ) -> Any:
-    """Surround x with a value. As in NumPy, `pad_width` is (before, after) for each axis, or all."""
+    """Surround x with a value. `pad_width` is (before, after) for each axis, or for all."""
     ndim = len(shape_of(x))
     try:
         widths = np.broadcast_to(np.asarray(pad_width), (ndim, 2))

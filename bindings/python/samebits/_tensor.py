@@ -110,7 +110,7 @@ class Tensor(_core.TensorBase):
 
     @property
     def grad(self) -> "Tensor | None":
-        """What backward passes have added up for this leaf, in float32. Set it to None to clear it."""
+        """What backward passes have added up for this leaf, in float32. None clears it."""
         return self._grad()  # type: ignore[no-any-return]
 
     @grad.setter
