@@ -35,10 +35,12 @@ static trial new_trial(sbi_random *random, int least_axes) {
 
 static sb_tensor *any_input(trial *t, int ndim, const int64_t *shape) {
     const sb_dtype dtype = below(t, 3) == 0 ? SB_FLOAT32 : (sb_dtype)below(t, SBI_DTYPES);
-    sbi_values values = {sbi_fill_wide_integers, dtype, .high = 8.0 * (double)sb_dtype_size(dtype) - 1};
+    sbi_values values = {sbi_fill_wide_integers, dtype,
+                         .high = 8.0 * (double)sb_dtype_size(dtype) - 1};
     if (sbi_dtype_is_float(dtype)) {
         const double top = dtype == SB_FLOAT16 ? 15 : 70;
-        values = (sbi_values){below(t, 2) ? sbi_fill_nans : sbi_fill_infinities, dtype, 30, -top - 10, below(t, 2) ? top : 2};
+        values = (sbi_values){below(t, 2) ? sbi_fill_nans : sbi_fill_infinities, dtype, 30,
+                              -top - 10, below(t, 2) ? top : 2};
     }
     if (dtype == SB_BOOL || below(t, 6) == 0) {
         values = (sbi_values){sbi_fill_flags, dtype, .period = 2};
@@ -58,7 +60,8 @@ static sb_tensor *any_operand(trial *t) {
 
 /* `differentiable` has a bit for each input that can have a gradient. */
 static void run(trial *t, const char *name, unsigned differentiable) {
-    note("%s on %s of %s", name, SBI_SHAPE(&t->inputs[0]->view), sb_dtype_name(t->inputs[0]->view.dtype));
+    note("%s on %s of %s", name, SBI_SHAPE(&t->inputs[0]->view),
+         sb_dtype_name(t->inputs[0]->view.dtype));
     const arrangement how = below(t, 2) ? ANY_STRIDES : PLAIN;
     const int64_t work = sb_tensor_count(t->inputs[0]) * 20;
     unsigned wanted = 0;
@@ -73,7 +76,11 @@ static void run(trial *t, const char *name, unsigned differentiable) {
 }
 
 static void sweep_elementwise(sbi_random *random) {
-    static const char *const names[] = {"add", "subtract", "multiply", "divide", "maximum", "minimum", "negative", "abs", "relu", "sqrt", "floor_divide", "remainder", "equal", "not_equal", "less", "less_equal", "greater", "greater_equal", "logical_and", "logical_or", "logical_xor", "logical_not", "where"};
+    static const char *const names[] = {
+        "add",         "subtract",   "multiply",    "divide",      "maximum",      "minimum",
+        "negative",    "abs",        "relu",        "sqrt",        "floor_divide", "remainder",
+        "equal",       "not_equal",  "less",        "less_equal",  "greater",      "greater_equal",
+        "logical_and", "logical_or", "logical_xor", "logical_not", "where"};
     for (size_t i = 0; i < SBI_COUNT(names); i++) {
         trial t = new_trial(random, 0);
         for (int input = 0; sbi_op_find(names[i])->inputs[input]; input++) {
@@ -84,7 +91,10 @@ static void sweep_elementwise(sbi_random *random) {
     trial t = new_trial(random, 0);
     const int absent = below(&t, 3);
     for (int input = 0; input < 3; input++) {
-        t.inputs[input] = input > 0 && input == absent ? NULL : new_input(random, &ordinary, ANY_STRIDES, input ? below(&t, 2) * t.ndim : t.ndim, t.shape);
+        t.inputs[input] = input > 0 && input == absent
+                              ? NULL
+                              : new_input(random, &ordinary, ANY_STRIDES,
+                                          input ? below(&t, 2) * t.ndim : t.ndim, t.shape);
     }
     run(&t, "clamp", 7);
 }
@@ -108,7 +118,8 @@ static void sweep_views(sbi_random *random) {
     int64_t left = sb_tensor_count(t.inputs[0]);
     t.params[0] = AXES;
     for (int axis = 1; axis < AXES; axis++) {
-        const int64_t size = t.ndim > 0 && below(&t, 2) ? t.shape[below(&t, t.ndim)] : 1 + below(&t, 4);
+        const int64_t size =
+            t.ndim > 0 && below(&t, 2) ? t.shape[below(&t, t.ndim)] : 1 + below(&t, 4);
         t.params[axis] = size > 0 && left % size == 0 ? (double)size : 1;
         left /= (int64_t)t.params[axis];
     }

@@ -18,13 +18,15 @@ static long double greatest_of(sb_dtype dtype) {
 
 /* The first of these that holds the range of every tensor that counts. */
 static sb_dtype common_integer(const sb_tensor *const *tensors, int count, bool with_scalars) {
-    static const sb_dtype types[] = {SB_BOOL, SB_UINT8, SB_INT8, SB_UINT16, SB_INT16, SB_UINT32, SB_INT32, SB_UINT64};
+    static const sb_dtype types[] = {SB_BOOL,  SB_UINT8,  SB_INT8,  SB_UINT16,
+                                     SB_INT16, SB_UINT32, SB_INT32, SB_UINT64};
     for (size_t t = 0; t < sizeof types / sizeof *types; t++) {
         bool holds = true;
         for (int i = 0; i < count; i++) {
             const sb_dtype own = sb_tensor_dtype(tensors[i]);
-            holds &= (!with_scalars && sb_tensor_ndim(tensors[i]) == 0) ||
-                     (least_of(types[t]) <= least_of(own) && greatest_of(own) <= greatest_of(types[t]));
+            holds &=
+                (!with_scalars && sb_tensor_ndim(tensors[i]) == 0) ||
+                (least_of(types[t]) <= least_of(own) && greatest_of(own) <= greatest_of(types[t]));
         }
         if (holds) {
             return types[t];
@@ -63,19 +65,24 @@ static uint16_t to_sixteen(float x, int fraction) {
 
 void oracle_store_integer(oracle_array *array, int64_t index, uint64_t bits) {
     switch (sb_dtype_size(array->dtype)) {
-    case 1: ((uint8_t *)array->data)[index] = array->dtype == SB_BOOL ? bits != 0 : (uint8_t)bits; break;
+    case 1:
+        ((uint8_t *)array->data)[index] = array->dtype == SB_BOOL ? bits != 0 : (uint8_t)bits;
+        break;
     case 2: ((uint16_t *)array->data)[index] = (uint16_t)bits; break;
     case 4: ((uint32_t *)array->data)[index] = (uint32_t)bits; break;
     default: ((uint64_t *)array->data)[index] = bits;
     }
 }
 
-void oracle_copy_element(oracle_array *array, int64_t index, const sb_tensor *tensor, int64_t position) {
+void oracle_copy_element(oracle_array *array, int64_t index, const sb_tensor *tensor,
+                         int64_t position) {
     const sb_dtype to = array->dtype;
     long double x = oracle_element(tensor, position);
     if (to == sb_tensor_dtype(tensor)) {
         const int64_t size = (int64_t)sb_dtype_size(to);
-        memcpy((char *)array->data + index * size, (char *)sb_tensor_data(tensor) + oracle_offset(tensor, position) * size, (size_t)size);
+        memcpy((char *)array->data + index * size,
+               (char *)sb_tensor_data(tensor) + oracle_offset(tensor, position) * size,
+               (size_t)size);
     } else if (to == SB_FLOAT32) {
         ((float *)array->data)[index] = oracle_canonical((float)x);
     } else if (to == SB_FLOAT64 && !isnan(x)) {

@@ -4,7 +4,8 @@
 #include "oracle.h"
 
 static int64_t size_from_end(const sb_tensor *tensor, int back) {
-    return sb_tensor_ndim(tensor) >= back ? sb_tensor_shape(tensor)[sb_tensor_ndim(tensor) - back] : 1;
+    return sb_tensor_ndim(tensor) >= back ? sb_tensor_shape(tensor)[sb_tensor_ndim(tensor) - back]
+                                          : 1;
 }
 
 static int64_t rows_of(const sb_tensor *x) {
@@ -54,7 +55,8 @@ bool oracle_linear(oracle_array *out, const sb_tensor *const *in, const double *
     return true;
 }
 
-void oracle_linear_rule(oracle_array *grads, const float *g, const sb_tensor *const *in, const double *params) {
+void oracle_linear_rule(oracle_array *grads, const float *g, const sb_tensor *const *in,
+                        const double *params) {
     (void)params;
     const int64_t m = rows_of(in[0]), k = size_from_end(in[1], 1), n = size_from_end(in[1], 2);
     float *x = oracle_floats(in[0]), *w = oracle_floats(in[1]);
@@ -74,7 +76,8 @@ void oracle_linear_rule(oracle_array *grads, const float *g, const sb_tensor *co
 }
 
 /* Where b has no batch axes, all of a's leading axes are rows of one product. */
-void oracle_matmul_rule(oracle_array *grads, const float *g, const sb_tensor *const *in, const double *params) {
+void oracle_matmul_rule(oracle_array *grads, const float *g, const sb_tensor *const *in,
+                        const double *params) {
     (void)params;
     const int a_axes = sb_tensor_ndim(in[0]), b_axes = sb_tensor_ndim(in[1]);
     const int ndim = a_axes > b_axes ? a_axes : b_axes;

@@ -4,7 +4,7 @@
 
 static const oracle_entry products_and_scans[] = {
     {"matmul", oracle_matmul, oracle_matmul_rule},
-{"linear", oracle_linear, oracle_linear_rule},
+    {"linear", oracle_linear, oracle_linear_rule},
     {"matmul_packed", oracle_matmul, NULL},
     {"gemm", oracle_gemm, NULL},
     {"fixed_matmul", oracle_fixed_matmul, NULL},

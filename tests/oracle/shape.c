@@ -10,7 +10,8 @@ typedef struct source {
 } source;
 
 /* Sets the result's type and shape if `at` is NULL; else gives the source of the element there. */
-typedef source mover(oracle_array *result, const sb_tensor *const *in, const double *params, const int64_t *at);
+typedef source mover(oracle_array *result, const sb_tensor *const *in, const double *params,
+                     const int64_t *at);
 
 static source located(const sb_tensor *const *in, int input, const int64_t *at) {
     int64_t position = 0;
@@ -24,35 +25,41 @@ static int axis_of(const sb_tensor *x, double axis) {
     return (int)axis + (axis < 0 ? sb_tensor_ndim(x) : 0);
 }
 
-static source copy(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source copy(oracle_array *r, const sb_tensor *const *in, const double *params,
+                   const int64_t *at) {
     (void)r, (void)params;
     return at ? located(in, 0, at) : (source){0};
 }
 
-static source cast(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source cast(oracle_array *r, const sb_tensor *const *in, const double *params,
+                   const int64_t *at) {
     r->dtype = (sb_dtype)params[0];
     return copy(r, in, params, at);
 }
 
-static source reshape(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source reshape(oracle_array *r, const sb_tensor *const *in, const double *params,
+                      const int64_t *at) {
     int64_t known = 1, position = 0;
     r->ndim = (int)params[0];
     for (int axis = 0; axis < r->ndim; axis++) {
         known *= llabs((int64_t)params[1 + axis]);
     }
     for (int axis = 0; axis < r->ndim; axis++) {
-        r->shape[axis] = params[1 + axis] < 0 ? sb_tensor_count(in[0]) / known : (int64_t)params[1 + axis];
+        r->shape[axis] =
+            params[1 + axis] < 0 ? sb_tensor_count(in[0]) / known : (int64_t)params[1 + axis];
         position = at ? position * r->shape[axis] + at[axis] : 0;
     }
     return (source){0, position};
 }
 
-static source broadcast_to(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source broadcast_to(oracle_array *r, const sb_tensor *const *in, const double *params,
+                           const int64_t *at) {
     const int64_t index = reshape(r, in, params, at).position;
     return (source){0, at ? oracle_broadcast(in[0], r->ndim, r->shape, index) : 0};
 }
 
-static source permute(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source permute(oracle_array *r, const sb_tensor *const *in, const double *params,
+                      const int64_t *at) {
     int64_t own[SB_MAX_DIMS] = {0};
     for (int axis = 0; axis < r->ndim; axis++) {
         const int from = axis_of(in[0], params[1 + axis]);
@@ -62,7 +69,8 @@ static source permute(oracle_array *r, const sb_tensor *const *in, const double 
     return located(in, 0, own);
 }
 
-static source transpose(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source transpose(oracle_array *r, const sb_tensor *const *in, const double *params,
+                        const int64_t *at) {
     double axes[1 + SB_MAX_DIMS];
     for (int axis = 0; axis < SB_MAX_DIMS; axis++) {
         axes[1 + axis] = axis;
@@ -72,16 +80,20 @@ static source transpose(oracle_array *r, const sb_tensor *const *in, const doubl
     return permute(r, in, axes, at);
 }
 
-static source slice(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source slice(oracle_array *r, const sb_tensor *const *in, const double *params,
+                    const int64_t *at) {
     const int axis = axis_of(in[0], params[0]);
     const int64_t size = sb_tensor_shape(in[0])[axis], step = (int64_t)params[3];
-    const double start = params[1] + (params[1] < 0 ? (double)size : 0), stop = params[2] + (params[2] < 0 ? (double)size : 0);
+    const double start = params[1] + (params[1] < 0 ? (double)size : 0),
+                 stop = params[2] + (params[2] < 0 ? (double)size : 0);
     int64_t first = step > 0 ? 0 : size - 1, own[SB_MAX_DIMS] = {0};
-    while (first >= 0 && first < size && (step > 0 ? (double)first < start : (double)first > start)) {
+    while (first >= 0 && first < size &&
+           (step > 0 ? (double)first < start : (double)first > start)) {
         first += step > 0 ? 1 : -1;
     }
     r->shape[axis] = 0;
-    for (int64_t i = first; i >= 0 && i < size && (step > 0 ? (double)i < stop : (double)i > stop); i += step) {
+    for (int64_t i = first; i >= 0 && i < size && (step > 0 ? (double)i < stop : (double)i > stop);
+         i += step) {
         r->shape[axis]++;
     }
     for (int i = 0; at && i < r->ndim; i++) {
@@ -90,7 +102,8 @@ static source slice(oracle_array *r, const sb_tensor *const *in, const double *p
     return located(in, 0, own);
 }
 
-static source selection(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source selection(oracle_array *r, const sb_tensor *const *in, const double *params,
+                        const int64_t *at) {
     const int axis = axis_of(in[0], params[0]);
     const int64_t *shape = sb_tensor_shape(in[0]);
     int64_t own[SB_MAX_DIMS] = {0};
@@ -103,7 +116,8 @@ static source selection(oracle_array *r, const sb_tensor *const *in, const doubl
     return located(in, 0, own);
 }
 
-static source concat(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source concat(oracle_array *r, const sb_tensor *const *in, const double *params,
+                     const int64_t *at) {
     const int axis = axis_of(in[0], params[0]), count = in[2] ? 3 : 2;
     if (!at) {
         r->dtype = oracle_common_type(in, count);
@@ -121,7 +135,8 @@ static source concat(oracle_array *r, const sb_tensor *const *in, const double *
     return located(in, input, own);
 }
 
-static source pad(oracle_array *r, const sb_tensor *const *in, const double *params, const int64_t *at) {
+static source pad(oracle_array *r, const sb_tensor *const *in, const double *params,
+                  const int64_t *at) {
     int64_t own[SB_MAX_DIMS] = {0};
     bool inside = true;
     for (int axis = 0; axis < r->ndim; axis++) {
@@ -140,7 +155,8 @@ static oracle_array describe(mover *move, const sb_tensor *const *in, const doub
     return oracle_array_new(r.dtype, r.ndim, r.shape);
 }
 
-static source source_of(mover *move, oracle_array result, const sb_tensor *const *in, const double *params, int64_t index) {
+static source source_of(mover *move, oracle_array result, const sb_tensor *const *in,
+                        const double *params, int64_t index) {
     int64_t at[SB_MAX_DIMS] = {0};
     for (int axis = result.ndim - 1; axis >= 0; axis--) {
         at[axis] = index % result.shape[axis];
@@ -149,7 +165,8 @@ static source source_of(mover *move, oracle_array result, const sb_tensor *const
     return move(&result, in, params, at);
 }
 
-static bool forward(mover *move, oracle_array *out, const sb_tensor *const *in, const double *params) {
+static bool forward(mover *move, oracle_array *out, const sb_tensor *const *in,
+                    const double *params) {
     *out = describe(move, in, params);
     for (int64_t i = 0; i < out->count; i++) {
         const source from = source_of(move, *out, in, params, i);
@@ -160,7 +177,8 @@ static bool forward(mover *move, oracle_array *out, const sb_tensor *const *in, 
     return true;
 }
 
-static void backward(mover *move, oracle_array *grads, const float *grad, const sb_tensor *const *in, const double *params) {
+static void backward(mover *move, oracle_array *grads, const float *grad,
+                     const sb_tensor *const *in, const double *params) {
     oracle_array result = describe(move, in, params);
     if (move == broadcast_to) {
         oracle_array terms = oracle_array_new(SB_FLOAT32, result.ndim, result.shape);
@@ -181,14 +199,22 @@ static void backward(mover *move, oracle_array *grads, const float *grad, const 
     free(result.data);
 }
 
-#define MOVERS(X) X(copy, "copy") X(cast, "cast") X(reshape, "reshape") X(broadcast_to, "broadcast_to") X(permute, "permute") X(transpose, "transpose") X(slice, "slice") X(selection, "select") X(concat, "concat") X(pad, "pad")
+#define MOVERS(X)                                                                                  \
+    X(copy, "copy")                                                                                \
+    X(cast, "cast")                                                                                \
+    X(reshape, "reshape")                                                                          \
+    X(broadcast_to, "broadcast_to")                                                                \
+    X(permute, "permute")                                                                          \
+    X(transpose, "transpose")                                                                      \
+    X(slice, "slice") X(selection, "select") X(concat, "concat") X(pad, "pad")
 
-#define DEFINE(move, name) \
-    static bool run_##move(oracle_array *out, const sb_tensor *const *in, const double *params) { \
-        return forward(move, out, in, params); \
-    } \
-    static void rule_##move(oracle_array *grads, const float *grad, const sb_tensor *const *in, const double *params) { \
-        backward(move, grads, grad, in, params); \
+#define DEFINE(move, name)                                                                         \
+    static bool run_##move(oracle_array *out, const sb_tensor *const *in, const double *params) {  \
+        return forward(move, out, in, params);                                                     \
+    }                                                                                              \
+    static void rule_##move(oracle_array *grads, const float *grad, const sb_tensor *const *in,    \
+                            const double *params) {                                                \
+        backward(move, grads, grad, in, params);                                                   \
     }
 MOVERS(DEFINE)
 
