@@ -1,3 +1,31 @@
+/* The list's entries for indexing and for graphs. */
+#include "base/integer.h"
 #include "ops/list.h"
+#include "samebits/graph.h"
+#include "samebits/index.h"
 
-const sbi_op_family sbi_index_ops = {NULL, 0};
+#define REDUCING(param)                                                                            \
+    (&(sb_scatter_options){sizeof(sb_scatter_options), (sb_scatter_reduce)sbi_param_int(param)})
+#define PADDING(index, has)                                                                        \
+    (&(sb_embedding_options){sizeof(sb_embedding_options), sbi_param_int64(index), (has) != 0})
+
+SBI_CALL(take, sb_take(context, out, in[0], in[1], sbi_param_int(params[0])))
+SBI_CALL(gather, sb_gather(context, out, in[0], in[1], sbi_param_int(params[0])))
+SBI_CALL(embedding, sb_embedding(context, out, in[0], in[1], PADDING(params[0], params[1])))
+SBI_CALL(scatter,
+         sb_scatter(context, out, in[0], in[1], sbi_param_int64(params[0]), REDUCING(params[1])))
+SBI_CALL(segment_softmax,
+         sb_segment_softmax(context, out, in[0], in[1], sbi_param_int64(params[0])))
+SBI_CALL(aggregate, sb_aggregate(context, out, in[0], in[1], in[2], sbi_param_int64(params[0]),
+                                 REDUCING(params[1])))
+
+static const sbi_op operations[] = {
+    {"take", 1, {"x", "index"}, {"axis"}, call_take},
+    {"gather", 1, {"x", "index"}, {"axis"}, call_gather},
+    {"embedding", 1, {"ids", "weight"}, {"padding_index", "has_padding"}, call_embedding},
+    {"scatter", 1, {"src", "index"}, {"size", "reduce"}, call_scatter},
+    {"segment_softmax", 1, {"src", "index"}, {"size"}, call_segment_softmax},
+    {"aggregate", 1, {"x", "edge_index", "weights"}, {"size", "reduce"}, call_aggregate},
+};
+
+const sbi_op_family sbi_index_ops = {operations, SBI_COUNT(operations)};

@@ -1,0 +1,46 @@
+/* The CPU's scatter: the sort that groups edges, and the kernels that run over the groups. */
+#ifndef SBI_CPU_SCATTER_H
+#define SBI_CPU_SCATTER_H
+
+#include "base/args/scatter.h"
+#include "cpu/kernels.h"
+
+/* Group i has the places k from starts[i] up to starts[i + 1], in sorted order. */
+typedef struct sbi_groups {
+    int64_t count, places;
+    const int64_t *starts; /* NULL if group i is place i alone */
+    const int64_t *edges;  /* each place's edge, ascending within a group */
+    const int64_t *rows;   /* the row at that edge's other end */
+    void *memory;          /* for sbi_free */
+} sbi_groups;
+
+/* Groups `count` edges by their keys, which are below `size`. rows[k] is ends[edges[k]], or
+ * edges[k] if `ends` is NULL. After a failure there is nothing to free. */
+sb_status sbi_group_edges(const sbi_exec *exec, sbi_groups *groups, const int64_t *keys,
+                          const int64_t *ends, int64_t count, int64_t size);
+
+/* The primitive's arguments in host memory. */
+typedef struct sbi_scatter_plan {
+    sbi_scatter_op op;
+    sbi_groups groups;
+    int64_t width, heads;
+    const int64_t *to, *from;
+    const float *weights, *x, *result, *grad;
+    float *out;
+} sbi_scatter_plan;
+
+/* The groups, or edges, from `first` up to `end`, and the columns from `left` up to `right`. */
+typedef struct sbi_scatter_part {
+    int64_t first, end, left, right;
+} sbi_scatter_part;
+
+typedef void sbi_scatter_kernel(const sbi_scatter_plan *plan, sbi_scatter_part part);
+
+struct sbi_scatter_kernels {
+    sbi_scatter_kernel *reduce;  /* the operations that write a row for each group */
+    sbi_scatter_kernel *softmax; /* and its gradient */
+    /* Over edges, in all columns, with no groups. */
+    sbi_scatter_kernel *weight_gradient;
+};
+
+#endif
