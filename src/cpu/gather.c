@@ -85,7 +85,8 @@ static sb_status check(const sbi_exec *exec, const sbi_gather_args *args) {
 static inline void pick_elements(const sbi_line *lines, int64_t step, int64_t size) {
     const sbi_line picked = lines[0], index = lines[1], table = lines[2];
     for (int64_t i = 0; i < picked.n; i++) {
-        const int64_t at = i * table.stride + ((const int64_t *)index.data)[i * index.stride] * step;
+        const int64_t at =
+            i * table.stride + ((const int64_t *)index.data)[i * index.stride] * step;
         memcpy((char *)picked.data + i * picked.stride * size, (const char *)table.data + at * size,
                (size_t)size);
     }
@@ -189,8 +190,7 @@ static void add_block(const adding *a, int64_t block) {
     for (int64_t j = 0; j < a->length; j++) {
         for (int64_t c = left; c < right; c++) {
             float *sum = table + c * s[2][1] + index[j * s[1][0] + c * s[1][1]] * step;
-            const float total = *sum + picked[j * s[0][0] + c * s[0][1]];
-            *sum = total == total ? total : sbi_float_from_bits(SBI_NAN_BITS);
+            *sum = sbi_canonical(*sum + picked[j * s[0][0] + c * s[0][1]]);
         }
     }
 }

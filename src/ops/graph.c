@@ -103,9 +103,9 @@ static sb_status reduce(sbi_frame *frame, sb_tensor **out, const char *name, con
     }
     const sizes s = {(sbi_scatter_op)options.reduce, edges->sources, edges->destinations,
                      edges->width, edges->heads};
-    SBI_TRY(sbi_frame_record(frame, &(sbi_record){name, reduce_rule,
-                                                  SBI_INPUTS(edges->x, edges->weights),
-                                                  SBI_STATE(&s)}));
+    SBI_TRY(sbi_frame_record(
+        frame,
+        &(sbi_record){name, reduce_rule, SBI_INPUTS(edges->x, edges->weights), SBI_STATE(&s)}));
     sbi_view result = edges->x->view;
     result.shape[0] = s.destinations;
     SBI_TRY(sbi_frame_scatter(frame, out, s.op, edges, result.ndim, result.shape));
@@ -175,7 +175,8 @@ static sb_status read_weights(sbi_frame *frame, sbi_edges *edges, const sb_tenso
     edges->heads = ndim == 2 ? x->shape[1] : 1;
     if (!sbi_view_has_shape(view, ndim, (const int64_t[]){count, edges->heads})) {
         return SBI_FAIL(SB_ERROR_VALUE,
-                        "aggregate: weights has shape %s, with %" PRId64 " edges and x of shape %s, "
+                        "aggregate: weights has shape %s, with %" PRId64
+                        " edges and x of shape %s, "
                         "but must be (edges), or (edges, heads) for x of (nodes, heads, ...)",
                         SBI_SHAPE(view), count, SBI_SHAPE(x));
     }

@@ -205,8 +205,8 @@ static sb_status gather(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
     const sb_tensor *checked;
     const sbi_index_range range = {"gather", "index", table->shape[axis]};
     SBI_TRY(sbi_frame_indices(frame, &distinct, &range, &checked));
-    SBI_TRY(sbi_frame_record(frame,
-                             &(sbi_record){"gather", gather_rule, SBI_INPUTS(x), SBI_STATE(&axis)}));
+    SBI_TRY(sbi_frame_record(
+        frame, &(sbi_record){"gather", gather_rule, SBI_INPUTS(x), SBI_STATE(&axis)}));
     sbi_gather_args args = pair_up(table, &checked->view, indices->shape, axis);
     SBI_TRY(pick(frame, out, &args));
     return sbi_frame_save(frame, 0, checked);

@@ -136,7 +136,7 @@ static sb_status normalize(sbi_scope *scope, const sb_tensor **weights, const gr
 
 static sb_status gcn(sbi_scope *scope, sb_tensor **out, const sb_tensor *x,
                      const sb_tensor *edge_index, const sb_tensor *weights, const sbi_gcn *layer) {
-    graph g;
+    graph g = {0};
     SBI_TRY(read_graph(scope, &g, "GCNConv", x, edge_index));
     const bool given = weights != NULL;
     if (given && !sbi_view_has_shape(&weights->view, 1, &g.edges)) {
@@ -167,7 +167,7 @@ sb_status sbi_gcn_forward(sb_context *context, sb_tensor **out, const sb_tensor 
 
 static sb_status sage(sbi_scope *scope, sb_tensor **out, const sb_tensor *x,
                       const sb_tensor *edge_index, const sbi_sage *layer) {
-    graph g;
+    graph g = {0};
     SBI_TRY(read_graph(scope, &g, "SAGEConv", x, edge_index));
     SBI_LET(scope, mean, sb_aggregate, x, edge_index, NULL, g.nodes, &by_mean);
     if (!layer->root_weight) {
@@ -228,7 +228,7 @@ static sb_status replace_loops(sbi_scope *scope, graph *g, const sb_tensor **sta
 
 static sb_status gat(sbi_scope *scope, sb_tensor **out, const sb_tensor *x,
                      const sb_tensor *edge_index, const sbi_gat *layer) {
-    graph g;
+    graph g = {0};
     const sb_tensor *stale = NULL, *logits;
     SBI_TRY(read_graph(scope, &g, "GATConv", x, edge_index));
     if (layer->self_loops) {
