@@ -3,11 +3,12 @@
 `python tools/coefficients.py log` prints those of log.h alone.
 """
 
+import math
 import sys
 from collections.abc import Callable
 
 import numpy as np
-from minimax import fit, nodes
+from minimax import each, fit, fit_ratio, nodes, rounded
 
 Tables = dict[str, list[float]]
 
@@ -34,7 +35,62 @@ def sincos() -> Tables:
     }
 
 
-HEADERS: dict[str, Callable[[], Tables]] = {f.__name__: f for f in (exp, log, sincos)}
+def exp2() -> Tables:
+    """2^r = 1 + r P(r)."""
+    r = nodes(-0.5, 0.5)
+    return {"P": fit(r, 2**r - 1, range(1, 6), 2**r)}
+
+
+def tanh() -> Tables:
+    """tanh r = r + r^3 P(r^2)."""
+    r = nodes(1e-3, 0.26)
+    return {"P": fit(r, np.tanh(r) - r, (3, 5, 7), np.tanh(r))}
+
+
+def erf() -> Tables:
+    """erf a = a + a P(a^2) below 1, and 1 - 2^Q(a - 1) from there."""
+    near, far = nodes(1e-3, 1), nodes(1, 4)
+    value, rest = each(math.erf, near), each(math.erfc, far)
+    return {
+        "P": fit(near, value - near, range(1, 14, 2), value),
+        "Q": fit(far - 1, np.log2(rest), range(7), 1 / rest),
+    }
+
+
+def erfc() -> Tables:
+    """erfc a = exp(-a^2) / (1 + a (sqrt(pi) - N(a) / D(a)))."""
+    a = nodes(0, 10.125)
+    divisor = np.exp(-a * a) / each(math.erfc, a)
+    slope = np.append((divisor[:-1] - 1) / a[:-1], 2 / np.sqrt(np.pi))
+    return fit_ratio(a, rounded(np.sqrt(np.pi)) - slope, 3, 4, divisor / (a + 0.01))
+
+
+def gelu() -> Tables:
+    """erfc(a / sqrt 2) / 2 = 2^(32 - k a^2) N(a) / D(a), where k is log2(e) / 2 in float32."""
+    a = nodes(0, 14.5)
+    ratio = each(math.erfc, a / np.sqrt(2)) / 2 / 2 ** (32 - rounded(0.5 / np.log(2)) * a * a)
+    tables = fit_ratio(a, ratio * 2**32, 4, 5, ratio * 2**32)
+    return {"N": [c / 2**32 for c in tables["N"]], "D": tables["D"]}
+
+
+def gelu_tanh() -> Tables:
+    """For u = sqrt(2 / pi) (x + 0.044715 x^3): e^-2u = 2^(x W(x^2)), and 2u' = V(x^2)."""
+    first, third = 2 * np.sqrt(2 / np.pi) * np.array([1, 0.044715])
+    return {
+        "W": [rounded(-first / np.log(2)), rounded(-third / np.log(2))],
+        "V": [rounded(first), rounded(3 * third)],
+    }
+
+
+def power() -> Tables:
+    """atanh z = z + z^3 (k + P(z^2)), where k is 1 / 3 in float32."""
+    z = nodes(1e-3, 0.2)
+    return {"P": fit(z, np.arctanh(z) - z - rounded(1 / 3) * z**3, (3, 5, 7, 9), z)}
+
+
+HEADERS: dict[str, Callable[[], Tables]] = {
+    f.__name__: f for f in (exp, exp2, log, sincos, tanh, erf, erfc, gelu, gelu_tanh)
+} | {"pow": power}
 
 
 def literal(x: float) -> str:

@@ -21,11 +21,6 @@ def rounded(x: float) -> float:
     return float(np.float32(x))
 
 
-def split(x: float) -> list[float]:
-    """The nearest float32, and the nearest to what it leaves."""
-    return [rounded(x), rounded(x - rounded(x))]
-
-
 def minimax(basis: Array, target: Array) -> Array:
     """Lawson's reweighting turns least squares into a minimax fit."""
     weights = np.ones_like(target)
@@ -49,3 +44,35 @@ def fit(x: Array, target: Array, powers: Sequence[int], scale: Array) -> list[fl
         coefficients.append(rounded(minimax(basis, target / scale)[0] / reach**power))
         target = target - coefficients[-1] * x**power
     return coefficients
+
+
+def denominator(x: Array, target: Array, top: int, bottom: int, scale: Array) -> list[float]:
+    """The monic D, of degree `bottom`, of the best N / D that equals target[-1] at x = 0.
+
+    Each round solves N - target D = 0 by least squares, weighted by the last round's D and by
+    Lawson's rule. `fit` then finds the N that suits the rounded D.
+    """
+    reach = x.max()
+    above = np.stack([(x / reach) ** p for p in range(1, top + 1)], axis=1)
+    below = np.stack([(x / reach) ** p for p in range(1, bottom + 1)], axis=1)
+    basis = np.hstack([above, -target[:, None] * below])
+    weights, d = np.ones_like(x), np.ones_like(x)
+    for step in range(300):
+        root = np.sqrt(weights) / (scale * d)
+        both = np.linalg.lstsq(basis * root[:, None], (target - target[-1]) * root, rcond=None)[0]
+        d = 1 + below @ both[top:]
+        if step >= 10:
+            weights *= np.abs(((target[-1] + above @ both[:top]) / d - target) / scale)
+            weights /= weights.max()
+    coefficients = np.append(1, both[top:]) / reach ** np.arange(bottom + 1)
+    return [rounded(c / coefficients[-1]) for c in coefficients]
+
+
+def fit_ratio(
+    x: Array, target: Array, top: int, bottom: int, scale: Array
+) -> dict[str, list[float]]:
+    """N and D, of degrees `top` and `bottom`, for nodes whose last is 0."""
+    below = denominator(x, target, top, bottom, scale)
+    d = np.asarray(np.polyval(below[::-1], x), dtype=np.float64)
+    first = rounded(target[-1] * below[0])
+    return {"N": [first, *fit(x, target * d - first, range(1, top + 1), scale * d)], "D": below}

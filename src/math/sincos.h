@@ -96,4 +96,12 @@ INLINE vf vf_cos(vf x) {
     return cosine;
 }
 
+INLINE vf vf_sin_grad(vf g, vf x) {
+    return g * vf_cos(x);
+}
+
+INLINE vf vf_cos_grad(vf g, vf x) {
+    return g * -vf_sin(x);
+}
+
 #endif
