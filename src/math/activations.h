@@ -1,4 +1,5 @@
-/* SiLU, softplus, ELU and leaky ReLU, lane by lane. Include a vector layer first (cpu/simd/simd.h). */
+/* SiLU, softplus, ELU and leaky ReLU, lane by lane. Include a vector layer first (cpu/simd/simd.h).
+ */
 #ifndef SBI_MATH_ACTIVATIONS_H
 #define SBI_MATH_ACTIVATIONS_H
 

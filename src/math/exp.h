@@ -25,7 +25,8 @@ INLINE vf_power vf_exp_reduce(vf x) {
 
 /* (e^r - 1 - r) / r^2. */
 INLINE vf vf_exp_curve(vf r) {
-    static const float c[] = {0x1p-1f, 0x1.555554p-3f, 0x1.5554e8p-5f, 0x1.11130ep-7f, 0x1.6d4cbcp-10f, 0x1.9dfba4p-13f};
+    static const float c[] = {0x1p-1f,        0x1.555554p-3f,  0x1.5554e8p-5f,
+                              0x1.11130ep-7f, 0x1.6d4cbcp-10f, 0x1.9dfba4p-13f};
     return VF_POLYNOMIAL(r, c);
 }
 

@@ -7,7 +7,8 @@
 
 /* For formulas in which this error is damped, or is one among several. */
 INLINE vf vf_exp2_fraction(vf r) {
-    static const float c[] = {1, 0x1.62e42ap-1f, 0x1.ebf9c2p-3f, 0x1.c6b6dap-5f, 0x1.3ce8b2p-7f, 0x1.5bd96ep-10f};
+    static const float c[] = {
+        1, 0x1.62e42ap-1f, 0x1.ebf9c2p-3f, 0x1.c6b6dap-5f, 0x1.3ce8b2p-7f, 0x1.5bd96ep-10f};
     return VF_POLYNOMIAL(r, c);
 }
 

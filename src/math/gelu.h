@@ -1,7 +1,7 @@
 /* The exact GELU, lane by lane. Include a vector layer first (cpu/simd/simd.h).
- * With a = |x| it is max(x, 0) - a erfc(a / sqrt 2) / 2, which keeps the negative tail. This erfc is
- * fitted in a itself, since rounding a / sqrt 2 would cost up to 200 ulp there.
- * Coefficients: tools/coefficients.py. */
+ * With a = |x| it is max(x, 0) - a erfc(a / sqrt 2) / 2, which keeps the negative tail. This erfc
+ * is fitted in a itself, since rounding a / sqrt 2 would cost up to 200 ulp there. Coefficients:
+ * tools/coefficients.py. */
 #ifndef SBI_MATH_GELU_H
 #define SBI_MATH_GELU_H
 
@@ -13,8 +13,10 @@ typedef struct vf_tail {
 } vf_tail;
 
 INLINE vf_tail vf_normal_tail(vf x) {
-    static const float above[] = {0x1.6fc4bap-27f, 0x1.475162p-27f, 0x1.14996cp-28f, 0x1.f0b0a6p-31f, 0x1.9883fap-34f};
-    static const float below[] = {0x1.6fc4bap6f, 0x1.36609ep7f, 0x1.c1b448p6f, 0x1.629908p5f, 0x1.3742ccp3f, 0x1p0f};
+    static const float above[] = {0x1.6fc4bap-27f, 0x1.475162p-27f, 0x1.14996cp-28f,
+                                  0x1.f0b0a6p-31f, 0x1.9883fap-34f};
+    static const float below[] = {0x1.6fc4bap6f, 0x1.36609ep7f, 0x1.c1b448p6f,
+                                  0x1.629908p5f, 0x1.3742ccp3f, 0x1p0f};
     const vf a = vf_smaller(vf_splat(14.5f), vf_abs(x)), s = a * a, k = vf_splat(-0x1.715476p-1f);
     const vf shifted = vf_fma(s, k, VF_ROUNDER(32));
     const vf r = vf_fma(vf_fma(a, a, -s), k, vf_fma(s, k, VF_ROUNDER(32) - shifted));

@@ -44,7 +44,8 @@ static __attribute__((noinline, unused)) vf vf_pow_general(vf a, vf b) {
     const vi whole = vf_to_integers(size);
     const vm fractional = vf_differs(vf_from_integers(whole), size);
     const vm odd = vm_but(vu_test((vu)whole, vu_splat(1)), fractional);
-    const vm negative = vm_and(vf_greater(vf_splat(0), a), vf_greater(a, vf_splat(-__builtin_inff())));
+    const vm negative =
+        vm_and(vf_greater(vf_splat(0), a), vf_greater(a, vf_splat(-__builtin_inff())));
     vf y = vf_pow_magnitude(vf_abs(a), b);
     y = vf_select(odd, vf_with_sign(y, a), y);
     y = vf_select(vm_and(negative, fractional), vf_splat(__builtin_nanf("")), y);
@@ -55,9 +56,11 @@ static __attribute__((noinline, unused)) vf vf_pow_general(vf a, vf b) {
  *
  * Worst error found: @pow. */
 INLINE vf vf_pow(vf a, vf b) {
-    const vm first = vf_equal(b, vf_splat(1)), second = vf_equal(b, vf_splat(2)), third = vf_equal(b, vf_splat(3));
+    const vm first = vf_equal(b, vf_splat(1)), second = vf_equal(b, vf_splat(2)),
+             third = vf_equal(b, vf_splat(3));
     const vm easy = vm_or(vm_or(vf_equal(b, vf_splat(0)), first), vm_or(second, third));
-    const vf y = vf_select(first, a, vf_select(second, a * a, vf_select(third, a * a * a, vf_splat(1))));
+    const vf y =
+        vf_select(first, a, vf_select(second, a * a, vf_select(third, a * a * a, vf_splat(1))));
     return vm_bits(easy) == (1u << LANES) - 1 ? y : vf_select(easy, y, vf_pow_general(a, b));
 }
 

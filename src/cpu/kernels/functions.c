@@ -1,6 +1,13 @@
 /* The map primitive's lines for the elementary functions. */
 #include "cpu/kernels/map.h"
-#include "math/exp.h"
+
+#include "math/activations.h"
+#include "math/erfc.h"
+#include "math/gelu.h"
+#include "math/gelu_tanh.h"
+#include "math/pow.h"
+#include "math/sincos.h"
+#include "math/tanh.h"
 
 SBI_FUNCTIONS(DEFINE_CANONICAL)
 
