@@ -70,6 +70,8 @@ SBI_PRIMITIVES(SBI_DECLARE_ARGS)
 struct sbi_backend {
     sb_status (*allocate)(const sbi_exec *exec, uint64_t bytes, void **memory);
     void (*free)(void *memory);
+    /* Gives the system whatever freed memory is being kept for reuse. */
+    void (*trim)(void);
     /* Elements [first, first + count) of the view, in C order, to host memory. */
     sb_status (*read)(const sbi_exec *exec, const sbi_view *from, int64_t first, int64_t count,
                       void *host);

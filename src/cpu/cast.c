@@ -109,6 +109,11 @@ static void cast_piece(const sbi_kernels *kernels, piece *restrict out, sb_dtype
                        sbi_line from) {
     const int64_t n = from.n;
     piece between;
+    const float *floats = from.data;
+    if (dtype == SB_BOOL && from.dtype != SB_FLOAT64 && (from.dtype != SB_FLOAT32 || from.stride != 1)) {
+        kernels->to_float(between.floats, 1, from);
+        floats = between.floats;
+    }
     if (dtype == SB_FLOAT16) {
         kernels->to_float(between.floats, 1, from);
         EACH(out->u16[i] = sbi_float_to_float16(between.floats[i]))
@@ -122,8 +127,7 @@ static void cast_piece(const sbi_kernels *kernels, piece *restrict out, sb_dtype
         kernels->to_double(between.doubles, from);
         EACH(out->u8[i] = between.doubles[i] != 0)
     } else if (dtype == SB_BOOL) {
-        kernels->to_float(between.floats, 1, from);
-        EACH(out->u8[i] = between.floats[i] != 0)
+        EACH(out->u8[i] = floats[i] != 0)
     } else {
         to_integers(kernels, out, dtype, from);
     }

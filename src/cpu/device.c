@@ -4,22 +4,16 @@
 
 #include "base/fpmode.h"
 #include "base/host.h"
-#include "base/memory.h"
 #include "cpu/cpu.h"
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
+#include "cpu/storage.h"
 
 extern const sbi_kernels sbi_kernels_portable, sbi_kernels_avx2, sbi_kernels_avx512,
     sbi_kernels_neon;
 
 static const sbi_kernels *instruction_sets[3] = {&sbi_kernels_portable};
 static int instruction_set_count = 1;
-
-static sb_status allocate(const sbi_exec *exec, uint64_t bytes, void **memory) {
-    (void)exec;
-    *memory = sbi_alloc(bytes);
-    return *memory ? SB_OK : SB_ERROR_MEMORY;
-}
 
 static sb_status write_view(const sbi_exec *exec, const sbi_view *to, const void *host) {
     (void)exec;
@@ -79,8 +73,8 @@ SBI_PRIMITIVES(DEFINE)
 
 #define ENTRY(name) .name = guarded_##name,
 
-static const sbi_backend backend = {.allocate = allocate,
-                                    .free = sbi_free,
+static const sbi_backend backend = {.allocate = sbi_storage_allocate,
+                                    .free = sbi_storage_free, .trim = sbi_storage_trim,
                                     .read = sbi_cpu_read,
                                     .write = write_view,
                                     .copy = copy,

@@ -5,7 +5,8 @@
 
 enum {
     TASK_ELEMENTS = 1 << 15,
-    CROSSED_COLUMNS = 64, /* a tile's width where the views run along different axes */
+    STRIP_ROWS = 16,
+    CROSSED_COLUMNS = 128, /* a tile's width where the views run along different axes */
     SHORT_LINE = 8        /* lines shorter than this are crossed instead, if that makes them long */
 };
 
@@ -72,6 +73,30 @@ static void simplify(walk *w) {
     }
 }
 
+/* `row_steps` are the bytes from one row to the next. A float32 input that runs down the
+ * rows is transposed first, so that the visitor reads it along them. */
+static void visit_strip(const walk *w, sbi_line *lines, const int64_t *row_steps, int64_t rows) {
+    float turned[SBI_MAX_LINES - 1][STRIP_ROWS][CROSSED_COLUMNS];
+    int64_t steps[SBI_MAX_LINES];
+    for (int i = 0; i < w->count; i++) {
+        steps[i] = row_steps[i];
+        sbi_line *line = &lines[i];
+        if (i > 0 && steps[i] == sizeof(float) && sbi_abs(line->stride) > STRIP_ROWS &&
+            line->n <= CROSSED_COLUMNS && line->dtype == SB_FLOAT32) {
+            sbi_cpu_kernels(w->exec)->pack(turned[i - 1][0], CROSSED_COLUMNS, 0,
+                                           (sbi_matrix){(float *)line->data, 1, line->stride}, rows, line->n);
+            *line = (sbi_line){turned[i - 1], 1, line->n, line->dtype};
+            steps[i] = sizeof turned[0][0];
+        }
+    }
+    for (; rows > 0; rows--) {
+        w->visit(w->state, lines);
+        for (int i = 0; i < w->count && rows > 1; i++) {
+            lines[i].data = (const char *)lines[i].data + steps[i];
+        }
+    }
+}
+
 static void visit_tile(const walk *w, int64_t tile) {
     const int last = w->views[0].ndim - 1;
     const int64_t left = tile % w->column_tiles * w->columns;
@@ -88,11 +113,14 @@ static void visit_tile(const walk *w, int64_t tile) {
                               sbi_min(w->columns, shape[last] - left), view->dtype};
         steps[i] = view->strides[last - 1] * size;
     }
-    for (int64_t rows = sbi_min(w->rows, shape[last - 1] - top); rows > 0; rows--) {
-        w->visit(w->state, lines);
-        for (int i = 0; i < w->count && rows > 1; i++) {
-            lines[i].data = (const char *)lines[i].data + steps[i];
+    const int64_t rows = sbi_min(w->rows, shape[last - 1] - top);
+    for (int64_t row = 0; row < rows; row += STRIP_ROWS) {
+        sbi_line strip[SBI_MAX_LINES];
+        for (int i = 0; i < w->count; i++) {
+            strip[i] = lines[i];
+            strip[i].data = (const char *)lines[i].data + row * steps[i];
         }
+        visit_strip(w, strip, steps, sbi_min(STRIP_ROWS, rows - row));
     }
 }
 

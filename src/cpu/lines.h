@@ -7,7 +7,7 @@
 
 #define SBI_MAX_LINES 6
 
-/* Gets the same elements of each view. It may write through the line of an output. */
+/* Gets the same elements of each view. It may write through the first line. */
 typedef void (*sbi_line_visitor)(void *state, const sbi_line *lines);
 
 /* Visits every element of `count` non-empty views once, on up to `threads` threads. The first

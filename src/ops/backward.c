@@ -2,6 +2,7 @@
  */
 #include <assert.h>
 
+#include "base/lock.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "ops/cast.h"
@@ -99,9 +100,7 @@ static sb_status run_rule(sb_context *context, const sbi_walk *walk, sbi_visit *
 
 /* Makes the visit's gradient what its leaf will hold: added to the old, in memory of its own. */
 static sb_status finish_leaf(sb_context *context, sbi_visit *visit) {
-    sbi_tape_lock();
     sb_tensor *total = sb_tensor_retain(visit->node->grad), *own = NULL;
-    sbi_tape_unlock();
     const sb_status status = accumulate(context, &total, &visit->grad);
     replace(&visit->grad, total);
     SBI_TRY(status);
@@ -113,11 +112,30 @@ static sb_status finish_leaf(sb_context *context, sbi_visit *visit) {
 }
 
 static void exchange_grad(sbi_node *leaf, sb_tensor **grad) {
-    sbi_tape_lock();
     sb_tensor *old = leaf->grad;
     leaf->grad = *grad;
-    sbi_tape_unlock();
     *grad = old;
+}
+
+/* All the leaves change, or none. The lock keeps another thread's pass from being lost. */
+static sb_status deliver(sb_context *context, sbi_walk *walk) {
+    sb_status status = SB_OK;
+    sbi_lock_take(SBI_LOCK_TAPE);
+    for (size_t i = 0; i < walk->count && status == SB_OK; i++) {
+        sbi_visit *visit = &walk->visits[i];
+        if (visit->grad && !visit->node->frozen) {
+            status = finish_leaf(context, visit);
+        } else {
+            replace(&visit->grad, NULL);
+        }
+    }
+    for (size_t i = 0; i < walk->count && status == SB_OK; i++) {
+        if (walk->visits[i].grad) {
+            exchange_grad(walk->visits[i].node, &walk->visits[i].grad);
+        }
+    }
+    sbi_lock_drop(SBI_LOCK_TAPE);
+    return status;
 }
 
 static sb_status run_walk(sb_context *context, sbi_walk *walk, bool keep) {
@@ -130,18 +148,12 @@ static sb_status run_walk(sb_context *context, sbi_walk *walk, bool keep) {
     sb_tensor **grads = sbi_alloc(widest * sizeof(void *));
     sb_status status = grads ? SB_OK : SB_ERROR_MEMORY;
     for (size_t at = 0; at != SBI_NO_VISIT && status == SB_OK; at = walk->visits[at].earlier) {
-        sbi_visit *visit = &walk->visits[at];
-        status = visit->node->rule ? run_rule(context, walk, visit, keep, grads)
-                                   : finish_leaf(context, visit);
-    }
-    sbi_free(grads);
-    for (size_t i = 0; i < walk->count && status == SB_OK; i++) {
-        sbi_visit *visit = &walk->visits[i];
-        if (!visit->node->rule && !visit->node->frozen) {
-            exchange_grad(visit->node, &visit->grad);
+        if (walk->visits[at].node->rule) {
+            status = run_rule(context, walk, &walk->visits[at], keep, grads);
         }
     }
-    return status;
+    sbi_free(grads);
+    return status == SB_OK ? deliver(context, walk) : status;
 }
 
 static sb_status check_gradient(const sb_tensor *gradient, const sb_tensor *tensor) {
@@ -210,7 +222,9 @@ sb_status sb_tensor_set_grad(sb_context *context, sb_tensor *tensor, const sb_te
         SBI_TRY(status);
     }
     if (tensor->node) {
+        sbi_lock_take(SBI_LOCK_TAPE);
         exchange_grad(tensor->node, &own);
+        sbi_lock_drop(SBI_LOCK_TAPE);
     }
     sb_tensor_release(own);
     return SB_OK;

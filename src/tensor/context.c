@@ -171,6 +171,13 @@ sb_status sb_context_set_grad_enabled(sb_context *context, bool enabled) {
     return SB_OK;
 }
 
+sb_status sb_empty_cache(sb_context *context) {
+    SBI_TRY(resolve(&context));
+    const sbi_device *device = context->device;
+    device->backend->trim();
+    return SB_OK;
+}
+
 sb_status sb_context_get_info(sb_context *context, sb_context_info *info) {
     SBI_REQUIRE(info);
     SBI_TRY(resolve(&context));

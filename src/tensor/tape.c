@@ -1,16 +1,15 @@
 #include "tensor/tape.h"
 
 #include <assert.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/integer.h"
+#include "base/lock.h"
 #include "base/memory.h"
 #include "samebits/autograd.h"
 
 static _Thread_local sbi_tape_mode thread_mode;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 sbi_tape_mode sbi_tape_set_mode(sbi_tape_mode mode) {
     const sbi_tape_mode before = thread_mode;
@@ -21,24 +20,6 @@ sbi_tape_mode sbi_tape_set_mode(sbi_tape_mode mode) {
 bool sbi_tape_is_recording(const sbi_call *call) {
     return thread_mode == SBI_TAPE_AS_CONTEXT ? call->context->grad_enabled
                                               : thread_mode == SBI_TAPE_ON;
-}
-
-static void take_lock(void) {
-    pthread_mutex_lock(&lock);
-}
-
-static void guard_forks(void) {
-    pthread_atfork(take_lock, sbi_tape_unlock, sbi_tape_unlock);
-}
-
-void sbi_tape_lock(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, guard_forks);
-    take_lock();
-}
-
-void sbi_tape_unlock(void) {
-    pthread_mutex_unlock(&lock);
 }
 
 /* One block holds the node, its inputs and its state. */
@@ -148,14 +129,14 @@ static sb_status check_saved(const sbi_node *node) {
 }
 
 sb_status sbi_node_check(sbi_node *node) {
-    sbi_tape_lock();
+    sbi_lock_take(SBI_LOCK_TAPE);
     const sb_status status = check_saved(node);
-    sbi_tape_unlock();
+    sbi_lock_drop(SBI_LOCK_TAPE);
     return status;
 }
 
 sb_status sbi_node_take(sbi_node *node, bool keep, sb_tensor *saved[SBI_MAX_SAVED]) {
-    sbi_tape_lock();
+    sbi_lock_take(SBI_LOCK_TAPE);
     const sb_status status = check_saved(node);
     for (int slot = 0; slot < SBI_MAX_SAVED; slot++) {
         saved[slot] = status == SB_OK ? node->saved[slot] : NULL;
@@ -166,7 +147,7 @@ sb_status sbi_node_take(sbi_node *node, bool keep, sb_tensor *saved[SBI_MAX_SAVE
             node->spent = true;
         }
     }
-    sbi_tape_unlock();
+    sbi_lock_drop(SBI_LOCK_TAPE);
     return status;
 }
 
@@ -211,8 +192,8 @@ sb_status sb_tensor_set_requires_grad(sb_tensor *tensor, bool required) {
 
 sb_tensor *sb_tensor_grad(const sb_tensor *tensor) {
     sbi_node *node = tensor->node;
-    sbi_tape_lock();
+    sbi_lock_take(SBI_LOCK_TAPE);
     sb_tensor *grad = node ? sb_tensor_retain(node->grad) : NULL;
-    sbi_tape_unlock();
+    sbi_lock_drop(SBI_LOCK_TAPE);
     return grad;
 }

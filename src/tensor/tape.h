@@ -18,7 +18,7 @@ struct sbi_node {
 
     /* A leaf, which has no rule. */
     atomic_bool frozen; /* it no longer requires gradients */
-    sb_tensor *grad;    /* under the tape's lock */
+    sb_tensor *grad;    /* under SBI_LOCK_TAPE */
 
     /* A result. */
     const char *name;
@@ -26,7 +26,7 @@ struct sbi_node {
     void *state;
     size_t input_count;
     sbi_node **inputs;               /* NULL where no gradient is wanted */
-    sb_tensor *saved[SBI_MAX_SAVED]; /* under the tape's lock */
+    sb_tensor *saved[SBI_MAX_SAVED]; /* under SBI_LOCK_TAPE */
     uint64_t versions[SBI_MAX_SAVED];
     bool spent; /* a backward pass has freed the saved tensors */
 
@@ -72,9 +72,5 @@ void sbi_node_release(sbi_node *node);
 sb_status sbi_node_check(sbi_node *node);
 /* The same, and gives references to them. Unless `keep`, the node lets go of its own. */
 sb_status sbi_node_take(sbi_node *node, bool keep, sb_tensor *saved[SBI_MAX_SAVED]);
-
-/* Guards what threads may share through a node. No tensor is released while it is held. */
-void sbi_tape_lock(void);
-void sbi_tape_unlock(void);
 
 #endif

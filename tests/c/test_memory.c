@@ -59,7 +59,7 @@ static void *make_attempt(void *argument) {
     a->reached = atomic_exchange(&countdown, -1) < 0;
     if (!a->reached) {
         OK(status);
-    } else if (status != SB_OK || a->threads == 1) { /* a call can do without some workers */
+    } else if (status != SB_OK) { /* a call can do without some workers, and may try again */
         FAILS(status, SB_ERROR_MEMORY, "out of memory");
         OK(a->call(a->index, 1));
     }
@@ -68,8 +68,10 @@ static void *make_attempt(void *argument) {
 
 static void fail_each_allocation(attempt a) {
     for (a.reached = true; a.reached; a.failing++) {
+        OK(sb_empty_cache(NULL));
         const int64_t before = live;
         in_new_thread(make_attempt, &a);
+        OK(sb_empty_cache(NULL));
         /* Workers keep their scratch memory. */
         CHECK(a.threads > 1 || live == before,
               "%" PRId64 " bytes leak in case %zu when allocation %" PRId64 " fails", live - before,

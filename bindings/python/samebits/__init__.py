@@ -20,7 +20,7 @@ from ._shapes import *
 from ._tensor import Tensor
 from ._digest import digest
 from ._matmul import Packed, linear, matmul, pack
-from ._settings import get_num_threads, info, set_num_threads
+from ._settings import empty_cache, get_num_threads, info, set_num_threads
 
 __version__: str = _core.VERSION
 

@@ -32,3 +32,8 @@ def set_num_threads(n: SupportsIndex) -> None:
 def get_num_threads() -> int:
     """The most threads that one call uses."""
     return _core.info()["threads"]
+
+
+def empty_cache() -> None:
+    """Give the system back the memory of freed tensors, which is otherwise kept for reuse."""
+    _core.empty_cache()

@@ -153,6 +153,13 @@ static PyObject *core_set_recording(PyObject *module, PyObject *on) {
     return PyBool_FromLong(before != SBI_TAPE_OFF);
 }
 
+static PyObject *core_empty_cache(PyObject *module, PyObject *unused) {
+    (void)module;
+    (void)unused;
+    const sb_status status = sb_empty_cache(NULL);
+    return status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
+}
+
 static PyObject *core_dtype_names(PyObject *module, PyObject *unused) {
     (void)module;
     (void)unused;
@@ -184,6 +191,7 @@ bool sbi_py_init_tensor(PyObject *module) {
     static PyMethodDef functions[] = {
         {"set_tensor_type", core_set_tensor_type, METH_O},
         {"set_recording", core_set_recording, METH_O},
+        {"empty_cache", core_empty_cache, METH_NOARGS},
         {"dtype_names", core_dtype_names, METH_NOARGS},
         {NULL},
     };
