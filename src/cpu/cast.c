@@ -110,7 +110,8 @@ static void cast_piece(const sbi_kernels *kernels, piece *restrict out, sb_dtype
     const int64_t n = from.n;
     piece between;
     const float *floats = from.data;
-    if (dtype == SB_BOOL && from.dtype != SB_FLOAT64 && (from.dtype != SB_FLOAT32 || from.stride != 1)) {
+    if (dtype == SB_BOOL && from.dtype != SB_FLOAT64 &&
+        (from.dtype != SB_FLOAT32 || from.stride != 1)) {
         kernels->to_float(between.floats, 1, from);
         floats = between.floats;
     }

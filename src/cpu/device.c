@@ -74,7 +74,8 @@ SBI_PRIMITIVES(DEFINE)
 #define ENTRY(name) .name = guarded_##name,
 
 static const sbi_backend backend = {.allocate = sbi_storage_allocate,
-                                    .free = sbi_storage_free, .trim = sbi_storage_trim,
+                                    .free = sbi_storage_free,
+                                    .trim = sbi_storage_trim,
                                     .read = sbi_cpu_read,
                                     .write = write_view,
                                     .copy = copy,

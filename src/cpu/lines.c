@@ -7,7 +7,7 @@ enum {
     TASK_ELEMENTS = 1 << 15,
     STRIP_ROWS = 16,
     CROSSED_COLUMNS = 128, /* a tile's width where the views run along different axes */
-    SHORT_LINE = 8        /* lines shorter than this are crossed instead, if that makes them long */
+    SHORT_LINE = 8 /* lines shorter than this are crossed instead, if that makes them long */
 };
 
 /* Tasks are runs of tiles of the last two axes. */
@@ -84,7 +84,8 @@ static void visit_strip(const walk *w, sbi_line *lines, const int64_t *row_steps
         if (i > 0 && steps[i] == sizeof(float) && sbi_abs(line->stride) > STRIP_ROWS &&
             line->n <= CROSSED_COLUMNS && line->dtype == SB_FLOAT32) {
             sbi_cpu_kernels(w->exec)->pack(turned[i - 1][0], CROSSED_COLUMNS, 0,
-                                           (sbi_matrix){(float *)line->data, 1, line->stride}, rows, line->n);
+                                           (sbi_matrix){(float *)line->data, 1, line->stride}, rows,
+                                           line->n);
             *line = (sbi_line){turned[i - 1], 1, line->n, line->dtype};
             steps[i] = sizeof turned[0][0];
         }
