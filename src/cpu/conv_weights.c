@@ -264,8 +264,8 @@ static sb_status run(plan *p) {
     const sbi_counters taps = {{c->channels, c->axes[0].taps, c->axes[1].taps},
                                {p->stage.channel, p->stage.axes[0].tap, p->stage.axes[1].tap}};
     sbi_count_offsets(p->rows, taps, 0, rows);
-    const bool shares_depth = p->threads > 1 && p->blocks > 3 &&
-                              c->units * rows * c->columns / p->threads < FEW_OUTPUTS;
+    const bool shares_depth =
+        p->threads > 1 && p->blocks > 3 && c->units * rows * c->columns / p->threads < FEW_OUTPUTS;
     cut_parts(p, c->units * (shares_depth ? p->blocks : 1));
     return shares_depth ? run_rounds(p) : sbi_parallel_for(p->threads, count_parts(p), run_part, p);
 }

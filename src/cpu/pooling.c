@@ -154,13 +154,13 @@ static sb_status run_task(const void *argument, int64_t index) {
     list_windows(p, 0, t.results, t.inputs.start, row, windows);
     list_windows(p, 1, (range){0, a->y.shape[3]}, 0, lanes, windows + rows);
     run_band(p, &t,
-             &(sbi_pooling_band){.x = room.data,
-                                 .x_grad = room.data + inputs,
-                                 .y = room.data + inputs * (1 + a->backward),
-                                 .count = {rows, a->y.shape[3]},
-                                 .windows = {windows, windows + rows},
-                                 .tap = {sbi_times(a->axes[0].dilation, row),
-                                         a->axes[1].dilation * lanes}});
+             &(sbi_pooling_band){
+                 .x = room.data,
+                 .x_grad = room.data + inputs,
+                 .y = room.data + inputs * (1 + a->backward),
+                 .count = {rows, a->y.shape[3]},
+                 .windows = {windows, windows + rows},
+                 .tap = {sbi_times(a->axes[0].dilation, row), a->axes[1].dilation * lanes}});
     sbi_room_release(room);
     return sbi_exec_check(p->exec);
 }

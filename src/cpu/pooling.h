@@ -1,5 +1,5 @@
-/* Pooling with a plane in each lane. A band of rows is staged as [row][column][lane], so the kernels
- * are the plain loops over windows, whatever their shape. */
+/* Pooling with a plane in each lane. A band of rows is staged as [row][column][lane], so the
+ * kernels are the plain loops over windows, whatever their shape. */
 #ifndef SBI_CPU_POOLING_H
 #define SBI_CPU_POOLING_H
 

@@ -38,8 +38,8 @@ static sb_status run_pass(const sbi_frame *frame, const settings *s, sbi_conv_pa
 static sb_status factor_gradient(sbi_frame *frame, const sbi_backward *step, int factor) {
     const sbi_node *like = step->inputs[factor];
     const sbi_view *views[3] = {[2] = &step->grad->view};
-    SBI_TRY(sbi_frame_float_input(frame, "a saved input", step->saved[1 - factor],
-                                  &views[1 - factor]));
+    SBI_TRY(
+        sbi_frame_float_input(frame, "a saved input", step->saved[1 - factor], &views[1 - factor]));
     SBI_TRY(sbi_frame_output(frame, &step->grads[factor], SB_FLOAT32, like->ndim, like->shape,
                              &views[factor]));
     if (sbi_view_count(views[factor]) == 0) {

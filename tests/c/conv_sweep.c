@@ -22,7 +22,7 @@ static const sbi_values *any_values(sbi_random *random) {
 
 typedef struct shape {
     int dims;
-    int64_t batch; /* -1 for no such axis */
+    int64_t batch;                     /* -1 for no such axis */
     int64_t groups, channels, outputs; /* the last two of a group */
     int64_t size[2], kernel[2];
     double params[12];

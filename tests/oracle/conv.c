@@ -17,9 +17,9 @@ static problem begin(const sb_tensor *const *inputs, const double *params) {
     p.y = (image){p.x.batch, p.weight.batch};
     for (int i = 0; i < 2; i++) {
         const slide a = p.axes[i] = slide_of(params, dims, i);
-        p.y.size[i] =
-            (p.x.size[i] + a.before + a.after - (p.weight.size[i] - 1) * a.dilation - 1) / a.stride +
-            1;
+        p.y.size[i] = (p.x.size[i] + a.before + a.after - (p.weight.size[i] - 1) * a.dilation - 1) /
+                          a.stride +
+                      1;
     }
     p.outputs = p.y.channels / (int64_t)params[8];
     p.x_values = oracle_floats(inputs[0]);

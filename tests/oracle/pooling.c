@@ -21,8 +21,8 @@ typedef struct problem {
 } problem;
 
 static int64_t count_windows(int64_t size, int64_t kernel, slide a, bool ceil_mode) {
-    const double steps = (double)(size + a.before + a.after - (kernel - 1) * a.dilation - 1) /
-                         (double)a.stride;
+    const double steps =
+        (double)(size + a.before + a.after - (kernel - 1) * a.dilation - 1) / (double)a.stride;
     const int64_t last = (int64_t)(ceil_mode ? ceil(steps) : floor(steps));
     return ceil_mode && last * a.stride - a.before >= size ? last : last + 1;
 }

@@ -61,12 +61,9 @@ INLINE void average_backward_step(const sbi_pooling_band *b, window w, const flo
 
 INLINE window window_at(const sbi_pooling_band *b, int64_t i, int64_t j) {
     const sbi_window down = b->windows[0][i], across = b->windows[1][j];
-    return (window){down.offset + across.offset,
-                    down.taps,
-                    across.taps,
-                    b->tap[0],
-                    b->tap[1],
-                    (float)(down.counted * across.counted)};
+    return (window){
+        down.offset + across.offset,           down.taps, across.taps, b->tap[0], b->tap[1],
+        (float)(down.counted * across.counted)};
 }
 
 #define DEFINE_KERNEL(name)                                                                        \
