@@ -153,9 +153,11 @@ static sb_status pick(const sbi_exec *exec, const sbi_gather_args *args) {
     const int threads = sbi_threads_for(exec, elements, TASK_ELEMENTS);
     if (length <= 1) {
         int64_t step = args->step;
+        sbi_view table = args->table; /* as integers, which the visit never replaces with a copy */
+        table.dtype = table.dtype == SB_FLOAT32 ? SB_UINT32 : table.dtype;
         return sbi_visit_lines(exec, threads,
-                               (const sbi_view *const[]){&args->picked, &args->index, &args->table},
-                               3, pick_line, &step);
+                               (const sbi_view *const[]){&args->picked, &args->index, &table}, 3,
+                               pick_line, &step);
     }
     const int64_t size = (int64_t)sb_dtype_size(args->picked.dtype);
     const rows r = {.exec = exec,

@@ -106,10 +106,16 @@ static sb_status reduce(sbi_frame *frame, sb_tensor **out, const char *name, con
     SBI_TRY(sbi_frame_record(
         frame,
         &(sbi_record){name, reduce_rule, SBI_INPUTS(edges->x, edges->weights), SBI_STATE(&s)}));
+    const bool extreme = is_extreme(s.op);
+    if (extreme && frame->node && sb_tensor_count(edges->to) > INT32_MAX) { /* ties are int32 */
+        return SBI_FAIL(SB_ERROR_VALUE,
+                        "%s: there are %" PRId64 " edges, but a max or a min has a gradient only "
+                        "for fewer than 2^31",
+                        name, sb_tensor_count(edges->to));
+    }
     sbi_view result = edges->x->view;
     result.shape[0] = s.destinations;
     SBI_TRY(sbi_frame_scatter(frame, out, s.op, edges, result.ndim, result.shape));
-    const bool extreme = is_extreme(s.op);
     SBI_TRY(sbi_frame_save(frame, SAVED_TO, edges->to));
     SBI_TRY(sbi_frame_save(frame, SAVED_FROM, edges->from));
     SBI_TRY(sbi_frame_save(frame, SAVED_WEIGHTS,
