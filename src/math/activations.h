@@ -19,7 +19,7 @@ INLINE vf vf_silu_grad(vf g, vf x) {
 
 /* Worst error over all 2^32 inputs: @softplus. */
 INLINE vf vf_softplus(vf x) {
-    return vf_larger(vf_splat(0), x) + vf_log1p(vf_exp(-vf_abs(x)));
+    return vf_larger(vf_splat(0), x) + vf_log1p(vf_exp_nonpositive(-vf_abs(x)));
 }
 
 INLINE vf vf_softplus_grad(vf g, vf x) {

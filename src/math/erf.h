@@ -20,7 +20,7 @@ INLINE vf vf_erf(vf x) {
 }
 
 INLINE vf vf_erf_grad(vf g, vf x) {
-    return g * (vf_splat(0x1.20dd76p0f) * vf_exp(-(x * x)));
+    return g * (vf_splat(0x1.20dd76p0f) * vf_exp_nonpositive(-(x * x)));
 }
 
 #endif

@@ -4,6 +4,7 @@
 #define SBI_MATH_EXP2_H
 
 #include "math/exp.h"
+#include "math/polynomial.h"
 
 /* For formulas in which this error is damped, or is one among several. */
 INLINE vf vf_exp2_fraction(vf r) {

@@ -6,7 +6,7 @@
 
 /* Worst error over all 2^32 inputs: @sigmoid. */
 INLINE vf vf_sigmoid(vf x) {
-    const vf e = vf_exp(-vf_abs(x));
+    const vf e = vf_exp_nonpositive(-vf_abs(x));
     return vf_select(vf_greater(vf_splat(0), x), e, vf_splat(1)) / (e + vf_splat(1));
 }
 
