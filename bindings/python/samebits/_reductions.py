@@ -1,30 +1,133 @@
-"""Reductions along axes."""
+"""Reductions along axes, running sums and the mean squared error.
 
-from collections.abc import Sequence
+`axis` is one axis, a sequence of them, or None for all. Several count as one, in C order.
+"""
+
 from operator import index
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, Literal, SupportsIndex, TypeAlias
 
 from ._arrays import Array, Out, call
 
-__all__ = ["mean", "sum"]
+__all__ = [
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "cumsum",
+    "max",
+    "mean",
+    "min",
+    "mse_loss",
+    "std",
+    "sum",
+    "var",
+]
 
-Axes: TypeAlias = SupportsIndex | Sequence[SupportsIndex] | None
+Axes: TypeAlias = SupportsIndex | tuple[int, ...] | list[int] | range | None
+Reduction: TypeAlias = Literal["mean", "sum", "none"]
+
+_REDUCTIONS = ("mean", "sum", "none")  # in the order of sb_reduction
 
 
 def _over(axis: Axes, keepdims: bool) -> tuple[int, ...]:
     """The parameters keepdims, all and #axes."""
     if axis is None:
         return (keepdims, True, 0)
-    if isinstance(axis, Sequence):
+    if isinstance(axis, (tuple, list, range)):
         return (keepdims, False, len(axis), *map(index, axis))
     return (keepdims, False, 1, index(axis))
 
 
+def _correction(ddof: float, correction: float | None) -> float:
+    if correction is not None and ddof:
+        raise ValueError("ddof and correction are two names for one number: give only one")
+    return ddof if correction is None else correction
+
+
+def reduction_number(op: str, reduction: Reduction) -> int:
+    """A loss's `reduction` as the library takes it."""
+    if reduction not in _REDUCTIONS:
+        raise ValueError(f"{op}: reduction is {reduction!r}, but must be 'mean', 'sum' or 'none'")
+    return _REDUCTIONS.index(reduction)
+
+
 def sum(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
-    """The sum along an axis, several, or all: float32, or int64 for integers and bools."""
+    """The float32 sum, or for integers and bools the int64 one, which wraps."""
     return call("sum", (x,), _over(axis, keepdims), (out,))
 
 
 def mean(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """The float32 sum divided by the count."""
     return call("mean", (x,), _over(axis, keepdims), (out,))
+
+
+def max(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
+    """The greatest element, or NaN if there is one. Ties share the gradient equally."""
+    return call("max", (x,), _over(axis, keepdims), (out,))
+
+
+def min(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
+    """The least element, or NaN if there is one. Ties share the gradient equally."""
+    return call("min", (x,), _over(axis, keepdims), (out,))
+
+
+def argmax(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
+    """The int64 position of the first NaN, or else of the first greatest element."""
+    return call("argmax", (x,), _over(axis, keepdims), (out,))
+
+
+def argmin(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
+    """The int64 position of the first NaN, or else of the first least element."""
+    return call("argmin", (x,), _over(axis, keepdims), (out,))
+
+
+def any(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
+    """Whether some element is not zero."""
+    return call("any", (x,), _over(axis, keepdims), (out,))
+
+
+def all(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
+    """Whether no element is zero."""
+    return call("all", (x,), _over(axis, keepdims), (out,))
+
+
+def var(
+    x: Array,
+    axis: Axes = None,
+    keepdims: bool = False,
+    *,
+    ddof: float = 0,
+    correction: float | None = None,
+    out: Out | None = None,
+) -> Any:
+    """The sum of squared deviations from the mean, divided by `n - ddof`.
+
+    `correction` is another name for `ddof`. The default is NumPy's 0; PyTorch's is 1.
+    """
+    return call("var", (x,), (_correction(ddof, correction), *_over(axis, keepdims)), (out,))
+
+
+def std(
+    x: Array,
+    axis: Axes = None,
+    keepdims: bool = False,
+    *,
+    ddof: float = 0,
+    correction: float | None = None,
+    out: Out | None = None,
+) -> Any:
+    """The square root of `var`."""
+    return call("std", (x,), (_correction(ddof, correction), *_over(axis, keepdims)), (out,))
+
+
+def cumsum(x: Array, axis: SupportsIndex, *, out: Out | None = None) -> Any:
+    """Running sums along an axis: compensated float32, or int64 for integers and bools."""
+    return call("cumsum", (x,), (index(axis),), (out,))
+
+
+def mse_loss(x: Array, target: Array, reduction: Reduction = "mean") -> Any:
+    """The mean or the sum of `(x - target) ** 2`, or with "none" each term.
+
+    The shapes must be equal: nothing is broadcast.
+    """
+    return call("mse_loss", (x, target), (reduction_number("mse_loss", reduction),))
