@@ -50,7 +50,8 @@ static void draw_shape(sbi_random *random, call *c, int least_ndim, int64_t most
 }
 
 static sbi_values draw_values(sbi_random *random) {
-    static const sb_dtype integers[] = {SB_INT64, SB_INT32, SB_INT8, SB_UINT8, SB_INT16, SB_UINT16, SB_UINT32, SB_UINT64};
+    static const sb_dtype integers[] = {SB_INT64, SB_INT32,  SB_INT8,   SB_UINT8,
+                                        SB_INT16, SB_UINT16, SB_UINT32, SB_UINT64};
     static const sbi_values unusual[] = {
         {sbi_fill_floats, .low = -152, .high = -147}, /* subnormals and zeros, with many ties */
         {sbi_fill_floats, .low = -200, .high = -200},
@@ -82,7 +83,8 @@ static int64_t draw_axes(sbi_random *random, const call *c, double *params) {
     int count = 0;
     int64_t terms = 1;
     for (int axis = c->ndim - 1; axis >= 0; axis--) {
-        if (params[1] != 0 || ONE_IN(random, 2) || (axis == 0 && count == 0 && !ONE_IN(random, 4))) {
+        if (params[1] != 0 || ONE_IN(random, 2) ||
+            (axis == 0 && count == 0 && !ONE_IN(random, 4))) {
             params[3 + count++] = axis - (ONE_IN(random, 2) ? c->ndim : 0);
             terms *= c->shape[axis];
         }
@@ -122,9 +124,13 @@ static void check_call(sbi_random *random, const call *c, bool valid, bool gradi
         const sbi_values target = ONE_IN(random, 2) ? ordinary : draw_values(random);
         inputs[1] = new_input(random, &target, c->how, c->ndim, c->shape);
     }
-    note("%s of %s %s with strides %s; parameters %g %g %g %g %g", c->name, sb_dtype_name(c->values.dtype), sbi_shape_text(c->ndim, c->shape).text, sbi_shape_text(c->ndim, sb_tensor_strides(inputs[0])).text, c->params[0], c->params[1], c->params[2], c->params[3], c->params[4]);
+    note("%s of %s %s with strides %s; parameters %g %g %g %g %g", c->name,
+         sb_dtype_name(c->values.dtype), sbi_shape_text(c->ndim, c->shape).text,
+         sbi_shape_text(c->ndim, sb_tensor_strides(inputs[0])).text, c->params[0], c->params[1],
+         c->params[2], c->params[3], c->params[4]);
     const int64_t work = 100 * c->count;
-    CHECK(check_op(random, c->name, inputs, c->params, c->how, work) == valid, "the oracle differs on whether this is valid");
+    CHECK(check_op(random, c->name, inputs, c->params, c->how, work) == valid,
+          "the oracle differs on whether this is valid");
     if (valid && gradients && c->values.dtype == SB_FLOAT32 && oracle_find_rule(c->name)) {
         const bool both = binary && sb_tensor_dtype(inputs[1]) == SB_FLOAT32;
         const unsigned wanted = both ? 1 + (unsigned)random_below(random, 3) : 1;
@@ -134,10 +140,10 @@ static void check_call(sbi_random *random, const call *c, bool valid, bool gradi
 }
 
 static void sweep(const char *name, int count, uint32_t seed) {
-    sbi_random random;
-    sbi_random_seed(&random, seed);
+    sbi_random random = sbi_random_seeded(seed);
     for (int round = 0; round < count; round++) {
-        call c = {name, .how = (arrangement)random_below(&random, 3), .values = draw_values(&random)};
+        call c = {name, .how = (arrangement)random_below(&random, 3),
+                  .values = draw_values(&random)};
         const bool has_axis = is(&c, "topk") || is(&c, "cumsum") || strstr(name, "sort");
         draw_shape(&random, &c, has_axis, round % 16 == 15 ? 70000 : 5000);
         check_call(&random, &c, draw_params(&random, &c), true);
@@ -156,8 +162,7 @@ static void check_large(void) {
         {"cumsum", 2, {130, 1030}, 1 << 17, PLAIN, ordinary, {0}},
         {"topk", 1, {210000}, 1 << 18, PLAIN, ordinary, {50, 0, 1}},
     };
-    sbi_random random;
-    sbi_random_seed(&random, 99);
+    sbi_random random = sbi_random_seeded(99);
     for (size_t i = 0; i < SBI_COUNT(calls); i++) {
         check_call(&random, &calls[i], true, false);
     }
@@ -175,7 +180,10 @@ static void check_ones(void) {
     sb_tensor_release(one);
 }
 
-#define AXES(count, ...) &(sb_reduce_options) { sizeof(sb_reduce_options), (const int[]){__VA_ARGS__}, count }
+#define AXES(count, ...)                                                                           \
+    &(sb_reduce_options) {                                                                         \
+        sizeof(sb_reduce_options), (const int[]){__VA_ARGS__}, count                               \
+    }
 
 static void check_arguments(void) {
     sb_tensor *x, *empty, *endless = NULL, *out = NULL, *indices = NULL;
@@ -193,7 +201,8 @@ static void check_arguments(void) {
     FAILS(sb_cumsum(NULL, &out, x, -3), SB_ERROR_VALUE, "cumsum: axis is -3");
     FAILS(sb_mse_loss(NULL, &out, x, empty, SB_REDUCTION_SUM), SB_ERROR_VALUE, "target (3, 0)");
     FAILS(sb_mse_loss(NULL, &out, x, x, (sb_reduction)3), SB_ERROR_VALUE, "reduction is 3");
-    FAILS(sb_topk(NULL, &out, &indices, x, 4, 0, true), SB_ERROR_VALUE, "k is 4, but must be 0 to 3");
+    FAILS(sb_topk(NULL, &out, &indices, x, 4, 0, true), SB_ERROR_VALUE,
+          "k is 4, but must be 0 to 3");
     FAILS(sb_topk(NULL, &out, &indices, x, -1, 0, true), SB_ERROR_VALUE, "k is -1");
     FAILS(sb_sort(NULL, &out, NULL, x, 0, false), SB_ERROR_VALUE, "must not be NULL");
     FAILS(sb_argsort(NULL, &out, endless, 1, false), SB_ERROR_VALUE, "fewer than 2^32");
@@ -204,7 +213,9 @@ static void check_arguments(void) {
 }
 
 int main(void) {
-    static const char *const names[] = {"sum", "sum", "mean", "max", "min", "argmax", "argmin", "any", "all", "var", "std", "cumsum", "cumsum", "mse_loss", "sort", "argsort", "topk", "topk"};
+    static const char *const names[] = {"sum",    "sum",      "mean", "max",     "min",  "argmax",
+                                        "argmin", "any",      "all",  "var",     "std",  "cumsum",
+                                        "cumsum", "mse_loss", "sort", "argsort", "topk", "topk"};
     check_arguments();
     for (uint32_t i = 0; i < SBI_COUNT(names); i++) {
         sweep(names[i], rounds(48), i);

@@ -13,7 +13,9 @@ typedef struct element {
 
 static int compare(const void *left, const void *right) {
     const element *a = left, *b = right;
-    const int order = isnan(a->value) || isnan(b->value) ? !!isnan(a->value) - !!isnan(b->value) : (a->value > b->value) - (a->value < b->value);
+    const int order = isnan(a->value) || isnan(b->value)
+                          ? !!isnan(a->value) - !!isnan(b->value)
+                          : (a->value > b->value) - (a->value < b->value);
     return order != 0 ? order * a->direction : (a->index > b->index) - (a->index < b->index);
 }
 
@@ -55,7 +57,8 @@ static sorted sort(const sb_tensor *x, double k, double axis_param, double desce
 
 /* A float32 is moved as bits, so that a NaN stays as it is. */
 static bool deliver(oracle_array *out, const sb_tensor *x, sorted s) {
-    out[0] = oracle_array_new(s.integers ? sb_tensor_dtype(x) : SB_FLOAT32, s.indices.ndim, s.indices.shape);
+    out[0] = oracle_array_new(s.integers ? sb_tensor_dtype(x) : SB_FLOAT32, s.indices.ndim,
+                              s.indices.shape);
     out[1] = s.indices;
     for (int64_t i = 0; i < out[0].count; i++) {
         if (sb_tensor_dtype(x) != SB_FLOAT32) {
@@ -97,11 +100,13 @@ static bool run_topk(oracle_array *out, const sb_tensor *const *in, const double
     return deliver(out, in[0], sort(in[0], params[0], params[1], params[2]));
 }
 
-static void rule_sort(oracle_array *grads, const float *g, const sb_tensor *const *in, const double *params) {
+static void rule_sort(oracle_array *grads, const float *g, const sb_tensor *const *in,
+                      const double *params) {
     send_back(grads, g, in[0], sort(in[0], -1, params[0], params[1]));
 }
 
-static void rule_topk(oracle_array *grads, const float *g, const sb_tensor *const *in, const double *params) {
+static void rule_topk(oracle_array *grads, const float *g, const sb_tensor *const *in,
+                      const double *params) {
     send_back(grads, g, in[0], sort(in[0], params[0], params[1], params[2]));
 }
 

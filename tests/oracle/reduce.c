@@ -55,7 +55,18 @@ static uint64_t integer_bits(long double x) {
     return x < 0 ? (uint64_t)(int64_t)x : (uint64_t)x;
 }
 
-typedef enum kind { SUM, MEAN, MAX, MIN, ARGMAX, ARGMIN, ANY, ALL, VAR, STD } kind;
+typedef enum kind {
+    SUM,
+    MEAN,
+    MAX,
+    MIN,
+    ARGMAX,
+    ARGMIN,
+    ANY,
+    ALL,
+    VAR,
+    STD
+} kind;
 
 static long double reduce_row(kind op, oracle_rows rows, int64_t row, float correction) {
     const int64_t n = rows.n;
@@ -109,7 +120,8 @@ static bool reduce(kind op, oracle_array *out, const sb_tensor *x, const double 
     return valid;
 }
 
-static void row_gradient(kind op, float *dx, oracle_rows rows, int64_t row, float g, float correction) {
+static void row_gradient(kind op, float *dx, oracle_rows rows, int64_t row, float g,
+                         float correction) {
     const int64_t n = rows.n;
     const float *x = rows.floats + row * n, y = (float)reduce_row(op, rows, row, correction);
     const float mean = mean_of(x, n), slope = op == VAR ? g + g : y == 0 ? 0 : g / y;
@@ -126,7 +138,8 @@ static void row_gradient(kind op, float *dx, oracle_rows rows, int64_t row, floa
     }
 }
 
-static void reduce_rule(kind op, oracle_array *dx, const float *g, const sb_tensor *x, const double *params) {
+static void reduce_rule(kind op, oracle_array *dx, const float *g, const sb_tensor *x,
+                        const double *params) {
     const float correction = op >= VAR ? (float)*params++ : 0;
     oracle_array like;
     const oracle_rows rows = rows_over(x, params, &like);
@@ -137,14 +150,15 @@ static void reduce_rule(kind op, oracle_array *dx, const float *g, const sb_tens
     oracle_rows_free(rows);
 }
 
-#define FORWARD(name, op) \
-    static bool run_##name(oracle_array *out, const sb_tensor *const *in, const double *params) { \
-        return reduce(op, out, in[0], params); \
+#define FORWARD(name, op)                                                                          \
+    static bool run_##name(oracle_array *out, const sb_tensor *const *in, const double *params) {  \
+        return reduce(op, out, in[0], params);                                                     \
     }
-#define BOTH(name, op) \
-    FORWARD(name, op) \
-    static void rule_##name(oracle_array *grads, const float *g, const sb_tensor *const *in, const double *params) { \
-        reduce_rule(op, grads, g, in[0], params); \
+#define BOTH(name, op)                                                                             \
+    FORWARD(name, op)                                                                              \
+    static void rule_##name(oracle_array *grads, const float *g, const sb_tensor *const *in,       \
+                            const double *params) {                                                \
+        reduce_rule(op, grads, g, in[0], params);                                                  \
     }
 
 BOTH(sum, SUM)
@@ -190,7 +204,8 @@ static bool run_cumsum(oracle_array *out, const sb_tensor *const *in, const doub
     return true;
 }
 
-static void rule_cumsum(oracle_array *grads, const float *g, const sb_tensor *const *in, const double *params) {
+static void rule_cumsum(oracle_array *grads, const float *g, const sb_tensor *const *in,
+                        const double *params) {
     const oracle_rows rows = oracle_rows_of(in[0], 1u << oracle_axis(in[0], params[0]));
     *grads = oracle_array_like(in[0], SB_FLOAT32);
     compensated(grads->data, g, rows, true);
@@ -219,20 +234,31 @@ static bool run_mse_loss(oracle_array *out, const sb_tensor *const *in, const do
     return true;
 }
 
-static void rule_mse_loss(oracle_array *grads, const float *g, const sb_tensor *const *in, const double *params) {
+static void rule_mse_loss(oracle_array *grads, const float *g, const sb_tensor *const *in,
+                          const double *params) {
     grads[0] = differences(in);
     grads[1] = oracle_array_like(in[1], SB_FLOAT32);
     for (int64_t i = 0; i < grads[0].count; i++) {
         const float own = g[params[0] == SB_REDUCTION_NONE ? i : 0], twice = own + own;
-        const float dx = ((float *)grads[0].data)[i] * (params[0] == SB_REDUCTION_MEAN ? twice / (float)grads[0].count : twice);
+        const float dx = ((float *)grads[0].data)[i] *
+                         (params[0] == SB_REDUCTION_MEAN ? twice / (float)grads[0].count : twice);
         oracle_put(&grads[0], i, dx);
         oracle_put(&grads[1], i, -dx);
     }
 }
 
 const oracle_entry oracle_reduce_entries[] = {
-    {"sum", run_sum, rule_sum}, {"mean", run_mean, rule_mean}, {"max", run_max, rule_max}, {"min", run_min, rule_min},
-    {"argmax", run_argmax, NULL}, {"argmin", run_argmin, NULL}, {"any", run_any, NULL}, {"all", run_all, NULL},
-    {"var", run_var, rule_var}, {"std", run_std, rule_std}, {"cumsum", run_cumsum, rule_cumsum},
-    {"mse_loss", run_mse_loss, rule_mse_loss}, {NULL, NULL, NULL},
+    {"sum", run_sum, rule_sum},
+    {"mean", run_mean, rule_mean},
+    {"max", run_max, rule_max},
+    {"min", run_min, rule_min},
+    {"argmax", run_argmax, NULL},
+    {"argmin", run_argmin, NULL},
+    {"any", run_any, NULL},
+    {"all", run_all, NULL},
+    {"var", run_var, rule_var},
+    {"std", run_std, rule_std},
+    {"cumsum", run_cumsum, rule_cumsum},
+    {"mse_loss", run_mse_loss, rule_mse_loss},
+    {NULL, NULL, NULL},
 };

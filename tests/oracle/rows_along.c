@@ -5,8 +5,15 @@
 oracle_rows oracle_rows_of(const sb_tensor *x, unsigned axes) {
     const sb_dtype type = sb_tensor_dtype(x);
     const int64_t *shape = sb_tensor_shape(x), total = sb_tensor_count(x);
-    const bool is_float = type == SB_FLOAT32 || type == SB_FLOAT64 || type == SB_FLOAT16 || type == SB_BFLOAT16;
-    oracle_rows rows = {x, !is_float, 1, 1, oracle_allocate(total, sizeof(int64_t)), oracle_allocate(total, sizeof(float)), oracle_allocate(total, sizeof(long double))};
+    const bool is_float =
+        type == SB_FLOAT32 || type == SB_FLOAT64 || type == SB_FLOAT16 || type == SB_BFLOAT16;
+    oracle_rows rows = {x,
+                        !is_float,
+                        1,
+                        1,
+                        oracle_allocate(total, sizeof(int64_t)),
+                        oracle_allocate(total, sizeof(float)),
+                        oracle_allocate(total, sizeof(long double))};
     for (int axis = 0; axis < sb_tensor_ndim(x); axis++) {
         *(axes >> axis & 1 ? &rows.n : &rows.count) *= shape[axis];
     }
