@@ -1,3 +1,71 @@
+/* Cases for convolution and pooling. Their parameters start with pairs: stride, dilation, padding
+ * before and padding after. */
 #include "verify/cases.h"
 
-const sbi_family sbi_conv_cases = {NULL, 0};
+/* Ties, both zeros, infinities, NaNs and a subnormal. */
+static const uint64_t edges[] = {0x80000000, 0x00000000, 0x80000000, 0xff800000, 0xff800000,
+                                 0xff800000, 0x3f800000, 0x3f800000, 0xbf800000, 0x00000001,
+                                 0x7f800000, 0x80000000, 0x7fc00001, 0xffa00000, 0x40490fdb,
+                                 0xbf800000, 0x80000000};
+
+static const sbi_values special = {sbi_fill_list, .period = SBI_COUNT(edges), .list = edges};
+static const sbi_values ordinary = {sbi_fill_floats, .low = -4, .high = 1};
+static const sbi_values tiny = {sbi_fill_floats, .low = -85, .high = -65};
+static const sbi_values infinite = {sbi_fill_infinities, .low = -4, .high = 1, .period = 40};
+static const sbi_values nans = {sbi_fill_nans, .low = -4, .high = 1, .period = 60};
+static const sbi_values halves = {sbi_fill_floats, SB_FLOAT16, .low = -4, .high = 1};
+
+#define C(values, ...) SBI_INPUT(&(values), SBI_C_ORDER, __VA_ARGS__)
+#define O(...) C(ordinary, __VA_ARGS__)
+#define LAID(layout, ...) SBI_INPUT(&ordinary, SBI_##layout, __VA_ARGS__)
+#define SLIDE(stride, dilation, padding)                                                           \
+    stride, stride, dilation, dilation, padding, padding, padding, padding
+
+// clang-format off
+static const sbi_case cases[] = {
+    {"conv2d_2x30x5x7_blocks", "conv2d", 1, {O(2, 30, 5, 7), O(29, 30, 3, 3), O(29)},
+     {SLIDE(1, 1, 1), 1}, "", 7},
+    {"conv2d_3x4x21x23_threads", "conv2d", 2, {O(3, 4, 21, 23), O(17, 4, 3, 3)},
+     {SLIDE(1, 1, 1), 1}, "", 3},
+    {"conv2d_1x3x9x10_stride", "conv2d", 3, {O(1, 3, 9, 10), O(70, 3, 3, 3), O(70)},
+     {SLIDE(2, 1, 1), 1}, "", 7},
+    {"conv2d_2x6x9x11_uneven", "conv2d", 4,
+     {LAID(TRANSPOSED, 2, 6, 9, 11), LAID(REVERSED, 18, 3, 2, 4), LAID(STRIDED, 18)},
+     {3, 2, 2, 2, 0, 3, 2, 1, 2}, "", 7},
+    {"conv2d_3x17x9x11_pointwise", "conv2d", 5, {O(3, 17, 9, 11), O(19, 17, 1, 1), O(19)},
+     {SLIDE(1, 1, 0), 1}, "", 7},
+    {"conv2d_2x9x7x7_shortcut", "conv2d", 6, {O(2, 9, 7, 7), O(10, 9, 1, 1)},
+     {SLIDE(2, 1, 0), 1}, "", 3},
+    {"conv2d_2x19x12x12_depthwise", "conv2d", 7, {O(2, 19, 12, 12), O(38, 1, 3, 3), O(38)},
+     {SLIDE(1, 1, 1), 19}, "", 7},
+    {"conv2d_3x6x6_special", "conv2d", 8, {C(nans, 3, 6, 6), C(infinite, 9, 3, 2, 2)},
+     {SLIDE(1, 1, 1), 1}, "", 3},
+    {"conv2d_1x2x5x5_underflow", "conv2d", 9, {C(tiny, 1, 2, 5, 5), C(tiny, 3, 2, 2, 1)},
+     {SLIDE(1, 1, 0), 1}, "", 3},
+    {"conv1d_1x260x97_pointwise", "conv1d", 10, {O(1, 260, 97), O(7, 260, 1)},
+     {SLIDE(1, 1, 0), 1}, "", 3},
+    {"conv1d_2x3x40_causal", "conv1d", 11, {C(halves, 2, 3, 40), O(5, 3, 2), O(5)},
+     {1, 1, 64, 1, 64, 0, 0, 0, 1}, "", 6},
+
+    {"max_pool2d_2x9x61x59_threads", "max_pool2d", 12, {O(2, 9, 61, 59)},
+     {SLIDE(2, 1, 1), 3, 3}, "", 1},
+    {"max_pool2d_3x7x8_special", "max_pool2d", 13, {C(special, 3, 7, 8)},
+     {1, 2, 2, 1, 2, 0, 1, 1, 2, 2, 1}, "", 1},
+    {"max_pool1d_2x3x20_special", "max_pool1d", 14, {C(special, 2, 3, 20)},
+     {SLIDE(1, 1, 1), 3, 3}, "", 1},
+    {"avg_pool2d_2x5x10x8_ceil", "avg_pool2d", 15, {LAID(STRIDED, 2, 5, 10, 8)},
+     {SLIDE(2, 1, 1), 3, 3, 1, 1}, "", 1},
+    {"avg_pool2d_3x7x8_special", "avg_pool2d", 16, {C(special, 3, 7, 8)},
+     {SLIDE(1, 1, 1), 2, 2, 0, 0}, "", 1},
+    {"avg_pool1d_2x2500_bands", "avg_pool1d", 17, {O(2, 2500)},
+     {SLIDE(3, 2, 2), 5, 5, 0, 0}, "", 1},
+    {"adaptive_avg_pool2d_2x3x10x4_uneven", "adaptive_avg_pool2d", 18,
+     {LAID(TRANSPOSED, 2, 3, 10, 4)}, {3, 7}, "", 1},
+    {"adaptive_avg_pool2d_2x5x7x7_global", "adaptive_avg_pool2d", 19, {O(2, 5, 7, 7)},
+     {1, 1}, "", 1},
+    {"adaptive_avg_pool1d_3x50_uneven", "adaptive_avg_pool1d", 20, {C(nans, 3, 50)},
+     {7}, "", 1},
+};
+// clang-format on
+
+const sbi_family sbi_conv_cases = {cases, SBI_COUNT(cases)};

@@ -60,7 +60,7 @@ INLINE void run_tile(const sbi_conv_block *p, int rows, int vectors, bool lanewi
         prefetch_l2(s.ahead[0], steps[0]);
         prefetch_l2(s.ahead[1], steps[0]);
 #pragma GCC unroll 4
-        for (const int64_t *stop = steps + LINE; steps != stop; steps++, b += PANEL) {
+        for (int k = 0; k < LINE; k++, steps++, b += PANEL) {
             step(&t, rows, vectors, lanewise, &s, *steps, b);
         }
     }

@@ -34,13 +34,17 @@ static void move_scattered(float *to, const float *from, const sbi_move_loops *l
     const int inner = loops->n[2] >= 4 ? 2 : loops->n[1] >= 4 ? 1 : 0;
     const int outer = inner == 0, middle = 3 - inner - outer;
     const int64_t n = loops->n[inner], to_step = loops->to[inner], from_step = loops->from[inner];
+    const int64_t *far = loops->outward ? loops->to : loops->from;
     for (int64_t i = 0; i < loops->n[outer]; i++) {
         for (int64_t j = 0; j < loops->n[middle]; j++) {
             float *row = to + i * loops->to[outer] + j * loops->to[middle];
             const float *source = from + i * loops->from[outer] + j * loops->from[middle];
+            for (int64_t k = 0; k < n;) {
+                prefetch_l1(loops->outward ? row : source, far[outer] + k * far[inner]);
 #pragma GCC unroll 4
-            for (int64_t k = 0; k < n; k++) {
-                row[k * to_step] = source[k * from_step];
+                for (const int64_t end = sbi_min(k + LINE / 2, n); k < end; k++) {
+                    row[k * to_step] = source[k * from_step];
+                }
             }
         }
     }
