@@ -1,0 +1,79 @@
+/* Slabs: the form in which the softmax and norm drivers hand work to their kernels. A kernel applies
+ * one formula to each element of some contiguous lines, and stores the results, or adds them along
+ * each line or down each column. */
+#ifndef SBI_CPU_SLAB_H
+#define SBI_CPU_SLAB_H
+
+#include "cpu/kernels.h"
+
+#define SBI_SLAB_VALUES 5
+
+/* Line i starts at data[i * stride]. */
+typedef struct sbi_strip {
+    float *data;
+    int64_t stride;
+} sbi_strip;
+
+typedef struct sbi_slab {
+    int64_t lines, length;
+    sbi_strip x, g, out;
+    /* The formula's other operands. A kernel reads each either by line, as values[k][line], or by
+     * column, as values[k][column + i]. */
+    const float *values[SBI_SLAB_VALUES];
+    int64_t column;
+    bool uniform;   /* every line has the first line's values */
+    int64_t ahead;  /* how many lines on a kernel prefetches */
+    float *sums[2]; /* for each line or each column; NaN is not made canonical */
+    bool continues; /* sums down columns start from what `sums` holds */
+} sbi_slab;
+
+typedef void sbi_slab_kernel(const sbi_slab *slab);
+
+/* A formula for groups that lie along lines, and for those that lie down columns. As a sum, `along`
+ * gives the contract's, of at most SBI_SUM_CHUNK elements; `down` gives one of its lanes: +0 plus
+ * each line in turn. */
+typedef struct sbi_slab_kernels {
+    sbi_slab_kernel *along, *down;
+} sbi_slab_kernels;
+
+static inline float *sbi_floats_of(const sbi_view *view) {
+    return view->memory ? (float *)view->memory + view->offset : NULL;
+}
+
+/* Every `step`th line from `line` on, each from `column` on. An absent strip stays so. */
+static inline sbi_strip sbi_strip_at(sbi_strip strip, int64_t line, int64_t step, int64_t column) {
+    return (sbi_strip){strip.data ? strip.data + line * strip.stride + column : NULL,
+                       strip.stride * step};
+}
+
+/* The same for all three strips, and for the values that are read by column. */
+static inline void sbi_slab_move(sbi_slab *slab, int64_t line, int64_t step, int64_t column) {
+    slab->x = sbi_strip_at(slab->x, line, step, column);
+    slab->g = sbi_strip_at(slab->g, line, step, column);
+    slab->out = sbi_strip_at(slab->out, line, step, column);
+    slab->column += column;
+}
+
+/* The contract's sums along lines of any length, into sums[0], and sums[1] unless that is NULL. It
+ * takes lines that are longer than a chunk one at a time, and uses SBI_SCRATCH_TASK for them. */
+sb_status sbi_slab_sum_along(const sbi_exec *exec, sbi_slab_kernel *kernel, const sbi_slab *slab);
+
+/* Does a `down` kernel's work for a part of a slab: lines first, first + 32, ..., at most 32. */
+typedef sb_status sbi_lane_visitor(const void *state, const sbi_slab *part, int64_t first);
+
+/* The contract's sums down the columns of a slab that is not empty, into sums[0], and sums[1] unless
+ * that is NULL. Each element is visited once. It uses SBI_SCRATCH_STAGE. */
+typedef struct sbi_sum_down {
+    const sbi_exec *exec;
+    int threads;
+    sbi_slab_kernel *kernel; /* unless there is a visitor */
+    sbi_lane_visitor *visit;
+    const void *state;
+    bool whole_lines; /* the visitor needs them; they are no longer than SBI_WIDEST_SUM */
+} sbi_sum_down;
+
+#define SBI_WIDEST_SUM 16384
+
+sb_status sbi_slab_sum_down(const sbi_sum_down *how, const sbi_slab *slab);
+
+#endif
