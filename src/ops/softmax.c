@@ -2,9 +2,9 @@
 #include "samebits/softmax.h"
 
 #include "base/args/softmax.h"
-#include "base/options.h"
 #include "ops/axes.h"
 #include "ops/grouping.h"
+#include "ops/reduce.h"
 
 enum {
     FEWEST_COLUMNS = 8 /* fewer are faster as rows */
@@ -113,8 +113,8 @@ sb_status sb_log_softmax(sb_context *context, sb_tensor **out, const sb_tensor *
 sb_status sb_logsumexp(sb_context *context, sb_tensor **out, const sb_tensor *x,
                        const sb_reduce_options *options) {
     SBI_REQUIRE(x);
-    sbi_reduction r;
-    SBI_TRY(sbi_reduction_read(&r, "logsumexp", &x->view, options));
+    sbi_reduce_plan r;
+    SBI_TRY(sbi_reduce_plan_for(&r, "logsumexp", &x->view, options));
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
     return sbi_frame_end(&frame,
