@@ -155,8 +155,7 @@ static void check_bad_rows(sbi_random *random) {
 }
 
 int main(void) {
-    sbi_random random;
-    sbi_random_seed(&random, 42);
+    sbi_random random = sbi_random_seeded(42);
     check_bad_rows(&random);
     check_update();
     for (int round = 0; round < rounds(150); round++) {

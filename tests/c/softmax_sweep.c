@@ -123,8 +123,7 @@ static void check_bad_arguments(sbi_random *random) {
 }
 
 int main(void) {
-    sbi_random random;
-    sbi_random_seed(&random, 41);
+    sbi_random random = sbi_random_seeded(41);
     check_bad_arguments(&random);
     for (int round = 0; round < rounds(240); round++) {
         sweep_axes(&random, round);

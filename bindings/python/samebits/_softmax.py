@@ -1,14 +1,12 @@
 """Softmax and its relatives."""
 
 from operator import index
-from typing import Any, Literal
+from typing import Any
 
 from ._arrays import Array, Out, call
-from ._reductions import Axes, _over
+from ._reductions import Axes, Reduction, _over, reduction_number
 
 __all__ = ["cross_entropy", "log_softmax", "logsumexp", "softmax"]
-
-_REDUCTIONS = ("mean", "sum", "none")  # in the order of sb_reduction
 
 
 def softmax(x: Array, axis: int = -1, *, out: Out | None = None) -> Any:
@@ -34,7 +32,7 @@ def cross_entropy(
     weight: Array | None = None,
     *,
     ignore_index: int = -100,
-    reduction: Literal["mean", "sum", "none"] = "mean",
+    reduction: Reduction = "mean",
     label_smoothing: float = 0.0,
     out: Out | None = None,
 ) -> Any:
@@ -43,7 +41,5 @@ def cross_entropy(
     Rows whose target is `ignore_index` count for nothing. `weight` has a number for each class, and
     the mean divides by the total weight of the targets.
     """
-    if reduction not in _REDUCTIONS:
-        raise ValueError(f"reduction is {reduction!r}, but must be 'mean', 'sum' or 'none'")
-    params = (_REDUCTIONS.index(reduction), index(ignore_index), label_smoothing)
+    params = (reduction_number("cross_entropy", reduction), index(ignore_index), label_smoothing)
     return call("cross_entropy", (logits, targets, weight), params, (out,))

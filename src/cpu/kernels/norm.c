@@ -10,14 +10,6 @@ enum {
     SLOPE = SBI_NORM_SLOPE
 };
 
-INLINE vf less(const operands *o, vf x, int k) {
-    return has_value(o, k) ? x - o->values[k] : x;
-}
-
-INLINE vf weighted(const operands *o, vf x) {
-    return has_value(o, WEIGHT) ? x * o->values[WEIGHT] : x;
-}
-
 INLINE vf standardized(const operands *o) {
     return less(o, o->x, MEAN) * o->values[SCALE];
 }
@@ -33,14 +25,14 @@ INLINE results square(const operands *o) {
 
 INLINE results normalize(const operands *o) {
     const vf h = standardized(o), bias = o->values[SHIFT];
-    const vf y = !has_value(o, SHIFT)   ? weighted(o, h)
-                 : has_value(o, WEIGHT) ? vf_fma(h, o->values[WEIGHT], bias)
-                                        : h + bias;
-    return (results){.out = vf_canonical(y)};
+    if (!has_value(o, SHIFT)) {
+        return stored(times(o, h, WEIGHT));
+    }
+    return has_value(o, WEIGHT) ? stored(vf_fma(h, o->values[WEIGHT], bias)) : stored(h + bias);
 }
 
 INLINE results moments(const operands *o) {
-    const vf u = weighted(o, o->g);
+    const vf u = times(o, o->g, WEIGHT);
     return (results){.terms = {u * standardized(o), u}};
 }
 
@@ -50,15 +42,15 @@ INLINE vf residual(const operands *o, vf u) {
 }
 
 INLINE results row_gradient(const operands *o) {
-    return (results){.out = vf_canonical(residual(o, weighted(o, o->g)) * o->values[SCALE])};
+    return stored(residual(o, times(o, o->g, WEIGHT)) * o->values[SCALE]);
 }
 
 INLINE results channel_gradient(const operands *o) {
-    return (results){.out = vf_canonical(weighted(o, residual(o, o->g)))};
+    return stored(times(o, residual(o, o->g), WEIGHT));
 }
 
 INLINE results scale(const operands *o) {
-    return (results){.out = vf_canonical(weighted(o, o->x))};
+    return stored(times(o, o->x, WEIGHT));
 }
 
 /* Each pass over a block of rows prefetches one of the streams that the next block will need. */

@@ -37,6 +37,25 @@ INLINE bool has_value(const operands *o, int k) {
     return o->form & (BY_LINE(k) | BY_COLUMN(k));
 }
 
+/* x less a value, and x times one; x itself if the kernel has no such value. */
+INLINE vf less(const operands *o, vf x, int k) {
+    if (has_value(o, k)) {
+        x -= o->values[k];
+    }
+    return x;
+}
+
+INLINE vf times(const operands *o, vf x, int k) {
+    if (has_value(o, k)) {
+        x *= o->values[k];
+    }
+    return x;
+}
+
+INLINE results stored(vf x) {
+    return (results){.out = vf_canonical(x)};
+}
+
 /* The operands that are the same all along a line. */
 INLINE operands start_line(unsigned form, const sbi_slab *s, int64_t line) {
     operands o = {.form = form};

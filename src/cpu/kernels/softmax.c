@@ -37,16 +37,8 @@ INLINE results products(const operands *o) {
     return (results){.terms = {o->g * o->x}};
 }
 
-INLINE vf weighted(const operands *o, vf x) {
-    return has_value(o, WEIGHT) ? x * o->values[WEIGHT] : x;
-}
-
 INLINE results surprises(const operands *o) {
-    return (results){.terms = {weighted(o, o->values[FACTOR] - (o->x - o->values[MAX]))}};
-}
-
-INLINE results stored(vf x) {
-    return (results){.out = vf_canonical(x)};
+    return (results){.terms = {times(o, o->values[FACTOR] - (o->x - o->values[MAX]), WEIGHT)}};
 }
 
 INLINE results divide(const operands *o) {
@@ -70,7 +62,7 @@ INLINE results scaled_exps(const operands *o) {
 }
 
 INLINE results smooth(const operands *o) {
-    return stored(o->x - weighted(o, o->values[FACTOR]));
+    return stored(o->x - times(o, o->values[FACTOR], WEIGHT));
 }
 
 #define BOTH_WAYS(way, sum, BY)                                                                    \
