@@ -37,7 +37,9 @@ def _training(batch_norm: Any, convert: Any, channels: int) -> Any:
 def rows() -> Iterator[Row]:
     for shape in SHAPES:
         size, inputs = f"{shape[0]}x{shape[1]}", partial(_inputs, shape)
-        yield Row(f"softmax {size}", partial(inputs, 0), sb.softmax, [partial(torch.softmax, dim=-1)])
+        yield Row(
+            f"softmax {size}", partial(inputs, 0), sb.softmax, [partial(torch.softmax, dim=-1)]
+        )
         yield Row(f"layer norm {size}", partial(inputs, 2), sb.layer_norm, [_layer_norm])
         yield Row(f"RMS norm {size}", partial(inputs, 1), sb.rms_norm, [_rms_norm])
         yield Row(

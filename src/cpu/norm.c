@@ -1,4 +1,5 @@
-/* The layer and RMS norms. Rows go through all their passes in blocks that stay in the first cache. */
+/* The layer and RMS norms. Rows go through all their passes in blocks that stay in the first cache.
+ */
 #include "cpu/norm.h"
 
 #include "base/error.h"
@@ -11,7 +12,7 @@ enum {
     BLOCK_ELEMENTS = 1024,
     BLOCK_ROWS = 32,
     TASK_ELEMENTS = 1 << 15,
-    GRAIN = 1 << 15,       /* the elements that are worth a thread */
+    GRAIN = 1 << 15,         /* the elements that are worth a thread */
     LONGEST_AHEAD = 1 << 14, /* a longer row would push the present one out of the cache */
     SUM_LANES = 32
 };

@@ -1,6 +1,6 @@
-/* Slabs: the form in which the softmax and norm drivers hand work to their kernels. A kernel applies
- * one formula to each element of some contiguous lines, and stores the results, or adds them along
- * each line or down each column. */
+/* Slabs: the form in which the softmax and norm drivers hand work to their kernels. A kernel
+ * applies one formula to each element of some contiguous lines, and stores the results, or adds
+ * them along each line or down each column. */
 #ifndef SBI_CPU_SLAB_H
 #define SBI_CPU_SLAB_H
 
@@ -61,8 +61,8 @@ sb_status sbi_slab_sum_along(const sbi_exec *exec, sbi_slab_kernel *kernel, cons
 /* Does a `down` kernel's work for a part of a slab: lines first, first + 32, ..., at most 32. */
 typedef sb_status sbi_lane_visitor(const void *state, const sbi_slab *part, int64_t first);
 
-/* The contract's sums down the columns of a slab that is not empty, into sums[0], and sums[1] unless
- * that is NULL. Each element is visited once. It uses SBI_SCRATCH_STAGE. */
+/* The contract's sums down the columns of a slab that is not empty, into sums[0], and sums[1]
+ * unless that is NULL. Each element is visited once. It uses SBI_SCRATCH_STAGE. */
 typedef struct sbi_sum_down {
     const sbi_exec *exec;
     int threads;

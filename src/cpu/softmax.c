@@ -70,7 +70,8 @@ static void find_max(block *b) {
 }
 
 static void take_logs(block *b) {
-    b->plan->all->functions->lines[SBI_MAP_log](b->factors, (const float *[]){b->factors}, b->count);
+    b->plan->all->functions->lines[SBI_MAP_log](b->factors, (const float *[]){b->factors},
+                                                b->count);
 }
 
 /* Turns the block's exps into its result. */

@@ -17,8 +17,8 @@ struct sbi_softmax_kernels {
     sbi_slab_kernels max;
 
     /* Sums. */
-    sbi_slab_kernels exps;      /* of e */
-    sbi_slab_kernels kept_exps; /* the same, with out = e */
+    sbi_slab_kernels exps;               /* of e */
+    sbi_slab_kernels kept_exps;          /* the same, with out = e */
     sbi_slab_kernel *kept_exps_dividing; /* the same along lines, with g /= FACTOR, not NaN */
     sbi_slab_kernels products;           /* of g * x */
     sbi_slab_kernel *surprises[2]; /* [weighted]: of (FACTOR - (x - MAX)) * WEIGHT, along lines */

@@ -104,7 +104,8 @@ static sb_status batch_norm(sbi_frame *frame, sb_tensor **out, sb_tensor **next,
         SBI_TRY(sbi_tensor_empty(&frame->call, updated, SB_FLOAT32, 2, (int64_t[]){2, channels}));
         args.updated = (*updated)->view;
     }
-    for (int k = 0; k < 2 && next && (count == 0 || !o->training); k++) { /* they stay as they are */
+    for (int k = 0; k < 2 && next && (count == 0 || !o->training);
+         k++) { /* they stay as they are */
         sbi_view row = *views[k];
         row.memory = args.updated.memory;
         row.offset = args.updated.offset + k * channels;

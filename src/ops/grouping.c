@@ -68,7 +68,8 @@ sb_status sbi_group_input(sbi_frame *frame, sbi_view *to, const sbi_view *from,
     if (sbi_group_view(to, from, grouping)) {
         return SB_OK;
     }
-    /* Where the first part only repeats, as in the gradient of a sum, one copy of the rest will do. */
+    /* Where the first part only repeats, as in the gradient of a sum, one copy of the rest will do.
+     */
     const int64_t outer = to->shape[0];
     sbi_view once = *from;
     bool repeats = true;
@@ -89,8 +90,8 @@ sb_status sbi_group_input(sbi_frame *frame, sbi_view *to, const sbi_view *from,
     return sbi_frame_copy(frame, &target, source);
 }
 
-sb_status sbi_group_floats(sbi_frame *frame, sbi_view *to, const char *name, const sb_tensor *tensor,
-                           sbi_grouping grouping) {
+sb_status sbi_group_floats(sbi_frame *frame, sbi_view *to, const char *name,
+                           const sb_tensor *tensor, sbi_grouping grouping) {
     if (!tensor) {
         return SB_OK;
     }

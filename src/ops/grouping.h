@@ -3,8 +3,8 @@
 #ifndef SBI_OPS_GROUPING_H
 #define SBI_OPS_GROUPING_H
 
-#include "ops/rule.h"
 #include "ops/frame.h"
+#include "ops/rule.h"
 
 /* Which of the three each axis joins. Within one, they keep their order. */
 typedef struct sbi_grouping {
@@ -23,8 +23,8 @@ sb_status sbi_group_input(sbi_frame *frame, sbi_view *to, const sbi_view *from,
                           sbi_grouping grouping);
 
 /* Declares an input, if it is not NULL, and gives that view of it in float32. */
-sb_status sbi_group_floats(sbi_frame *frame, sbi_view *to, const char *name, const sb_tensor *tensor,
-                           sbi_grouping grouping);
+sb_status sbi_group_floats(sbi_frame *frame, sbi_view *to, const char *name,
+                           const sb_tensor *tensor, sbi_grouping grouping);
 
 /* The same with all its elements contiguous, along the second axis. */
 static inline sb_status sbi_flat_floats(sbi_frame *frame, sbi_view *to, const char *name,

@@ -5,7 +5,7 @@
 
 #define ROW_OPTIONS                                                                                \
     (&(sb_norm_options){sizeof(sb_norm_options), params[0], sbi_param_int64(params[1])})
-#define BATCH_OPTIONS(training)                                                          \
+#define BATCH_OPTIONS(training)                                                                    \
     (&(sb_batch_norm_options){sizeof(sb_batch_norm_options), params[0], params[1], training})
 
 SBI_CALL(layer_norm, sb_layer_norm(context, out, in[0], in[1], in[2], ROW_OPTIONS))
@@ -14,8 +14,8 @@ SBI_CALL(rms_norm, sb_rms_norm(context, out, in[0], in[1], ROW_OPTIONS))
  * next running statistics. */
 SBI_CALL(batch_norm, sbi_batch_norm(context, out, NULL, in[0], in + 3, in[1], in[2],
                                     BATCH_OPTIONS(params[2] != 0)))
-SBI_CALL(batch_norm_update, sbi_batch_norm(context, out, out + 1, in[0], in + 3, in[1], in[2],
-                                           BATCH_OPTIONS(true)))
+SBI_CALL(batch_norm_update,
+         sbi_batch_norm(context, out, out + 1, in[0], in + 3, in[1], in[2], BATCH_OPTIONS(true)))
 
 #define BATCH_INPUTS "x", "weight", "bias", "running_mean", "running_var"
 

@@ -61,9 +61,9 @@ sb_status sbi_frame_norm(sbi_frame *frame, sb_tensor **out, const sbi_norm_call 
     SBI_TRY(sbi_flat_floats(frame, &args->weight, "weight", c->weight));
     SBI_TRY(sbi_flat_floats(frame, &args->bias, "bias", c->bias));
     const norm_state state = {args->kind, c->grouping};
-    SBI_TRY(sbi_frame_record(frame, &(sbi_record){c->name, norm_rule,
-                                                  SBI_INPUTS(c->x, c->weight, c->bias),
-                                                  SBI_STATE(&state)}));
+    SBI_TRY(sbi_frame_record(frame,
+                             &(sbi_record){c->name, norm_rule, SBI_INPUTS(c->x, c->weight, c->bias),
+                                           SBI_STATE(&state)}));
     const sbi_view *result;
     SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, c->x->view.ndim, c->x->view.shape, &result));
     const bool by_channel = args->kind == SBI_BATCH_NORM || args->kind == SBI_BATCH_NORM_FIXED;

@@ -117,6 +117,6 @@ sb_status sb_logsumexp(sb_context *context, sb_tensor **out, const sb_tensor *x,
     SBI_TRY(sbi_reduce_plan_for(&r, "logsumexp", &x->view, options));
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
-    return sbi_frame_end(&frame,
-                         run(&frame, out, "logsumexp", SBI_LOGSUMEXP, x, r.reduced, r.ndim, r.shape));
+    return sbi_frame_end(
+        &frame, run(&frame, out, "logsumexp", SBI_LOGSUMEXP, x, r.reduced, r.ndim, r.shape));
 }

@@ -1,4 +1,5 @@
-/* The layer, RMS and batch norms against the oracle, their bad arguments, and the update in place. */
+/* The layer, RMS and batch norms against the oracle, their bad arguments, and the update in place.
+ */
 #include <stdlib.h>
 
 #include "support/support.h"
@@ -113,7 +114,8 @@ static void check_floats(const sb_tensor *tensor, float a, float b) {
 }
 
 static void check_update(void) {
-    sb_tensor *x = NULL, *out = NULL, *mean = new_floats(0, 4), *var = new_floats(1, 1), *one = NULL;
+    sb_tensor *x = NULL, *out = NULL, *mean = new_floats(0, 4), *var = new_floats(1, 1),
+              *one = NULL;
     OK(sb_tensor_create(NULL, &x, SB_FLOAT32, SHAPE(2, 2), (const float[]){1, 0, 3, 4}));
     sb_batch_norm_options options = {sizeof options, 0, 0.5, true};
     sb_tensor *misfit = new_floats(0, 0);

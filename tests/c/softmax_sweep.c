@@ -8,7 +8,11 @@ static const sbi_values halves = {sbi_fill_floats, SB_FLOAT16, 0, -4, 3};
 static const sbi_values integers = {sbi_fill_integers, SB_INT32, 0, -90, 90};
 static const sbi_values underflowing = {sbi_fill_uniform, SB_FLOAT32, 0, -140, 0};
 static const sbi_values specials = {
-    sbi_fill_list, SB_FLOAT32, 7, 0, 0,
+    sbi_fill_list,
+    SB_FLOAT32,
+    7,
+    0,
+    0,
     (const uint64_t[]){0x80000000, 0xff800000, 0, 1, 0xff800000, 0xff7fffff, 0x7f800000}};
 
 static const sbi_values *random_values(sbi_random *random) {
@@ -21,7 +25,8 @@ static arrangement random_arrangement(sbi_random *random) {
     return random_below(random, 2) ? PLAIN : (arrangement)random_below(random, 3);
 }
 
-/* Sizes around the edges of vectors, tiles, blocks and chunks, with about `room` elements in all. */
+/* Sizes around the edges of vectors, tiles, blocks and chunks, with about `room` elements in all.
+ */
 static int64_t random_shape(sbi_random *random, int ndim, int64_t *shape, int64_t room) {
     static const int64_t edges[] = {1, 2, 4, 8, 16, 32, 32, 64, 256, 1024, 2048};
     int64_t count = 1;

@@ -183,7 +183,8 @@ static bool batch_norm_update(oracle_array *outputs, const sb_tensor *const *inp
         float *old = oracle_floats(inputs[3 + k]), *next = new_like(&outputs[1 + k], inputs[3 + k]);
         for (int64_t c = 0; c < p.features; c++) {
             const float now = k == 0 ? p.mean[c] : p.squares[c] / (float)(p.n - 1);
-            next[c] = p.n == 0 ? old[c] : oracle_canonical((1 - momentum) * old[c] + momentum * now);
+            next[c] =
+                p.n == 0 ? old[c] : oracle_canonical((1 - momentum) * old[c] + momentum * now);
         }
         free(old);
     }

@@ -8,7 +8,7 @@
 typedef enum sbi_norm_kind {
     SBI_LAYER_NORM,
     SBI_RMS_NORM,
-    SBI_BATCH_NORM,     /* with the batch's statistics */
+    SBI_BATCH_NORM,      /* with the batch's statistics */
     SBI_BATCH_NORM_FIXED /* with the running ones */
 } sbi_norm_kind;
 

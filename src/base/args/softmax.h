@@ -14,7 +14,8 @@ typedef enum sbi_softmax_kind {
 
 /* A "full" view is [outer, n, inner], and holds outer * inner rows of n. Its last axis that is
  * longer than 1 has stride 1, unless that is the first. A "flat" one is contiguous, with an element
- * for each row, in C order. All are float32 but `targets`, and `memory` is NULL where one is absent.
+ * for each row, in C order. All are float32 but `targets`, and `memory` is NULL where one is
+ * absent.
  *
  *                          x         grad  out   statistics
  *   (log-)softmax          input     -     full  -

@@ -1,4 +1,5 @@
-/* The formulas of softmax and its relatives, and the transposes that let short rows share vectors. */
+/* The formulas of softmax and its relatives, and the transposes that let short rows share vectors.
+ */
 #include "cpu/softmax.h"
 #include "cpu/kernels/slab.h"
 
