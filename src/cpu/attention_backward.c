@@ -1,0 +1,328 @@
+/* The backward pass. Each tile of probabilities is computed again, with keys for lanes, and adds to
+ * the gradients of its keys and, turned round, of its queries. With enough key heads a task takes a
+ * whole one, and a tile is visited once. Otherwise there are two rounds, one split by queries and
+ * one by keys, so that every sum still belongs to one task. */
+#include <string.h>
+
+#include "base/error.h"
+#include "base/pool.h"
+#include "cpu/attention.h"
+#include "math/bits.h"
+
+/* A tile takes five products in one round, and seven in two. */
+enum {
+    ONE_ROUND_COST = 5,
+    TWO_ROUNDS_COST = 7
+};
+
+typedef struct pass {
+    const sbi_attention_plan *plan;
+    bool for_queries, for_keys; /* whose gradients it computes */
+    int64_t parts, part_size;   /* of each head's queries, or keys, if it computes only those */
+    float *terms;               /* [head][3][queries rounded up to tiles], as in sbi_query_terms */
+} pass;
+
+typedef struct task {
+    const pass *round;
+    const sbi_attention_plan *plan;
+    sbi_range queries, keys;
+    bool wants_q, wants_k, wants_v, wants_bias, sums_bias;
+
+    int64_t head;
+    sbi_matrix q, k, v, grad;
+    int64_t key, key_count; /* the present tile's */
+
+    float *k_lanes, *v_lanes, *k_rows, *q_rows, *grad_rows, *bias, *p, *slopes;
+    sbi_dots grad_k, grad_v; /* the first ends with a column for the bias if that is summed */
+    sbi_dots *grad_q;        /* one for each tile of queries */
+} task;
+
+static void lay_out(task *t, sbi_space *space) {
+    const int64_t dim = t->plan->dim, value_dim = t->plan->value_dim;
+    t->k_lanes = sbi_space_floats(space, sbi_max(dim, value_dim), SBI_SIDE);
+    t->v_lanes = sbi_space_floats(space, value_dim, SBI_SIDE);
+    t->k_rows = sbi_space_floats(space, SBI_SIDE, sbi_attention_pitch(dim));
+    t->q_rows = sbi_space_floats(space, SBI_SIDE, sbi_attention_pitch(dim));
+    t->grad_rows = sbi_space_floats(space, SBI_SIDE, sbi_attention_pitch(value_dim));
+    t->bias = sbi_space_floats(space, t->plan->args->bias != NULL, SBI_TILE);
+    t->p = sbi_space_floats(space, 1, SBI_TILE);
+    t->slopes = sbi_space_floats(space, 1, SBI_TILE);
+    t->grad_k = sbi_space_dots(space, dim + t->sums_bias);
+    t->grad_v = sbi_space_dots(space, value_dim);
+    const int64_t tiles =
+        t->wants_q ? sbi_ceil_div(t->queries.end - t->queries.begin, SBI_SIDE) : 0;
+    t->grad_q = sbi_space_carve(space, tiles, sizeof *t->grad_q);
+    float *chains = sbi_space_floats(space, tiles * 2 * SBI_SIDE, dim);
+    for (int64_t i = 0; chains && i < tiles; i++) {
+        t->grad_q[i] =
+            (sbi_dots){chains + i * SBI_SIDE * dim, chains + (tiles + i) * SBI_SIDE * dim, dim};
+    }
+}
+
+static int64_t terms_length(const sbi_attention_plan *plan) {
+    return sbi_round_up(plan->queries, SBI_SIDE);
+}
+
+static sbi_query_terms terms_at(const task *t, int64_t query) {
+    const int64_t length = terms_length(t->plan);
+    const float *top = t->round->terms + t->head * 3 * length + query;
+    return (sbi_query_terms){top, top + length, top + 2 * length};
+}
+
+/* An inverse of 0 marks a query whose result was +0 by rule, or one past the last. */
+static void find_terms(const task *t, int64_t query) {
+    const sbi_attention_plan *plan = t->plan;
+    const int64_t count = sbi_min(SBI_SIDE, plan->queries - query);
+    const sbi_query_terms terms = terms_at(t, query);
+    const float *tops = sbi_attention_head(plan->args->statistics, t->head).data + query;
+    const float *sums = tops + plan->queries;
+    for (int64_t i = 0; i < SBI_SIDE; i++) {
+        ((float *)terms.top)[i] = i < count ? tops[i] : 0;
+        ((float *)terms.inverse)[i] = i < count && sums[i] != 0 ? 1 / sums[i] : 0;
+    }
+    const sbi_matrix out = sbi_attention_head(&plan->args->out, t->head);
+    sbi_attention_pack(plan, t->k_lanes, sbi_matrix_at(t->grad, query, 0), count, plan->value_dim);
+    sbi_attention_pack(plan, t->v_lanes, sbi_matrix_at(out, query, 0), count, plan->value_dim);
+    plan->kernels->lane_dots((float *)terms.center, t->k_lanes, t->v_lanes, plan->value_dim);
+}
+
+/* Bit j of word i becomes bit i of word j, by exchanging ever smaller blocks. */
+static void transpose_bits(uint64_t words[SBI_SIDE]) {
+    uint64_t low = UINT32_MAX;
+    for (int width = 32; width > 0; width /= 2, low ^= low << width) {
+        for (int start = 0; start < SBI_SIDE; start += 2 * width) {
+            for (int i = start; i < start + width; i++) {
+                const uint64_t moved = (words[i] >> width ^ words[i + width]) & low;
+                words[i] ^= moved << width;
+                words[i + width] ^= moved;
+            }
+        }
+    }
+}
+
+/* False if the tile has no visible pair. */
+static bool look(const task *t, int64_t query, int64_t count, sbi_sight *by_query,
+                 sbi_sight *by_key) {
+    uint64_t seen[SBI_SIDE], any = 0, all = UINT64_MAX;
+    if (!sbi_attention_look(t->plan, t->head, query, count, t->key, seen)) {
+        return false;
+    }
+    const float *inverse = terms_at(t, query).inverse;
+    for (int i = 0; i < SBI_SIDE; i++) {
+        seen[i] = inverse[i] != 0 ? seen[i] : 0;
+        any |= seen[i];
+        all &= seen[i];
+    }
+    t->plan->kernels->summarize(by_query, seen);
+    if (all != UINT64_MAX) {
+        transpose_bits(seen);
+    }
+    t->plan->kernels->summarize(by_key, seen);
+    return any != 0;
+}
+
+static void store_bias_gradient(const task *t, int64_t query, const sbi_sight *by_key) {
+    const sbi_matrix to =
+        sbi_matrix_at(sbi_attention_head(t->plan->args->grad_bias, t->head), query, t->key);
+    const int width = t->plan->base->panel;
+    for (int64_t lane = 0; lane < t->key_count; lane += width) {
+        for (uint64_t steps = by_key->any[lane / width]; steps; steps &= steps - 1) {
+            const int step = __builtin_ctzll(steps);
+            const float *from = t->slopes + lane * SBI_SIDE + step * width;
+            float *row = to.data + step * to.row + lane;
+            for (int64_t j = 0, n = sbi_min(width, t->key_count - lane); j < n; j++) {
+                row[j] = sbi_canonical(0 + from[j]);
+            }
+        }
+    }
+}
+
+static void load_keys(const task *t) {
+    const sbi_attention_plan *plan = t->plan;
+    const sbi_matrix k = sbi_matrix_at(t->k, t->key, 0), v = sbi_matrix_at(t->v, t->key, 0);
+    sbi_attention_pack(plan, t->k_lanes, k, t->key_count, plan->dim);
+    sbi_attention_pack(plan, t->v_lanes, v, t->key_count, plan->value_dim);
+    if (t->wants_q) {
+        plan->kernels->stage(t->k_rows, sbi_attention_pitch(plan->dim), k, t->key_count, plan->dim);
+    }
+}
+
+/* Fills `p` and `slopes`. */
+static void differentiate(const task *t, int64_t query, int64_t count, const sbi_sight *by_key) {
+    const sbi_attention_plan *plan = t->plan;
+    const struct sbi_attention_kernels *kernels = plan->kernels;
+    const sbi_matrix q = {t->q_rows, sbi_attention_pitch(plan->dim), 1};
+    const sbi_matrix grad = {t->grad_rows, sbi_attention_pitch(plan->value_dim), 1};
+    kernels->stage(q.data, q.row, sbi_matrix_at(t->q, query, 0), count, plan->dim);
+    sbi_upcoming next = sbi_attention_upcoming(t->q, query + count, t->queries.end, plan->dim);
+    kernels->multiply(t->p, by_key, q, t->k_lanes, plan->dim, &next);
+    kernels->stage(grad.data, grad.row, sbi_matrix_at(t->grad, query, 0), count, plan->value_dim);
+    next = sbi_attention_upcoming(t->grad, query + count, t->queries.end, plan->value_dim);
+    kernels->multiply(t->slopes, by_key, grad, t->v_lanes, plan->value_dim, &next);
+    sbi_scoring scoring = {plan->scale, NULL};
+    if (plan->args->bias) {
+        const sbi_matrix bias = sbi_attention_head(plan->args->bias, t->head);
+        scoring = sbi_attention_scoring(plan, t->bias, sbi_matrix_at(bias, query, t->key), count,
+                                        t->key_count);
+    }
+    kernels->differentiate(t->p, t->slopes, by_key, scoring, terms_at(t, query));
+}
+
+static void accumulate(task *t, int64_t query, const sbi_sight *by_query, const sbi_sight *by_key) {
+    const sbi_attention_plan *plan = t->plan;
+    const struct sbi_attention_kernels *kernels = plan->kernels;
+    const int64_t pitch = sbi_attention_pitch(plan->dim);
+    /* The last tile of queries asks for the next keys. */
+    const int64_t key = query + SBI_SIDE < t->queries.end ? t->keys.end : t->key + SBI_SIDE;
+    sbi_upcoming next_k = sbi_attention_upcoming(t->k, key, t->keys.end, plan->dim);
+    sbi_upcoming next_v = sbi_attention_upcoming(t->v, key, t->keys.end, plan->value_dim);
+    if (t->wants_v) {
+        kernels->accumulate(&t->grad_v, by_key, t->p, t->grad_rows,
+                            sbi_attention_pitch(plan->value_dim), &next_v);
+    }
+    if (t->wants_k || t->sums_bias) {
+        kernels->accumulate(&t->grad_k, by_key, t->slopes, t->q_rows, pitch, &next_k);
+    }
+    if (t->wants_bias) {
+        store_bias_gradient(t, query, by_key);
+    }
+    if (t->wants_q) {
+        kernels->turn(t->p, t->slopes, by_query);
+        kernels->accumulate(&t->grad_q[(query - t->queries.begin) / SBI_SIDE], by_query, t->p,
+                            t->k_rows, pitch, &next_k);
+    }
+}
+
+/* The heads of a group add to their key head's gradient in turn. */
+static void deliver_to_keys(const task *t, const sbi_dots *dots, const sbi_view *view,
+                            float scale) {
+    const sbi_attention_plan *plan = t->plan;
+    const sbi_matrix to = sbi_matrix_at(sbi_attention_head(view, t->head / plan->group), t->key, 0);
+    plan->kernels->deliver(
+        dots,
+        &(sbi_delivery){to, t->key_count, 0, view->shape[view->ndim - 1],
+                        t->head % plan->group ? SBI_DELIVER_ADDED : SBI_DELIVER_SCALED, scale});
+}
+
+static sb_status run_keys(task *t) {
+    const sbi_attention_plan *plan = t->plan;
+    sbi_dots_clear(&t->grad_k);
+    sbi_dots_clear(&t->grad_v);
+    bool loaded = false;
+    for (int64_t query = t->queries.begin; query < t->queries.end; query += SBI_SIDE) {
+        const int64_t count = sbi_min(SBI_SIDE, t->queries.end - query);
+        sbi_sight by_query, by_key;
+        if (look(t, query, count, &by_query, &by_key)) {
+            if (!loaded) {
+                load_keys(t);
+                loaded = true;
+            }
+            differentiate(t, query, count, &by_key);
+            accumulate(t, query, &by_query, &by_key);
+            SBI_TRY(sbi_exec_check(plan->exec));
+        }
+    }
+    if (t->wants_k) {
+        deliver_to_keys(t, &t->grad_k, plan->args->grad_k, plan->scale);
+    }
+    if (t->wants_v) {
+        deliver_to_keys(t, &t->grad_v, plan->args->grad_v, 1);
+    }
+    if (t->sums_bias) {
+        const sbi_matrix to = {sbi_attention_head(plan->args->grad_bias, t->head).data + t->key, 1,
+                               1};
+        plan->kernels->deliver(
+            &t->grad_k, &(sbi_delivery){to, t->key_count, plan->dim, 1, SBI_DELIVER_SCALED, 1});
+    }
+    return SB_OK;
+}
+
+static sb_status run_head(task *t) {
+    const sbi_attention_plan *plan = t->plan;
+    const sbi_range queries = t->queries;
+    t->q = sbi_attention_head(&plan->args->q, t->head);
+    t->k = sbi_attention_head(&plan->args->k, t->head / plan->group);
+    t->v = sbi_attention_head(&plan->args->v, t->head / plan->group);
+    t->grad = sbi_attention_head(plan->args->grad, t->head);
+    for (int64_t i = queries.begin; t->round->for_queries && i < queries.end; i += SBI_SIDE) {
+        find_terms(t, i);
+    }
+    const bool has_work = t->wants_q || t->round->for_keys;
+    for (t->key = t->keys.begin; has_work && t->key < t->keys.end; t->key += SBI_SIDE) {
+        t->key_count = sbi_min(SBI_SIDE, t->keys.end - t->key);
+        SBI_TRY(run_keys(t));
+    }
+    for (int64_t i = queries.begin; t->wants_q && i < queries.end; i += SBI_SIDE) {
+        sbi_dots *dots = &t->grad_q[(i - queries.begin) / SBI_SIDE];
+        const sbi_matrix to = sbi_matrix_at(sbi_attention_head(plan->args->grad_q, t->head), i, 0);
+        plan->kernels->deliver(dots, &(sbi_delivery){to, sbi_min(SBI_SIDE, queries.end - i), 0,
+                                                     plan->dim, SBI_DELIVER_SCALED, plan->scale});
+        sbi_dots_clear(dots);
+    }
+    return SB_OK;
+}
+
+static sbi_range part_of(const pass *r, int64_t part, int64_t count) {
+    return (sbi_range){part * r->part_size, sbi_min(count, (part + 1) * r->part_size)};
+}
+
+/* Under causality the last queries and the first keys are the longest tasks, so they go first. */
+static sb_status run_task(const void *argument, int64_t index) {
+    const pass *r = argument;
+    const sbi_attention_plan *plan = r->plan;
+    const sbi_attention_args *args = plan->args;
+    const sbi_view *bias = r->for_keys ? args->grad_bias : NULL;
+    const bool sums_bias = bias && bias->shape[bias->ndim - 2] != plan->queries;
+    const int64_t part = index % r->parts, heads = r->for_keys ? plan->group : 1;
+    task t = {.round = r,
+              .plan = plan,
+              .queries = r->for_keys ? (sbi_range){0, plan->queries}
+                                     : part_of(r, r->parts - 1 - part, plan->queries),
+              .keys = r->for_queries ? (sbi_range){0, plan->keys} : part_of(r, part, plan->keys),
+              .wants_q = r->for_queries && args->grad_q,
+              .wants_k = r->for_keys && args->grad_k,
+              .wants_v = r->for_keys && args->grad_v,
+              .wants_bias = bias && !sums_bias,
+              .sums_bias = sums_bias};
+    sbi_space space = {0};
+    lay_out(&t, &space);
+    SBI_TRY(sbi_space_open(&space));
+    lay_out(&t, &space);
+    sb_status status = SB_OK;
+    for (int64_t i = 0; i < heads && status == SB_OK; i++) {
+        t.head = index / r->parts * heads + i;
+        status = run_head(&t);
+    }
+    return sbi_space_close(&space, status);
+}
+
+/* One of two rounds. Parts of several tiles share their set-up, where there are tasks to spare. */
+static sb_status run_split(pass r, int64_t heads, int64_t length) {
+    const int64_t tiles = sbi_ceil_div(length, SBI_SIDE);
+    r.part_size = sbi_max(1, sbi_min(4, heads * tiles / (8 * r.plan->threads))) * SBI_SIDE;
+    r.parts = sbi_ceil_div(length, r.part_size);
+    return sbi_parallel_for(r.plan->threads, heads * r.parts, run_task, &r);
+}
+
+static sb_status run_rounds(const sbi_attention_plan *plan, float *terms) {
+    const sbi_attention_args *args = plan->args;
+    const int64_t key_heads = plan->heads / plan->group;
+    const bool for_keys = args->grad_k || args->grad_v || args->grad_bias;
+    if (for_keys &&
+        sbi_round_up(key_heads, plan->threads) * ONE_ROUND_COST <= key_heads * TWO_ROUNDS_COST) {
+        return sbi_parallel_for(plan->threads, key_heads, run_task,
+                                &(pass){plan, true, true, .parts = 1, .terms = terms});
+    }
+    SBI_TRY(
+        run_split((pass){plan, .for_queries = true, .terms = terms}, plan->heads, plan->queries));
+    return for_keys
+               ? run_split((pass){plan, .for_keys = true, .terms = terms}, key_heads, plan->keys)
+               : SB_OK;
+}
+
+sb_status sbi_attention_backward(const sbi_attention_plan *plan) {
+    sbi_space space = {.shared = true};
+    sbi_space_floats(&space, 3 * plan->heads, terms_length(plan));
+    SBI_TRY(sbi_space_open(&space));
+    return sbi_space_close(&space, run_rounds(plan, (float *)space.memory));
+}

@@ -1,0 +1,193 @@
+/* The elementwise steps of attention: scores, weights and their gradients. */
+#include "cpu/kernels/attention.h"
+
+#include "math/exp.h"
+
+/* The vectors whose exponentials are in flight together: one step of a panel, or two. */
+enum {
+    STEPS = TILE_VECTORS < 4 ? 2 : 1,
+    GROUP = STEPS * TILE_VECTORS
+};
+
+static const float MINUS_INFINITY = -__builtin_inff();
+
+static __attribute__((noinline)) void exp_anywhere(vf x[GROUP]) {
+    for (int i = 0; i < GROUP; i++) {
+        x[i] = vf_exp(x[i]);
+    }
+}
+
+/* vf_exp of values that are at most 0, or NaN. From -86 up the result is normal, so 2^n can be
+ * added to its exponent. */
+INLINE void exp_group(vf x[GROUP]) {
+    vi largest = (vi)vf_abs(x[0]);
+    UNROLL
+    for (int i = 1; i < GROUP; i++) {
+        largest = vi_larger(largest, (vi)vf_abs(x[i]));
+    }
+    if (__builtin_expect(vm_bits(vi_greater(largest, (vi)vf_splat(86))) != 0, 0)) {
+        vf copy[GROUP];
+        UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            copy[i] = x[i];
+        }
+        exp_anywhere(copy);
+        UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            x[i] = copy[i];
+        }
+        return;
+    }
+    UNROLL
+    for (int i = 0; i < GROUP; i++) {
+        const vf_power e = vf_exp_reduce(x[i]);
+        const vf p = vf_fma(vf_fma(vf_exp_curve(e.r), e.r, vf_splat(1)), e.r, vf_splat(1));
+        x[i] = vf_from_bits(vf_to_bits(p) + ((e.exponents - 254) << 23));
+    }
+}
+
+INLINE vf score_at(const float *dots, sbi_scoring scoring, int64_t at) {
+    vf score = vf_load(dots + at) * vf_splat(scoring.scale);
+    if (scoring.bias) {
+        score += vf_load(scoring.bias + at);
+    }
+    return score;
+}
+
+/* Vector i of the group of a panel that starts at `step`. */
+typedef struct place {
+    int step, lane, at;
+} place;
+
+INLINE place place_of(int panel, int step, int i) {
+    return (place){step + i / TILE_VECTORS, panel * PANEL + i % TILE_VECTORS * LANES,
+                   panel * PANEL_TILE + step * PANEL + i * LANES};
+}
+
+/* Runs `body(..., panel, step, whole)` on each group; `whole` says that all of it is seen. */
+#define EACH_GROUP(sight, panel, body, ...)                                                        \
+    for (int step = first_step((sight)->any[panel]) / STEPS * STEPS,                               \
+             end = end_step((sight)->any[panel]);                                                  \
+         step < end; step += STEPS) {                                                              \
+        if ((~(sight)->all[panel] >> step & ((1 << STEPS) - 1)) == 0) {                            \
+            body(__VA_ARGS__, sight, panel, step, true);                                           \
+        } else {                                                                                   \
+            body(__VA_ARGS__, sight, panel, step, false);                                          \
+        }                                                                                          \
+    }
+
+INLINE vf seen_or(vf x, float otherwise, const sbi_sight *sight, place p, bool whole) {
+    return whole ? x : vf_select(sees(sight, p.lane, p.step), x, vf_splat(otherwise));
+}
+
+INLINE void score_group(float *tile, sbi_scoring scoring, vf tops[GROUP], const sbi_sight *sight,
+                        int panel, int step, bool whole) {
+    UNROLL
+    for (int i = 0; i < GROUP; i++) {
+        const place p = place_of(panel, step, i);
+        const vf score = score_at(tile, scoring, p.at);
+        vf_store(tile + p.at, score);
+        tops[i] = vf_larger(seen_or(score, MINUS_INFINITY, sight, p, whole), tops[i]);
+    }
+}
+
+void KERNEL(attention_score)(float *tile, const sbi_sight *sight, sbi_scoring scoring, float *top) {
+    for (int panel = 0; panel < PANELS; panel++) {
+        vf tops[GROUP];
+        UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            tops[i] = vf_splat(MINUS_INFINITY);
+        }
+        EACH_GROUP(sight, panel, score_group, tile, scoring, tops)
+        UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            float *at = top + place_of(panel, 0, i).lane;
+            vf_store(at, vf_larger(tops[i], vf_load(at)));
+        }
+    }
+}
+
+INLINE void weigh_group(float *tile, const float *top, const sbi_sight *sight, int panel, int step,
+                        bool whole) {
+    vf x[GROUP];
+    UNROLL
+    for (int i = 0; i < GROUP; i++) {
+        const place p = place_of(panel, step, i);
+        x[i] = seen_or(vf_load(tile + p.at) - vf_load(top + p.lane), 0, sight, p, whole);
+    }
+    exp_group(x);
+    UNROLL
+    for (int i = 0; i < GROUP; i++) {
+        const place p = place_of(panel, step, i);
+        vf_store(tile + p.at, seen_or(x[i], 0, sight, p, whole));
+    }
+}
+
+void KERNEL(attention_weigh)(float *tile, const sbi_sight *sight, const float *top) {
+    for (int panel = 0; panel < PANELS; panel++) {
+        EACH_GROUP(sight, panel, weigh_group, tile, top)
+    }
+}
+
+INLINE void differentiate_group(float *dots, float *slopes, sbi_scoring scoring,
+                                sbi_query_terms terms, const sbi_sight *sight, int panel, int step,
+                                bool whole) {
+    vf x[GROUP];
+    UNROLL
+    for (int i = 0; i < GROUP; i++) {
+        const place p = place_of(panel, step, i);
+        x[i] = seen_or(score_at(dots, scoring, p.at) - vf_splat(terms.top[p.step]), 0, sight, p,
+                       whole);
+    }
+    exp_group(x);
+    UNROLL
+    for (int i = 0; i < GROUP; i++) {
+        const place p = place_of(panel, step, i);
+        const vf probability = x[i] * vf_splat(terms.inverse[p.step]);
+        const vf slope = probability * (vf_load(slopes + p.at) - vf_splat(terms.center[p.step]));
+        vf_store(dots + p.at, seen_or(probability, 0, sight, p, whole));
+        vf_store(slopes + p.at, seen_or(slope, 0, sight, p, whole));
+    }
+}
+
+void KERNEL(attention_differentiate)(float *p, float *slopes, const sbi_sight *sight,
+                                     sbi_scoring scoring, sbi_query_terms terms) {
+    for (int panel = 0; panel < PANELS; panel++) {
+        EACH_GROUP(sight, panel, differentiate_group, p, slopes, scoring, terms)
+    }
+}
+
+float KERNEL(attention_score_row)(float *row, int64_t n, sbi_scoring scoring) {
+    vf tops = vf_splat(MINUS_INFINITY);
+    for (int64_t j = 0; j < n; j += LANES) {
+        vf score = score_at(row, scoring, j);
+        vf_store(row + j, score);
+        if (j + LANES > n) {
+            score = vf_select(vm_first((int)(n - j)), score, tops);
+        }
+        tops = vf_larger(score, tops);
+    }
+    float top = MINUS_INFINITY;
+    for (int i = 0; i < LANES; i++) {
+        top = tops[i] > top ? tops[i] : top;
+    }
+    return top;
+}
+
+void KERNEL(attention_weigh_row)(float *row, int64_t n, float top) {
+    for (int64_t j = n; j % (GROUP * LANES) != 0; j++) {
+        row[j] = top;
+    }
+    for (int64_t j = 0; j < n; j += GROUP * LANES) {
+        vf x[GROUP];
+        UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            x[i] = vf_load(row + j + i * LANES) - vf_splat(top);
+        }
+        exp_group(x);
+        UNROLL
+        for (int i = 0; i < GROUP; i++) {
+            vf_store(row + j + i * LANES, x[i]);
+        }
+    }
+}
