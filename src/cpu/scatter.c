@@ -146,6 +146,10 @@ sb_status sbi_cpu_scatter(const sbi_exec *exec, const sbi_scatter_args *args) {
         j.kernel = kernels->weight_gradient;
         return run_evenly(&j, args->edges);
     }
+    sbi_ranges ranges;
+    if (sbi_stream_ranges(&ranges, threads_for(&j, args->edges + args->destinations), args)) {
+        return sbi_stream_edges(exec, &plan, args, &ranges);
+    }
     const bool backwards = args->op == SBI_SCATTER_X_GRADIENT;
     if (backwards && !plan.from) {
         plan.groups = (sbi_groups){.count = args->edges, .places = args->edges, .rows = plan.to};

@@ -1,4 +1,4 @@
-/* The CPU's scatter: the sort that groups edges, and the kernels that run over the groups. */
+/* The CPU's scatter: edges are either sorted into groups, or streamed in their own order. */
 #ifndef SBI_CPU_SCATTER_H
 #define SBI_CPU_SCATTER_H
 
@@ -27,7 +27,21 @@ typedef struct sbi_scatter_plan {
     const int64_t *to, *from;
     const float *weights, *x, *result, *grad;
     float *out;
+    bool prefetch; /* for `stream` */
 } sbi_scatter_plan;
+
+#define SBI_MOST_RANGES 4
+
+/* Range i is the destinations from bounds[i] up to bounds[i + 1]. */
+typedef struct sbi_ranges {
+    int count;
+    int64_t bounds[SBI_MOST_RANGES + 1];
+} sbi_ranges;
+
+/* Whether the call is faster without a sort, and if so how its threads share it. */
+bool sbi_stream_ranges(sbi_ranges *ranges, int threads, const sbi_scatter_args *args);
+sb_status sbi_stream_edges(const sbi_exec *exec, const sbi_scatter_plan *plan,
+                           const sbi_scatter_args *args, const sbi_ranges *ranges);
 
 /* The groups, or edges, from `first` up to `end`, and the columns from `left` up to `right`. */
 typedef struct sbi_scatter_part {
@@ -41,6 +55,10 @@ struct sbi_scatter_kernels {
     sbi_scatter_kernel *softmax; /* and its gradient */
     /* Over edges, in all columns, with no groups. */
     sbi_scatter_kernel *weight_gradient;
+    /* Takes the listed edges' terms into `out`, which starts as +0, or for a max or a min as
+     * infinity, and then makes results of its rows. `counts` is NULL for a sum. */
+    void (*stream)(const sbi_scatter_plan *plan, const int64_t *edges, int64_t count);
+    void (*finish)(const sbi_scatter_plan *plan, int64_t first, int64_t end, const int64_t *counts);
 };
 
 #endif

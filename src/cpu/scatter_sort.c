@@ -11,6 +11,7 @@
 enum {
     MOST_BUCKETS = 128,
     MOST_CHUNKS = 64,
+    PADDING = 16,          /* how far ahead of a bucket's next place to prefetch */
     CHUNK_EDGES = 1 << 14, /* at least */
     ONE_LEVEL = 1 << 16    /* up to this many edges stay in cache without buckets */
 };
@@ -23,7 +24,6 @@ typedef struct sorting {
     int64_t chunks, per_chunk, buckets;
     int64_t (*places)[MOST_BUCKETS]; /* for each chunk: counts, and then where to deal next */
     int64_t bucket_starts[MOST_BUCKETS + 1];
-    int64_t *dealt; /* edge << shift, with the key's low bits below */
 } sorting;
 
 /* Turns counts into the places where their groups start. */
@@ -63,17 +63,25 @@ static sb_status sort_bucket(const void *argument, int64_t bucket) {
     SBI_TRY(sbi_exec_check(s->exec));
     const int shift = s->shift;
     const int64_t mask = ((int64_t)1 << shift) - 1, lowest = bucket << shift;
-    const int64_t keys = sbi_min(mask + 1, s->size - lowest), *dealt = s->dealt;
+    const int64_t keys = sbi_min(mask + 1, s->size - lowest);
     const int64_t first = s->bucket_starts[bucket], end = s->bucket_starts[bucket + 1];
     int64_t *cursors = s->starts + lowest + 1, *edges = s->edges;
+    const size_t bytes = (size_t)(end - first) * sizeof *edges;
+    const bool large = bytes > SBI_SCRATCH_LIMIT;
+    int64_t *dealt = large ? sbi_alloc(bytes) : sbi_scratch(SBI_SCRATCH_TASK, bytes);
+    if (!dealt) {
+        return SB_ERROR_MEMORY;
+    }
+    memcpy(dealt, edges + first, bytes);
     memset(cursors, 0, (size_t)keys * sizeof *cursors);
-    for (int64_t k = first; k < end; k++) {
+    for (int64_t k = 0; k < end - first; k++) {
         cursors[dealt[k] & mask]++;
     }
     accumulate(cursors, keys, first);
-    for (int64_t k = first; k < end; k++) {
+    for (int64_t k = 0; k < end - first; k++) {
         edges[cursors[dealt[k] & mask]++] = dealt[k] >> shift;
     }
+    sbi_free(large ? dealt : NULL);
     find_rows(s, first, end);
     return SB_OK;
 }
@@ -89,15 +97,18 @@ static sb_status count_chunk(const void *argument, int64_t chunk) {
     return sbi_exec_check(s->exec);
 }
 
+/* Until its bucket is sorted, an edge is stored with its key's low bits below it. */
 static sb_status deal_chunk(const void *argument, int64_t chunk) {
     const sorting *s = argument;
     const int shift = s->shift;
     const int64_t mask = ((int64_t)1 << shift) - 1;
     const int64_t *keys = s->keys, end = sbi_min(s->count, (chunk + 1) * s->per_chunk);
-    int64_t *places = s->places[chunk], *dealt = s->dealt;
+    int64_t *places = s->places[chunk], *edges = s->edges;
     for (int64_t e = chunk * s->per_chunk; e < end; e++) {
         const int64_t key = keys[e];
-        dealt[places[key >> shift]++] = e << shift | (key & mask);
+        const int64_t place = places[key >> shift]++;
+        __builtin_prefetch(edges + place + PADDING, 1);
+        edges[place] = e << shift | (key & mask);
     }
     return sbi_exec_check(s->exec);
 }
@@ -130,7 +141,7 @@ sb_status sbi_group_edges(const sbi_exec *exec, sbi_groups *groups, const int64_
     }
     const bool two_levels = count > ONE_LEVEL && count <= INT64_MAX >> s.shift;
     const int64_t table = two_levels ? MOST_CHUNKS * MOST_BUCKETS : 0;
-    const int64_t words = table + size + 1 + (two_levels || ends ? 2 : 1) * count;
+    const int64_t words = table + size + 1 + (ends ? 2 : 1) * count + PADDING;
     int64_t *memory = sbi_alloc((uint64_t)words * sizeof *memory);
     if (!memory) {
         return SB_ERROR_MEMORY;
@@ -138,8 +149,7 @@ sb_status sbi_group_edges(const sbi_exec *exec, sbi_groups *groups, const int64_
     s.places = (void *)memory;
     s.starts = memory + table;
     s.edges = s.starts + size + 1;
-    s.dealt = s.edges + count; /* a bucket's rows replace it, once the bucket is sorted */
-    s.rows = ends ? s.dealt : s.edges;
+    s.rows = ends ? s.edges + count : s.edges;
     s.starts[0] = 0;
     const sb_status status = two_levels ? sort_by_buckets(&s) : (sort_at_once(&s), SB_OK);
     if (status != SB_OK) {
