@@ -11,38 +11,10 @@ enum {
 
 static const float MINUS_INFINITY = -__builtin_inff();
 
-static __attribute__((noinline)) void exp_anywhere(vf x[GROUP]) {
-    for (int i = 0; i < GROUP; i++) {
-        x[i] = vf_exp(x[i]);
-    }
-}
-
-/* vf_exp of values that are at most 0, or NaN. From -86 up the result is normal, so 2^n can be
- * added to its exponent. */
 INLINE void exp_group(vf x[GROUP]) {
-    vi largest = (vi)vf_abs(x[0]);
-    UNROLL
-    for (int i = 1; i < GROUP; i++) {
-        largest = vi_larger(largest, (vi)vf_abs(x[i]));
-    }
-    if (__builtin_expect(vm_bits(vi_greater(largest, (vi)vf_splat(86))) != 0, 0)) {
-        vf copy[GROUP];
-        UNROLL
-        for (int i = 0; i < GROUP; i++) {
-            copy[i] = x[i];
-        }
-        exp_anywhere(copy);
-        UNROLL
-        for (int i = 0; i < GROUP; i++) {
-            x[i] = copy[i];
-        }
-        return;
-    }
     UNROLL
     for (int i = 0; i < GROUP; i++) {
-        const vf_power e = vf_exp_reduce(x[i]);
-        const vf p = vf_fma(vf_fma(vf_exp_curve(e.r), e.r, vf_splat(1)), e.r, vf_splat(1));
-        x[i] = vf_from_bits(vf_to_bits(p) + ((e.exponents - 254) << 23));
+        x[i] = vf_exp_nonpositive(x[i]);
     }
 }
 
