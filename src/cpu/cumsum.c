@@ -2,21 +2,18 @@
  * summed there in place. */
 #include "base/args/cumsum.h"
 
-#include <math.h>
-
 #include "base/error.h"
 #include "base/pool.h"
 #include "cpu/join_axes.h"
 #include "cpu/lines.h"
 #include "cpu/primitives.h"
 #include "cpu/reduce.h"
-#include "math/bits.h"
 
 enum {
     TASK_ELEMENTS = 1 << 15,
     ROW_MULTIPLE = 16,   /* of a task's rows: the widest vector, and a cache line */
     MOST_COLUMNS = 1024, /* of a task, so that their state stays in the first cache */
-    FEWEST_LANES = 2     /* that make a vector faster than scalars */
+    FEWEST_LANES = 3     /* that make a vector faster than scalars */
 };
 
 typedef enum route {
@@ -32,16 +29,6 @@ typedef struct job {
     sbi_view x, out;
     int64_t n, x_step, out_step, size, parts;
 } job;
-
-static void sum_floats(float *x, int64_t step, int64_t n) {
-    float sum = 0, error = 0;
-    for (int64_t j = 0; j < n; j++) {
-        const float term = x[j * step], t = sum + term, b = t - sum;
-        error += (sum - (t - b)) + (term - b);
-        sum = t;
-        x[j * step] = isfinite(error) ? sum + error : sbi_canonical(sum);
-    }
-}
 
 /* m sequences, `stride` apart, in the order that suits their memory. */
 static void sum_integers(uint64_t *x, int64_t stride, int64_t step, int64_t m, int64_t n) {
@@ -83,7 +70,7 @@ static sb_status run_task(const void *argument, int64_t index) {
         sum_integers((void *)out.data, out.row, out.column, m, j->n);
     } else {
         for (int64_t i = 0; i < m; i++) {
-            sum_floats(out.data + i * out.row, out.column, j->n);
+            kernels->cumsum_line(sbi_matrix_at(out, i, 0), sbi_matrix_at(x, i, 0), j->n);
         }
     }
     return SB_OK;
@@ -106,8 +93,9 @@ sb_status sbi_cpu_cumsum(const sbi_exec *exec, const sbi_cumsum_args *args) {
              .out_step = args->out.strides[last]};
     sbi_join_axes((sbi_view *const[]){&j.out, &j.x}, 2, true);
     j.route = choose_route(&j);
-    const bool readable = j.route == ROWS ? j.x_step == j.out_step : sbi_last_stride(&j.x) == 1;
-    if (j.route == SCALARS || j.x.dtype != SB_FLOAT32 || !readable) {
+    const bool lies_well =
+        j.route == ROWS ? j.x_step == j.out_step : j.route == SCALARS || sbi_last_stride(&j.x) == 1;
+    if (j.x.dtype != SB_FLOAT32 || !lies_well) {
         SBI_TRY(sbi_cpu_copy(exec, &args->out, &args->x));
         j.x = j.out;
         j.x_step = j.out_step;

@@ -15,6 +15,12 @@ void sbi_join_axes(sbi_view *const *views, int count, bool reorder);
 /* Exchanges the last axis of each view with the longest. */
 void sbi_put_longest_last(sbi_view *const *views, int count);
 
+/* There must be room for it. */
+static inline void sbi_view_add_axis(sbi_view *view, int64_t size, int64_t stride) {
+    view->shape[view->ndim] = size;
+    view->strides[view->ndim++] = stride;
+}
+
 static inline int64_t sbi_last_size(const sbi_view *view) {
     return view->shape[view->ndim - 1];
 }

@@ -15,12 +15,34 @@ static bool folds_as_floats(sb_dtype x, sb_dtype out) {
     return sbi_dtype_is_float(x) || sb_dtype_size(x) == 1 || out == SB_FLOAT32;
 }
 
+/* Whether the rows have several axes, of which the last is a whole number of chunks. */
+static bool holds_whole_chunks(const sbi_reduce_pass *pass) {
+    const sbi_reduce_input *x = &pass->x;
+    return x->row.ndim > 1 && sbi_last_size(&x->row) % SBI_SUM_CHUNK == 0 && !pass->centered &&
+           !pass->places.memory;
+}
+
+/* Then the row's other axes can be kept ones, and be visited in the order of their memory: the sum
+ * of a transposed matrix goes down its columns. The chunks' results must be in C order. */
+static void keep_outer_axes(sbi_reduce_pass *pass) {
+    sbi_view *const kept[] = {&pass->x.kept, &pass->values}, *row = &pass->x.row;
+    int64_t chunks = sbi_view_count(row) / SBI_SUM_CHUNK;
+    for (int axis = 0; axis + 1 < row->ndim; axis++) {
+        chunks /= row->shape[axis];
+        sbi_view_add_axis(kept[0], row->shape[axis], row->strides[axis]);
+        sbi_view_add_axis(kept[1], row->shape[axis], chunks);
+    }
+    *row = sbi_view_of_axes(row, row->ndim - 1, row->ndim);
+    sbi_join_axes(kept, 2, true);
+}
+
 static sb_status run_levels(sbi_reduce_pass *pass);
 
 /* `memory` has 8 bytes for each chunk's result, and for argmax 8 more for its position. */
 static sb_status run_two_levels(sbi_reduce_pass *pass, int64_t rows, int64_t chunks,
                                 int64_t *memory) {
-    const bool across = sbi_reduce_runs_across(&pass->x);
+    const bool whole = holds_whole_chunks(pass),
+               across = !whole && !sbi_reduce_is_chunkwise(&pass->x);
     sbi_reduce_pass first = *pass;
     first.divisor = NULL;
     first.root = false;
@@ -37,12 +59,16 @@ static sb_status run_two_levels(sbi_reduce_pass *pass, int64_t rows, int64_t chu
     first.places = first.values;
     first.places.dtype = SB_INT64;
     first.places.memory = pass->places.memory ? memory + rows * chunks : NULL;
+    const sbi_view partial = first.values;
+    if (whole) {
+        keep_outer_axes(&first);
+    }
     SBI_TRY(sbi_reduce_run_pass(&first));
 
     pass->centered = false;
     pass->origins = first.places.memory;
-    pass->x.kept = first.values;
-    pass->x.row = (sbi_view){memory, 0, first.values.dtype, 1, {chunks}, {first.chunk_step}};
+    pass->x.kept = partial;
+    pass->x.row = (sbi_view){memory, 0, partial.dtype, 1, {chunks}, {first.chunk_step}};
     return run_levels(pass);
 }
 

@@ -24,6 +24,12 @@ typedef struct sbi_sequences {
     int64_t stride, count, n;
 } sbi_sequences;
 
+typedef struct sbi_integer_sequences {
+    const int64_t *data;
+    int64_t stride, count, n;
+    bool columns;
+} sbi_integer_sequences;
+
 /* Something to sort: an unsigned key in the high half, and its index in the low. */
 typedef uint64_t sbi_item;
 
@@ -32,6 +38,14 @@ struct sbi_reduce_kernels {
      * `lanes` has room for SBI_SUM_LANES padded rows of `count`. */
     void (*fold_rows)(float *results, sbi_fold fold, sbi_sequences x);
     void (*fold_columns)(float *results, sbi_fold fold, sbi_sequences x, float *lanes);
+    /* For sums whose terms lie in several runs: adds a run of each row to its lanes, or n copies of
+     * its first element if `repeated`. A row's lanes are stored twice over, so that the next run
+     * can start at any: `turn` is the last run's length modulo 32, or -1 at first. The tree gives
+     * the same sum however the lanes are turned, so fold_rows can finish them. */
+    void (*add_runs)(float *lanes, sbi_sequences x, bool repeated, int turn);
+    /* A sum wraps. Otherwise it gives the first greatest x ^ flip, and its place. */
+    void (*fold_integers)(int64_t *results, int32_t *places, bool sum, int64_t flip,
+                          sbi_integer_sequences x);
     /* The first place in each sequence that holds NaN or equals its extreme. Both are padded. */
     void (*find_in_rows)(int32_t *places, const float *extremes, sbi_sequences x);
     void (*find_in_columns)(int32_t *places, const float *extremes, sbi_sequences x);
@@ -41,9 +55,10 @@ struct sbi_reduce_kernels {
      * canonical. */
     void (*finish)(float *results, int64_t count, const float *divisor, bool root);
 
-    /* Compensated running sums along each row of x[m, n]; `out` may be x. For `cumsum_rows` both
-     * have column = 1 or both -1. For `cumsum_columns` both have row = 1, and `state` has room for
-     * two padded rows of m. */
+    /* Compensated running sums along each row of x[m, n]; `out` may be x. `cumsum_line` takes one
+     * row, with any strides. For `cumsum_rows` both have column = 1 or both -1. For
+     * `cumsum_columns` both have row = 1, and `state` has room for two padded rows of m. */
+    void (*cumsum_line)(sbi_matrix out, sbi_matrix x, int64_t n);
     void (*cumsum_rows)(sbi_matrix out, sbi_matrix x, int64_t m, int64_t n);
     void (*cumsum_columns)(sbi_matrix out, sbi_matrix x, int64_t m, int64_t n, float *state);
 

@@ -8,11 +8,14 @@
 #include "cpu/primitives.h"
 
 enum {
-    MOST_RESULTS = 1024,    /* of one block */
-    BLOCK_TERMS = 1 << 15,  /* of a block that is staged or read twice, and so must stay cached */
-    THREAD_TERMS = 1 << 17, /* worth waking a thread for */
-    COLUMN_MULTIPLE = 64,   /* of the width of a block of columns */
-    MOST_STAGED = COLUMN_MULTIPLE * SBI_SUM_CHUNK
+    MOST_RESULTS = 1024,      /* of one block */
+    BLOCK_TERMS = 1 << 15,    /* of a block that is staged or read twice, and so must stay cached */
+    STREAMED_TERMS = 1 << 18, /* of one that is read once, where it lies */
+    SHORTEST_RUN = 2 * SBI_SUM_LANES, /* that is added where it lies */
+    MANY_CHUNKS = 64,                 /* that fill a block without other rows */
+    THREAD_TERMS = 1 << 17,           /* worth waking a thread for */
+    BLOCK_MULTIPLE = 64, /* of the sequences in a block of columns, or in a streamed one */
+    MOST_STAGED = BLOCK_MULTIPLE * SBI_SUM_CHUNK
 };
 
 /* A thread's scratch. */
@@ -35,6 +38,7 @@ typedef struct plan {
     const sbi_kernels *kernels;
     bool chunkwise; /* a block holds chunks of one row, or else one chunk of neighbouring rows */
     bool columns;   /* it is for the kernels over columns */
+    bool by_runs;   /* it is for `add_runs` */
     int64_t n, chunks, width;
     /* Blocks hold `size` sequences, and `parts` of them span a row's chunks or the last kept axis.
      */
@@ -45,6 +49,10 @@ typedef struct plan {
 typedef struct block {
     int64_t row, chunk, count, length;
 } block;
+
+static sb_dtype term_type(const sbi_reduce_pass *pass) {
+    return pass->floats ? SB_FLOAT32 : SB_INT64;
+}
 
 static block block_at(const plan *p, int64_t index) {
     const int64_t start = index % p->parts * p->size, rest = index / p->parts;
@@ -57,6 +65,11 @@ static block block_at(const plan *p, int64_t index) {
     const int64_t whole = p->n / SBI_SUM_CHUNK;
     return start < whole ? (block){rest, start, sbi_min(p->size, whole - start), SBI_SUM_CHUNK}
                          : (block){rest, whole, 1, p->n % SBI_SUM_CHUNK};
+}
+
+/* How many positions of a row the block covers. */
+static int64_t span_of(const plan *p, block b) {
+    return p->chunkwise ? b.count * b.length : b.length;
 }
 
 static int64_t locate(const sbi_view *view, int64_t index) {
@@ -77,17 +90,11 @@ static sbi_view box_at(const sbi_view *row, int64_t first, int64_t most) {
     return box;
 }
 
-static void add_axis(sbi_view *view, int64_t size, int64_t stride) {
-    view->shape[view->ndim] = size;
-    view->strides[view->ndim++] = stride;
-}
-
 /* Copies a block, box by box, to `to`, whose memory and type are set. */
 static sb_status stage(const plan *p, const sbi_reduce_input *x, block b, sbi_view to) {
     sbi_exec alone = *p->pass->exec;
     alone.threads = 1;
-    const int64_t span = p->chunkwise ? b.count * b.length : b.length,
-                  step = p->columns ? b.count : 1;
+    const int64_t span = span_of(p, b), step = p->columns ? b.count : 1;
     for (int64_t done = 0; done < span;) {
         const int64_t first = b.chunk * SBI_SUM_CHUNK + done;
         sbi_view from = box_at(&x->row, first, span - done);
@@ -100,8 +107,8 @@ static sb_status stage(const plan *p, const sbi_reduce_input *x, block b, sbi_vi
             to.strides[axis] = size * step;
         }
         if (!p->chunkwise && b.count > 1) { /* an axis is kept, so there is room for one */
-            add_axis(&from, b.count, sbi_last_stride(&x->kept));
-            add_axis(&to, b.count, p->columns ? 1 : b.length);
+            sbi_view_add_axis(&from, b.count, sbi_last_stride(&x->kept));
+            sbi_view_add_axis(&to, b.count, p->columns ? 1 : b.length);
         }
         SBI_TRY(sbi_cpu_copy(&alone, &to, &from));
         done += size;
@@ -118,13 +125,13 @@ typedef struct lines {
 
 static sb_status fetch(const plan *p, const sbi_reduce_input *x, block b, void *room,
                        lines *found) {
-    const sb_dtype dtype = p->pass->floats ? SB_FLOAT32 : SB_INT64;
+    const sb_dtype dtype = term_type(p->pass);
     const int64_t first = b.chunk * SBI_SUM_CHUNK, run = sbi_last_size(&x->row);
     const int64_t along = sbi_last_stride(&x->row);
     const int64_t across = p->chunkwise ? along * b.length : sbi_last_stride(&x->kept);
     const int64_t step = p->columns ? across : b.length > 1 ? along : 1;
     if (x->kept.dtype == dtype && (step == 1 || (step == 0 && x == &p->pass->center)) &&
-        first % run + (p->chunkwise ? b.count : 1) * b.length <= run) {
+        first % run + span_of(p, b) <= run) {
         *found =
             (lines){sbi_view_element(&x->kept, locate(&x->kept, b.row) + locate(&x->row, first)),
                     p->columns ? along : across, step};
@@ -156,40 +163,50 @@ static sb_status fold_floats(const plan *p, block b, lines x, workspace *w) {
         (p->columns ? kernels->find_in_columns : kernels->find_in_rows)(w->places,
                                                                         w->results.floats, terms);
     }
-    kernels->finish(w->results.floats, b.count, pass->divisor, pass->root);
+
     return SB_OK;
 }
 
-static int64_t sum_integers(const int64_t *x, int64_t n) {
-    uint64_t sum = 0;
-    for (int64_t j = 0; j < n; j++) {
-        sum += (uint64_t)x[j];
-    }
-    return (int64_t)sum;
-}
-
-/* The first place of the greatest x ^ flip. */
-static int32_t find_greatest(const int64_t *x, int64_t n, int64_t flip) {
-    int64_t place = 0, greatest = x[0] ^ flip;
-    for (int64_t j = 1; j < n; j++) {
-        place = (x[j] ^ flip) > greatest ? j : place;
-        greatest = sbi_max(greatest, x[j] ^ flip);
-    }
-    return (int32_t)place;
-}
-
-static void fold_integers(const sbi_reduce_pass *pass, block b, lines x, workspace *w) {
+static void fold_integers(const plan *p, block b, lines x, workspace *w) {
+    const sbi_reduce_pass *pass = p->pass;
     const int64_t flip =
         (pass->fold == SBI_FOLD_MIN ? -1 : 0) ^ (pass->x.kept.dtype == SB_UINT64 ? INT64_MIN : 0);
-    for (int64_t i = 0; i < b.count; i++) {
-        const int64_t *terms = (const int64_t *)x.data + i * x.stride;
-        if (pass->fold == SBI_FOLD_SUM) {
-            w->results.integers[i] = sum_integers(terms, b.length);
-        } else {
-            w->places[i] = find_greatest(terms, b.length, flip);
-            w->results.integers[i] = terms[w->places[i]];
-        }
+    p->kernels->reduce->fold_integers(
+        w->results.integers, w->places, pass->fold == SBI_FOLD_SUM, flip,
+        (sbi_integer_sequences){x.data, x.stride, b.count, b.length, p->columns});
+}
+
+/* Sums a block where it lies, run by run of the last axis. */
+static void sum_runs(const plan *p, block b, workspace *w) {
+    const sbi_reduce_input *x = &p->pass->x;
+    const float *start = sbi_view_element(&x->kept, locate(&x->kept, b.row));
+    const int64_t run = sbi_last_size(&x->row), pitch = 2 * SBI_SUM_LANES;
+    sbi_sequences piece = {.stride = sbi_last_stride(&x->kept),
+                           .count = p->chunkwise ? 1 : b.count};
+    for (int64_t done = 0; done < span_of(p, b); done += piece.n) {
+        const int64_t first = b.chunk * SBI_SUM_CHUNK + done, taken = done % SBI_SUM_CHUNK;
+        const int turn = taken > 0 ? (int)(piece.n % SBI_SUM_LANES) : -1;
+        piece.data = start + locate(&x->row, first);
+        piece.n = sbi_min(run - first % run, b.length - taken);
+        p->kernels->reduce->add_runs(w->lanes + done / SBI_SUM_CHUNK * pitch, piece,
+                                     sbi_last_stride(&x->row) == 0, turn);
     }
+    p->kernels->reduce->fold_rows(w->results.floats, SBI_FOLD_SUM,
+                                  (sbi_sequences){w->lanes, pitch, b.count, SBI_SUM_LANES});
+}
+
+static sb_status fold_block(const plan *p, block b, workspace *w) {
+    if (p->by_runs) {
+        sum_runs(p, b, w);
+        return SB_OK;
+    }
+    lines x;
+    SBI_TRY(fetch(p, &p->pass->x, b, &w->x, &x));
+    if (p->pass->floats) {
+        return fold_floats(p, b, x, w);
+    }
+    fold_integers(p, b, x, w);
+    return SB_OK;
 }
 
 static sbi_line output_line(const plan *p, const sbi_view *out, block b) {
@@ -212,16 +229,13 @@ static void store_places(const plan *p, block b, const int32_t *places) {
 
 static sb_status run_block(const plan *p, block b, workspace *w) {
     const sbi_reduce_pass *pass = p->pass;
-    lines x;
-    SBI_TRY(fetch(p, &pass->x, b, &w->x, &x));
+    SBI_TRY(fold_block(p, b, w));
     if (pass->floats) {
-        SBI_TRY(fold_floats(p, b, x, w));
-    } else {
-        fold_integers(pass, b, x, w);
+        p->kernels->reduce->finish(w->results.floats, b.count, pass->divisor, pass->root);
     }
     if (pass->values.memory) {
         sbi_cast_line(p->kernels, output_line(p, &pass->values, b),
-                      (sbi_line){&w->results, 1, b.count, pass->floats ? SB_FLOAT32 : SB_INT64});
+                      (sbi_line){&w->results, 1, b.count, term_type(pass)});
     }
     if (pass->places.memory) {
         store_places(p, b, w->places);
@@ -243,41 +257,58 @@ static sb_status run_task(const void *argument, int64_t index) {
     return SB_OK;
 }
 
-bool sbi_reduce_runs_across(const sbi_reduce_input *x) {
-    const int64_t along = sbi_abs(sbi_last_stride(&x->row));
+/* Whether neighbouring rows lie closer together than the elements of one. */
+static bool runs_across(const sbi_reduce_input *x) {
+    const int64_t along = sbi_abs(sbi_last_stride(&x->row)),
+                  across = sbi_abs(sbi_last_stride(&x->kept));
     return sbi_last_size(&x->kept) > 1 &&
-           (along == 0 || sbi_abs(sbi_last_stride(&x->kept)) < along);
+           (along == 0 ? across <= 1 || x->row.ndim == 1 : across < along);
 }
 
-/* Columns that are read once and where they lie go in blocks as wide as the threads allow. */
-static int64_t block_size(const plan *p, int64_t bands, int threads) {
+bool sbi_reduce_is_chunkwise(const sbi_reduce_input *x) {
+    const int64_t chunks = sbi_ceil_div(sbi_view_count(&x->row), SBI_SUM_CHUNK);
+    const bool fills_block = sbi_last_size(&x->row) >= MANY_CHUNKS * SBI_SUM_CHUNK;
+    return !runs_across(x) &&
+           (fills_block || chunks > sbi_last_size(&x->kept) * (x->row.ndim > 1 ? MANY_CHUNKS : 1));
+}
+
+static bool goes_by_runs(const plan *p) {
     const sbi_reduce_pass *pass = p->pass;
-    const int64_t cached = sbi_min(MOST_RESULTS, BLOCK_TERMS / sbi_min(p->n, SBI_SUM_CHUNK));
-    if (!p->columns) {
-        return cached;
+    const int64_t step = sbi_last_stride(&pass->x.row);
+    return pass->fold == SBI_FOLD_SUM && !pass->centered && pass->x.kept.dtype == SB_FLOAT32 &&
+           !p->columns && sbi_last_size(&pass->x.row) >= SHORTEST_RUN &&
+           (step == 0 || (step == 1 && pass->x.row.ndim > 1));
+}
+
+/* Blocks that need not stay cached are large, as far as that leaves each thread some. `bands` is
+ * how many times the blocks span `extent` sequences. */
+static int64_t block_size(const plan *p, int64_t bands, int64_t extent, int threads) {
+    const sbi_reduce_pass *pass = p->pass;
+    const int64_t length = sbi_min(p->n, SBI_SUM_CHUNK),
+                  cached = sbi_min(MOST_RESULTS, BLOCK_TERMS / length);
+    if (pass->centered || pass->places.memory || pass->x.kept.dtype != term_type(pass) ||
+        pass->x.row.ndim > 1 || sbi_last_stride(p->columns ? &pass->x.kept : &pass->x.row) != 1) {
+        return p->columns ? sbi_round_up(cached, BLOCK_MULTIPLE) : cached;
     }
-    if (pass->centered || pass->places.memory || pass->x.kept.dtype != SB_FLOAT32 ||
-        pass->x.row.ndim > 1 || sbi_last_stride(&pass->x.kept) != 1) {
-        return sbi_round_up(cached, COLUMN_MULTIPLE);
-    }
-    const int64_t parts =
-        sbi_max(sbi_ceil_div(p->width, MOST_RESULTS), sbi_ceil_div(threads, bands));
-    return sbi_round_up(sbi_ceil_div(p->width, parts), COLUMN_MULTIPLE);
+    const int64_t most = p->columns ? MOST_RESULTS : sbi_min(MOST_RESULTS, STREAMED_TERMS / length);
+    const int64_t fewest_parts = sbi_ceil_div(p->columns ? threads : 2 * threads - 1, bands);
+    return sbi_round_up(sbi_ceil_div(extent, sbi_max(sbi_ceil_div(extent, most), fewest_parts)),
+                        BLOCK_MULTIPLE);
 }
 
 sb_status sbi_reduce_run_pass(const sbi_reduce_pass *pass) {
     const int64_t rows = sbi_view_count(&pass->x.kept), n = sbi_view_count(&pass->x.row);
     const int threads = sbi_threads_for(pass->exec, rows * n, THREAD_TERMS);
-    const bool across = sbi_reduce_runs_across(&pass->x);
     plan p = {pass,
               sbi_cpu_kernels(pass->exec),
-              .chunkwise = n > SBI_SUM_CHUNK && !across,
-              .columns = across && pass->floats,
+              .chunkwise = sbi_reduce_is_chunkwise(&pass->x),
+              .columns = runs_across(&pass->x),
               .n = n,
               .chunks = sbi_ceil_div(n, SBI_SUM_CHUNK),
               .width = sbi_last_size(&pass->x.kept)};
+    p.by_runs = goes_by_runs(&p);
     const int64_t bands = p.chunkwise ? rows : rows / p.width * p.chunks;
-    p.size = block_size(&p, bands, threads);
+    p.size = block_size(&p, bands, p.chunkwise ? n / SBI_SUM_CHUNK : p.width, threads);
     p.parts = p.chunkwise ? sbi_ceil_div(n / SBI_SUM_CHUNK, p.size) + (n % SBI_SUM_CHUNK > 0)
                           : sbi_ceil_div(p.width, p.size);
     p.blocks = bands * p.parts;

@@ -30,8 +30,8 @@ typedef struct sbi_reduce_pass {
     bool root;
 } sbi_reduce_pass;
 
-/* Whether neighbouring rows lie closer together than the elements of one. */
-bool sbi_reduce_runs_across(const sbi_reduce_input *x);
+/* Whether the pass takes a row's chunks together, and not one chunk of neighbouring rows. */
+bool sbi_reduce_is_chunkwise(const sbi_reduce_input *x);
 
 sb_status sbi_reduce_run_pass(const sbi_reduce_pass *pass);
 

@@ -104,7 +104,7 @@ static bool draw_params(sbi_random *random, call *c) {
     }
     if (is(c, "topk")) {
         const int64_t most = ONE_IN(random, 4) ? c->shape[axis] : sbi_ceil_div(c->shape[axis], 40);
-        *params++ = (double)(most - random_below(random, most + ONE_IN(random, 8) + (most == 0)));
+        *params++ = most == 0 || ONE_IN(random, 20) ? 0 : 1 + (double)random_below(random, most);
     }
     if (is(c, "topk") || is(c, "cumsum") || strstr(c->name, "sort")) {
         params[0] = axis - (ONE_IN(random, 2) ? c->ndim : 0);

@@ -2,26 +2,46 @@
  * that the last steps of the tree serve LANES rows at once. */
 #include "cpu/kernels/reduce.h"
 
-INLINE vf shrink(sbi_fold fold, const float *x, int64_t n) {
-    vf parts[SUM_VECTORS];
+enum {
+    /* Rows that are read at once, from far apart: one core draws more from memory with several
+     * streams than with one. Their lanes must fit the registers. */
+    WAYS = LANES > 4 ? 4 : 2
+};
+
+/* Takes 32 terms, or the first `left` if fewer. An extreme needs no order, so one vector does. */
+INLINE void take(sbi_fold fold, vf parts[SUM_VECTORS], const float *x, int64_t left) {
     UNROLL
     for (int v = 0; v < SUM_VECTORS; v++) {
-        parts[v] = identity(fold);
+        vf *part = parts + (fold == SBI_FOLD_SUM ? v : 0);
+        if (left >= (v + 1) * LANES) {
+            *part = combine(fold, *part, vf_load(x + v * LANES));
+        } else if (left > v * LANES) {
+            *part = combine(fold, *part, load_terms(fold, x + v * LANES, (int)left - v * LANES));
+        }
+    }
+}
+
+/* Shrinks `ways` rows, `distance` apart, each into vector `r` of a square. */
+INLINE void shrink(sbi_fold fold, vf squares[][LANES], int r, const float *x, int64_t n, int ways,
+                   int64_t distance) {
+    vf parts[WAYS][SUM_VECTORS];
+    UNROLL
+    for (int k = 0; k < ways * SUM_VECTORS; k++) {
+        parts[k / SUM_VECTORS][k % SUM_VECTORS] = identity(fold);
     }
     for (; n >= SUM_LANES; n -= SUM_LANES, x += SUM_LANES) {
         UNROLL
-        for (int v = 0; v < SUM_VECTORS; v++) {
-            parts[v] = combine(fold, parts[v], vf_load(x + v * LANES));
+        for (int way = 0; way < ways; way++) {
+            take(fold, parts[way], x + way * distance, SUM_LANES);
         }
     }
     UNROLL
-    for (int v = 0; v < SUM_VECTORS; v++) {
-        if (n > v * LANES) {
-            parts[v] =
-                combine(fold, parts[v], load_terms(fold, x + v * LANES, lanes_for(n - v * LANES)));
+    for (int way = 0; way < ways; way++) {
+        if (n > 0) {
+            take(fold, parts[way], x + way * distance, n);
         }
+        squares[way][r] = fold_tree(fold, parts[way], fold == SBI_FOLD_SUM ? SUM_VECTORS : 1);
     }
-    return fold_tree(fold, parts, SUM_VECTORS);
 }
 
 INLINE vf fold_each(sbi_fold fold, vf square[LANES]) {
@@ -29,10 +49,11 @@ INLINE vf fold_each(sbi_fold fold, vf square[LANES]) {
     return fold_tree(fold, square, LANES);
 }
 
-INLINE void fold_rows_as(sbi_fold fold, float *results, sbi_sequences x) {
+/* These two return how many rows they took. Here a row fits a vector, and the lanes' +0 comes
+ * last, to the same effect. */
+INLINE int64_t fold_short_rows(sbi_fold fold, float *results, sbi_sequences x) {
     int64_t i = 0;
-    /* Rows that fit a vector. The lanes' +0 comes last, and has the same effect there. */
-    for (; x.n <= LANES && i + LANES <= x.count; i += LANES) {
+    for (; i + LANES <= x.count; i += LANES) {
         vf square[LANES];
         UNROLL
         for (int r = 0; r < LANES; r++) {
@@ -40,18 +61,65 @@ INLINE void fold_rows_as(sbi_fold fold, float *results, sbi_sequences x) {
         }
         vf_store(results + i, combine(fold, identity(fold), fold_each(fold, square)));
     }
-    for (; i < x.count; i += LANES) {
-        vf square[LANES];
+    return i;
+}
+
+INLINE int64_t fold_long_rows(sbi_fold fold, float *results, sbi_sequences x) {
+    const int64_t share = x.count / (WAYS * LANES) * LANES;
+    for (int64_t i = 0; i < share; i += LANES) {
+        vf squares[WAYS][LANES];
         for (int r = 0; r < LANES; r++) {
-            square[r] =
-                i + r < x.count ? shrink(fold, x.data + (i + r) * x.stride, x.n) : identity(fold);
+            shrink(fold, squares, r, x.data + (i + r) * x.stride, x.n, WAYS, share * x.stride);
         }
-        vf_store(results + i, fold_each(fold, square));
+        for (int way = 0; way < WAYS; way++) {
+            vf_store(results + way * share + i, fold_each(fold, squares[way]));
+        }
+    }
+    return WAYS * share;
+}
+
+INLINE void fold_rows_as(sbi_fold fold, float *results, sbi_sequences x) {
+    int64_t i = x.n <= LANES ? fold_short_rows(fold, results, x) : fold_long_rows(fold, results, x);
+    for (; i < x.count; i += LANES) {
+        vf square[1][LANES] = {0};
+        for (int r = 0; r < lanes_for(x.count - i); r++) {
+            shrink(fold, square, r, x.data + (i + r) * x.stride, x.n, 1, 0);
+        }
+        vf_store(results + i, fold_each(fold, square[0]));
     }
 }
 
 static void fold_rows(float *results, sbi_fold fold, sbi_sequences x) {
     WITH_FOLD(fold_rows_as, fold, results, x);
+}
+
+INLINE void add_run(float *lanes, const float *x, int64_t n, bool repeated, int turn) {
+    float same[SUM_LANES];
+    vf parts[SUM_VECTORS];
+    UNROLL
+    for (int v = 0; v < SUM_VECTORS; v++) {
+        parts[v] = turn < 0 ? vf_splat(0) : vf_load(lanes + turn + v * LANES);
+        vf_store(same + v * LANES, vf_splat(*x));
+    }
+    int64_t j = 0;
+    for (; j + SUM_LANES <= n; j += SUM_LANES) {
+        take(SBI_FOLD_SUM, parts, repeated ? same : x + j, SUM_LANES);
+    }
+    take(SBI_FOLD_SUM, parts, repeated ? same : x + j, n - j);
+    UNROLL
+    for (int v = 0; v < 2 * SUM_VECTORS; v++) {
+        vf_store(lanes + v * LANES, parts[v % SUM_VECTORS]);
+    }
+}
+
+static void add_runs(float *lanes, sbi_sequences x, bool repeated, int turn) {
+    for (int64_t i = 0; i < x.count; i++) {
+        if (repeated) {
+            add_run(lanes + i * 2 * SUM_LANES, x.data + i * x.stride, x.n, true, turn);
+        } else {
+            add_run(lanes + i * 2 * SUM_LANES, x.data + i * x.stride, x.n, false, turn);
+        }
+    }
 }
 
 /* Every row holds its extreme, so lanes past the end never come first. */
@@ -106,10 +174,13 @@ static void finish(float *results, int64_t count, const float *divisor, bool roo
 const struct sbi_reduce_kernels KERNEL(reduce_kernels) = {
     .fold_rows = fold_rows,
     .fold_columns = KERNEL(fold_columns),
+    .add_runs = add_runs,
+    .fold_integers = KERNEL(fold_integers),
     .find_in_rows = find_in_rows,
     .find_in_columns = KERNEL(find_in_columns),
     .squares = squares,
     .finish = finish,
+    .cumsum_line = KERNEL(cumsum_line),
     .cumsum_rows = KERNEL(cumsum_rows),
     .cumsum_columns = KERNEL(cumsum_columns),
     .least_keys = KERNEL(least_keys),

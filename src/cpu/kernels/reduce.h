@@ -9,6 +9,9 @@
 
 void KERNEL(fold_columns)(float *results, sbi_fold fold, sbi_sequences x, float *lanes);
 void KERNEL(find_in_columns)(int32_t *places, const float *extremes, sbi_sequences x);
+void KERNEL(fold_integers)(int64_t *results, int32_t *places, bool sum, int64_t flip,
+                           sbi_integer_sequences x);
+void KERNEL(cumsum_line)(sbi_matrix out, sbi_matrix x, int64_t n);
 void KERNEL(cumsum_rows)(sbi_matrix out, sbi_matrix x, int64_t m, int64_t n);
 void KERNEL(cumsum_columns)(sbi_matrix out, sbi_matrix x, int64_t m, int64_t n, float *state);
 void KERNEL(least_keys)(sbi_item *items, const float *x, int64_t n, int64_t group, bool descending);

@@ -95,6 +95,9 @@ INLINE void fold_lanes(sbi_fold fold, float *results, sbi_sequences x) {
     for (; x.n <= 8 && at + LANES <= x.count; at += LANES) {
         vf_store(results + at, fold_vector(fold, x, 1, at, LANES));
     }
+    for (; x.n <= 16 && at + LANES <= x.count; at += LANES) {
+        vf_store(results + at, fold_vector(fold, x, 2, at, LANES));
+    }
     for (; at + LANES <= x.count; at += LANES) {
         vf_store(results + at, fold_vector(fold, x, 4, at, LANES));
     }

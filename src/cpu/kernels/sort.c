@@ -54,11 +54,8 @@ int64_t KERNEL(collect)(sbi_item *items, const float *x, int64_t first, int64_t 
     return count;
 }
 
-INLINE vu ones_where(vm m) {
-    return vu_select(m, vu_splat(1), vu_splat(0));
-}
-
-/* An item's place is the number of those that go before it: no branch depends on a key. */
+/* An item's place is the number of those that go before it: no branch depends on a key. A
+ * comparison of the compilers' vectors gives -1 for true. */
 void KERNEL(rank)(sbi_item *to, const sbi_item *from, int64_t n) {
     uint32_t keys[SBI_RANK_ITEMS];
     for (int64_t i = 0; i < sbi_round_up(n, LANES); i++) {
@@ -67,16 +64,15 @@ void KERNEL(rank)(sbi_item *to, const sbi_item *from, int64_t n) {
     for (int64_t i = 0; i < n; i += LANES) {
         const vi own = (vi)vu_load(keys + i);
         const int lanes = lanes_for(n - i);
-        vu places = vu_splat((uint32_t)i);
+        vi places = vi_splat((int32_t)i);
         for (int64_t j = 0; j < i; j++) {
-            places -= ones_where(vi_greater((vi)vu_splat(keys[j]), own));
+            places += (vi)vu_splat(keys[j]) > own;
         }
         for (int lane = 0; lane < lanes; lane++) {
-            places +=
-                ones_where(vm_but(vi_equal((vi)vu_splat(keys[i + lane]), own), vm_first(lane + 1)));
+            places -= ((vi)vu_splat(keys[i + lane]) == own) & (vi_lane_numbers() > vi_splat(lane));
         }
         for (int64_t j = i; j < n; j++) {
-            places += ones_where(vi_greater(own, (vi)vu_splat(keys[j])));
+            places -= own > (vi)vu_splat(keys[j]);
         }
         for (int lane = 0; lane < lanes; lane++) {
             to[places[lane]] = from[i + lane];
