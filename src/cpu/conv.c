@@ -3,6 +3,7 @@
 
 #include "base/args/conv.h"
 #include "base/error.h"
+#include "base/host.h"
 #include "cpu/grid.h"
 #include "cpu/primitives.h"
 
@@ -16,6 +17,10 @@ int sbi_conv_threads(const sbi_conv *c) {
         (double)c->samples * (double)sbi_conv_pixels(c) * (double)(c->units * c->columns);
     return sbi_useful_threads(c->exec->threads,
                               results * ((double)(c->channels * sbi_conv_taps(c)) + moving));
+}
+
+int64_t sbi_conv_cache_floats(void) {
+    return sbi_min(sbi_host_get()->l2_bytes, 2 << 20) / (int64_t)sizeof(float);
 }
 
 static void swap(int64_t *a, int64_t *b) {

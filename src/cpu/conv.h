@@ -21,11 +21,23 @@ typedef struct sbi_conv_block {
     bool lanewise;                 /* each column has its own A, at a + its number; one panel */
 } sbi_conv_block;
 
+/* One block of c[m, n] += a[m, k] @ b[k, n], where b is in panels and the rows of a and c are
+ * contiguous. */
+typedef struct sbi_conv_planes {
+    int64_t m, n, k;
+    sbi_matrix a, c;
+    const float *b;
+    int64_t b_panel;
+    bool first, last;
+    sbi_matrix bias; /* a column, added after the last block; no data if there is none */
+    sbi_matrix next; /* what will be packed next, to be prefetched: next_k rows of about n */
+    int64_t next_k;
+} sbi_conv_planes;
+
 struct sbi_conv_kernels {
     void (*tiles)(const sbi_conv_block *block);
+    void (*planes)(const sbi_conv_planes *planes);
     void (*move)(float *to, const float *from, const sbi_move_loops *loops);
-    /* x[i] += term. */
-    void (*add)(float *x, int64_t n, float term);
 };
 
 /* Tap t of result i, for t < taps and i < count, is input origin + i * stride + t * dilation, or +0
@@ -62,6 +74,9 @@ static inline int64_t sbi_conv_pixels(const sbi_conv *c) {
 
 /* How many threads the convolution keeps busy. */
 int sbi_conv_threads(const sbi_conv *c);
+
+/* The floats of L2 that a task may plan on. */
+int64_t sbi_conv_cache_floats(void);
 
 /* The operand from this unit and column on. It must not be empty. */
 static inline float *sbi_conv_at(const sbi_conv_operand *x, int64_t unit, int64_t column) {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/host.h"
 #include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/conv_stage.h"
@@ -86,7 +85,7 @@ static double estimate_time(const plan *p, int threads) {
 /* The largest chunk whose input stays in L2, unless smaller tasks keep the threads busier. */
 static void cut_tasks(plan *p, int threads) {
     const sbi_conv *c = p->conv;
-    const int64_t l2 = sbi_min(sbi_host_get()->l2_bytes, 2 << 20) / (int64_t)sizeof(float);
+    const int64_t l2 = sbi_conv_cache_floats();
     int64_t pixels = MOST_PIXELS;
     for (cut_chunks(p, pixels); pixels * 3 / 4 >= USUAL_PIXELS; cut_chunks(p, pixels)) {
         if (sbi_times(p->stage.sample, p->chunk[0]) <= l2 * 5 / 8) {

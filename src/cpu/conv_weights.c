@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/host.h"
 #include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/conv_stage.h"
@@ -211,7 +210,10 @@ static sb_status add_chains(const void *argument, int64_t index) {
         memset(totals, 0, (size_t)n * sizeof *totals);
     }
     kernels->add_chains(totals, totals + p->totals_floats, p->totals_floats, p->round, n);
-    kernels->conv->add(totals, n, 0); /* for its canonical NaN */
+    if (p->first + p->round == p->blocks) { /* makes NaNs canonical */
+        const sbi_matrix line = {totals, n, 1};
+        kernels->scale(line, line, 1, n, 1, 0);
+    }
     return SB_OK;
 }
 
@@ -238,7 +240,7 @@ static sb_status run_rounds(plan *p) {
 /* A part has whole channels. Its totals take up to half of L2, and its panels a quarter. */
 static void cut_parts(plan *p, int64_t batches) {
     const sbi_conv *c = p->conv;
-    const int64_t l2 = sbi_min(sbi_host_get()->l2_bytes, 2 << 20) / (int64_t)sizeof(float);
+    const int64_t l2 = sbi_conv_cache_floats();
     const int64_t width = c->kernels->panel, taps = sbi_conv_taps(c);
     const int64_t most = c->lanewise ? 1 : sbi_max(1, l2 / 4 / SBI_DOT_BLOCK / width);
     const int64_t panels = sbi_min(most, sbi_ceil_div(c->columns, width));

@@ -13,7 +13,10 @@ import samebits as sb
 
 
 def both(name, *args, **options):
-    return [lambda *x, f=getattr(side, name): f(*x, *args, **options) for side in (sb, F)]
+    def on(side):
+        return lambda *inputs: getattr(side, name)(*inputs, *args, **options)
+
+    return on(sb), on(F)
 
 
 @pytest.mark.filterwarnings("ignore:Using padding='same'")

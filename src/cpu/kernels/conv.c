@@ -4,10 +4,6 @@
 
 #include "cpu/kernels/tile.h"
 
-enum {
-    LOW_ROWS = TILE_ROWS - 2 /* with these two heights, at most one row is wasted */
-};
-
 /* The rows of a strip, and two that the next strip will want. */
 typedef struct strip {
     const float *row[TILE_ROWS], *ahead[2];
@@ -106,11 +102,6 @@ INLINE const float *row_at(const sbi_conv_block *p, int64_t i) {
     return p->a + p->rows[sbi_min(i, p->m - 1)];
 }
 
-/* Low strips end a block whose rows high ones alone would overshoot by two or more. */
-INLINE bool wants_low(int64_t left) {
-    return left <= LOW_ROWS || (left > TILE_ROWS && left <= 2 * TILE_ROWS - 2);
-}
-
 static void tiles(const sbi_conv_block *p) {
     for (int64_t i = 0, rows; i < p->m; i += rows) {
         const int kind = p->lanewise ? LANEWISE : wants_low(p->m - i) ? LOW : HIGH;
@@ -131,12 +122,5 @@ static void tiles(const sbi_conv_block *p) {
     }
 }
 
-static void add(float *x, int64_t n, float term) {
-    for (int64_t i = 0; i < n; i += LANES) {
-        const int lanes = (int)sbi_min(LANES, n - i);
-        const vf values = lanes == LANES ? vf_load(x + i) : vf_load_part(x + i, lanes);
-        vf_store_n(x + i, vf_canonical(values + vf_splat(term)), lanes);
-    }
-}
-
-const struct sbi_conv_kernels KERNEL(conv_kernels) = {tiles, KERNEL(conv_move), add};
+const struct sbi_conv_kernels KERNEL(conv_kernels) = {tiles, KERNEL(conv_planes),
+                                                      KERNEL(conv_move)};
