@@ -1,12 +1,8 @@
 #include "base/error.h"
 #include "command.h"
+#include "formats/list.h"
 #include "json.h"
 #include "terminal.h"
-
-static const char *format_name(int index) {
-    static const char *const names[] = {"npy", "csv", SBI_HAVE_FORMATS ? "manifest" : NULL, NULL};
-    return names[index];
-}
 
 static void print_names(const char *label, const char *(*name)(int)) {
     printf("%-18s", label);
@@ -32,7 +28,7 @@ static void print_text(const sb_context_info *info) {
            cli_plural((size_t)info->threads));
     print_names("instruction sets", sb_isa_name);
     print_names("devices", sb_device_name);
-    print_names("formats", format_name);
+    print_names("formats", sbi_format_name);
     printf("%-18s%zu\n", "built-in cases", sb_conformance_count());
 }
 
@@ -46,7 +42,7 @@ static void print_json(const sb_context_info *info) {
     cli_json_integer("threads", info->threads);
     cli_json_string("device", info->device);
     json_names("devices", sb_device_name);
-    json_names("formats", format_name);
+    json_names("formats", sbi_format_name);
     cli_json_integer("cases", (int64_t)sb_conformance_count());
     cli_json_end();
 }

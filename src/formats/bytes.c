@@ -33,3 +33,23 @@ void sbi_bytes_free(sbi_bytes *bytes) {
     free(bytes->data);
     *bytes = (sbi_bytes){0};
 }
+
+/* Inlined for each size, where compilers turn it into vector shuffles. */
+static inline void reverse_each(uint8_t *data, int64_t count, size_t size) {
+    for (int64_t i = 0; i < count; i++, data += size) {
+        for (size_t j = 0; j < size / 2; j++) {
+            const uint8_t byte = data[j];
+            data[j] = data[size - 1 - j];
+            data[size - 1 - j] = byte;
+        }
+    }
+}
+
+void sbi_reverse_bytes(uint8_t *data, int64_t count, size_t size) {
+        switch (size) {
+        case 2: reverse_each(data, count, 2); break;
+        case 4: reverse_each(data, count, 4); break;
+        case 8: reverse_each(data, count, 8); break;
+        default: reverse_each(data, count, size);
+        }
+}

@@ -3,6 +3,7 @@
 #define SBI_FORMATS_BYTES_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "samebits/status.h"
 
@@ -15,5 +16,8 @@ typedef struct sbi_bytes {
 sb_status sbi_bytes_reserve(sbi_bytes *bytes, size_t more);
 sb_status sbi_bytes_append(sbi_bytes *bytes, const void *data, size_t size);
 void sbi_bytes_free(sbi_bytes *bytes);
+
+/* Changes the byte order of `count` elements of `size` bytes. */
+void sbi_reverse_bytes(uint8_t *data, int64_t count, size_t size);
 
 #endif

@@ -15,6 +15,17 @@ enum {
     LONGEST_SHOWN_PATH = 400
 };
 
+static _Thread_local int system_error;
+
+sb_status sbi_fail_system(const char *what, int error) {
+    system_error = error;
+    return SBI_FAIL(SB_ERROR_IO, "%s: %s", what, strerror(error));
+}
+
+int sbi_last_system_error(void) {
+    return system_error;
+}
+
 sb_status sbi_input_open(sbi_input *input, const char *path) {
     do {
         /* Standard input can't be opened again if it is a socket. */
@@ -23,7 +34,7 @@ sb_status sbi_input_open(sbi_input *input, const char *path) {
                                 : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     } while (input->descriptor < 0 && errno == EINTR);
     if (input->descriptor < 0) {
-        return SBI_FAIL(SB_ERROR_IO, "can't open: %s", strerror(errno));
+        return sbi_fail_system("can't open", errno);
     }
     input->left = -1;
     struct stat about;
@@ -48,7 +59,7 @@ sb_status sbi_input_read(sbi_input *input, void *buffer, size_t size, size_t *go
             input->left = 0; /* a terminal must not be asked again */
             break;
         } else if (errno != EINTR) {
-            return SBI_FAIL(SB_ERROR_IO, "can't read: %s", strerror(errno));
+            return sbi_fail_system("can't read", errno);
         }
     }
     if (input->left > 0) {

@@ -21,6 +21,11 @@ sb_status sbi_input_read(sbi_input *input, void *buffer, size_t size, size_t *go
  * from a header that is not trusted. */
 sb_status sbi_input_append(sbi_input *input, sbi_bytes *bytes, uint64_t limit);
 
+/* Gives SB_ERROR_IO, with the message "WHAT: " and the words for an errno value. */
+sb_status sbi_fail_system(const char *what, int error);
+/* The errno value behind this thread's latest SB_ERROR_IO. */
+int sbi_last_system_error(void);
+
 /* Passes `status` on, with the path put before the message if it is a failure. */
 sb_status sbi_name_file(sb_status status, const char *path);
 

@@ -74,17 +74,6 @@ static sb_status check_size(const sbi_npy_header *header, int64_t claimed, int64
     return SB_OK;
 }
 
-/* Inlined for each size, where compilers turn it into vector shuffles. */
-static inline void reverse_each(uint8_t *data, int64_t count, size_t size) {
-    for (int64_t i = 0; i < count; i++, data += size) {
-        for (size_t j = 0; j < size / 2; j++) {
-            const uint8_t byte = data[j];
-            data[j] = data[size - 1 - j];
-            data[size - 1 - j] = byte;
-        }
-    }
-}
-
 /* Turns the file's elements into the host's, in place. */
 static sb_status make_native(const sbi_npy_header *header, uint8_t *data, int64_t bytes) {
     const size_t size = header->item_size;
@@ -92,12 +81,7 @@ static sb_status make_native(const sbi_npy_header *header, uint8_t *data, int64_
     const bool is_long = size > sizeof(double);
     const bool want_big = !is_long && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
     if (header->big_endian != want_big) {
-        switch (size) {
-        case 2: reverse_each(data, count, 2); break;
-        case 4: reverse_each(data, count, 4); break;
-        case 8: reverse_each(data, count, 8); break;
-        default: reverse_each(data, count, size);
-        }
+        sbi_reverse_bytes(data, count, size);
     }
     for (int64_t i = 0; header->dtype == SB_BOOL && i < count; i++) {
         data[i] = data[i] != 0;

@@ -30,7 +30,7 @@ struct sbi_output {
 };
 
 static sb_status fail(int error) {
-    return SBI_FAIL(SB_ERROR_IO, "can't write: %s", strerror(error));
+    return sbi_fail_system("can't write", error);
 }
 
 /* Up to and including the last slash. */
@@ -90,7 +90,7 @@ static sb_status take_name(sbi_output *output, mode_t mode) {
     }
     if (result < 0) {
         output->temporary[0] = '\0';
-        return SBI_FAIL(SB_ERROR_IO, "can't create a file in its folder: %s", strerror(error));
+        return sbi_fail_system("can't create a file in its folder", error);
     }
     return SB_OK;
 }
@@ -194,7 +194,7 @@ sb_status sbi_write_file(const char *path, sbi_writer writer, const void *conten
 
 sb_status sbi_output_write(sbi_output *output, const void *data, size_t size) {
     if (size > output->room) {
-        return SBI_FAIL(SB_ERROR_IO, "can't write: the file would pass the file-size limit");
+        return sbi_fail_system("can't write: the file would pass the file-size limit", EFBIG);
     }
     output->room -= size;
     for (size_t done = 0; done < size;) {

@@ -1,7 +1,8 @@
+#include "formats/state.h"
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "formats/names.h"
-#include "samebits/safetensors.h"
 
 struct sb_state {
     sbi_names tensors, metadata;
@@ -60,6 +61,12 @@ sb_status sb_state_set_metadata(sb_state *state, const char *key, const char *va
         sbi_free(copy);
     }
     return status;
+}
+
+void sbi_state_swap_metadata(sb_state *a, sb_state *b) {
+    const sbi_names held = a->metadata;
+    a->metadata = b->metadata;
+    b->metadata = held;
 }
 
 static sbi_named entry_at(const sbi_names *names, int64_t index) {

@@ -131,7 +131,7 @@ class Optimizer:
             }
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
-        """Copy in what `state_dict` gave, here or in PyTorch. After an error nothing has changed."""
+        """Copy in what `state_dict` gave, here or in PyTorch. An error changes nothing."""
         with self._lock:
             saved = state_dict["param_groups"]
             sizes, ours = [len(group["params"]) for group in saved], list(map(len, self._params))

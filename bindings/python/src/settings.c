@@ -2,11 +2,7 @@
 #include "core.h"
 
 #include "base/pool.h"
-
-static const char *format_name(int index) {
-    static const char *const names[] = {"npy", "csv", SBI_HAVE_FORMATS ? "manifest" : NULL, NULL};
-    return names[index];
-}
+#include "formats/list.h"
 
 /* The names of a list such as sb_isa_name's. */
 static PyObject *list_names(const char *(*name_at)(int)) {
@@ -32,7 +28,7 @@ static PyObject *core_info(PyObject *module, PyObject *unused) {
     PyObject *hardware = PyUnicode_FromFormat("%s", info.hardware); /* any bytes will do */
     PyObject *isas = hardware ? list_names(sb_isa_name) : NULL;
     PyObject *devices = isas ? list_names(sb_device_name) : NULL;
-    PyObject *formats = devices ? list_names(format_name) : NULL;
+    PyObject *formats = devices ? list_names(sbi_format_name) : NULL;
     return Py_BuildValue("{ss si sN ss sN si ss sN sN}", "version", sb_version(), "contract",
                          SB_CONTRACT_VERSION, "hardware", hardware, "isa", info.isa, "isas", isas,
                          "threads", info.threads, "device", info.device, "devices", devices,

@@ -91,7 +91,7 @@ bool sbi_py_init_train(PyObject *module) {
     };
     PyObject *train = PyModule_New("samebits._core.train");
     const bool done = train && PyModule_AddFunctions(train, functions) == 0 &&
-                      sbi_py_init_optimizers(train) &&
+                      sbi_py_init_optimizers(train) && sbi_py_init_files(train) &&
                       PyModule_AddObjectRef(module, "train", train) == 0;
     Py_XDECREF(train);
     return done;
