@@ -1,1 +1,143 @@
-__all__: list[str] = []
+"""Checkpoints, and plain safetensors files."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, overload
+
+from . import random
+from ._arrays import call, operand
+from ._tensor import Tensor
+from ._train import train
+from .optim import Optimizer
+
+__all__ = ["load_checkpoint", "load_file", "save_checkpoint", "save_file"]
+
+
+class _Stateful(Protocol):
+    def state_dict(self) -> Mapping[str, Any]: ...
+
+
+class _Generator(Protocol):
+    seed: int
+    stream: int
+
+
+class Checkpoint(NamedTuple):
+    """What a checkpoint holds beside the state that was restored."""
+
+    step: int
+    metadata: dict[str, str]
+
+
+_Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+_Model: TypeAlias = _Stateful | Mapping[str, Any]
+
+
+def _tensors(name: str, model: Any) -> Mapping[str, Any]:
+    tensors = model.state_dict() if hasattr(model, "state_dict") else model
+    if not isinstance(tensors, Mapping):
+        raise TypeError(
+            f"{name} is a {type(model).__name__}, but must be a dict of tensors or have state_dict()"
+        )
+    return tensors
+
+
+def _operands(tensors: Mapping[str, Any]) -> dict[str, object]:
+    return {name: operand(f'"{name}"', x, detach=True, keep_type=True) for name, x in tensors.items()}
+
+
+def _target(name: str, x: Any) -> Tensor:
+    """`x`; or for another kind of array a stand-in, once it is known that `x` can be written."""
+    if isinstance(x, Tensor):
+        return x
+    try:
+        stand_in = Tensor(x, dtype=getattr(x, "dtype", None))
+        call("copy", (stand_in,), (), (x,))
+    except (TypeError, ValueError) as error:
+        raise type(error)(f'the model\'s "{name}" can\'t be loaded into: {error}') from None
+    return stand_in
+
+
+def _generators(generators: Iterable[_Generator] | None) -> list[_Generator]:
+    chosen = [random.default_generator] if generators is None else list(generators)
+    for generator in chosen:
+        if not (hasattr(generator, "seed") and hasattr(generator, "stream")):
+            raise TypeError(f"generators has {generator!r}, which is no samebits.random.Generator")
+    return chosen
+
+
+@contextlib.contextmanager
+def _handle(optimizer: Optimizer | None) -> Iterator[object]:
+    if optimizer is None:
+        yield None
+    elif isinstance(optimizer, Optimizer):
+        with optimizer._lock:
+            yield optimizer._handle
+    else:
+        raise TypeError(f"optimizer is a {type(optimizer)}, but must be one of samebits.optim")
+
+
+def save_file(tensors: _Model, path: _Path, metadata: Mapping[str, str] | None = None) -> None:
+    """Write arrays or tensors of any kind as a safetensors file, all at once or not at all."""
+    train.save_file(os.fspath(path), _operands(_tensors("tensors", tensors)), dict(metadata or {}))
+
+
+@overload
+def load_file(path: _Path, *, with_metadata: Literal[False] = False) -> dict[str, Tensor]: ...
+@overload
+def load_file(
+    path: _Path, *, with_metadata: Literal[True]
+) -> tuple[dict[str, Tensor], dict[str, str]]: ...
+def load_file(path: _Path, *, with_metadata: bool = False) -> Any:
+    """The tensors of a safetensors file, each in the type that it was stored in."""
+    tensors, metadata = train.load_file(os.fspath(path))
+    return (tensors, metadata) if with_metadata else tensors
+
+
+def save_checkpoint(
+    path: _Path,
+    model: _Model,
+    optimizer: Optimizer | None = None,
+    *,
+    step: int = 0,
+    generators: Iterable[_Generator] | None = None,
+    metadata: Mapping[str, str] | None = None,
+) -> None:
+    """Write all that a run needs to go on with the same bits, all at once or not at all.
+
+    `generators` defaults to `[samebits.random.default_generator]`.
+    """
+    path, tensors = os.fspath(path), _operands(_tensors("model", model))
+    with _handle(optimizer) as handle:
+        if optimizer is not None:
+            optimizer._push_settings()
+        states = [(generator.seed, generator.stream) for generator in _generators(generators)]
+        train.save_checkpoint(path, tensors, dict(metadata or {}), handle, states, step)
+
+
+def load_checkpoint(
+    path: _Path,
+    model: _Model,
+    optimizer: Optimizer | None = None,
+    *,
+    generators: Iterable[_Generator] | None = None,
+) -> Checkpoint:
+    """Restore the model, optimiser and generators in place; return the step and the metadata.
+
+    Without `generators`, a file's only generator goes to `samebits.random.default_generator`; give
+    `()` to leave that alone. A plain safetensors file is a model at step 0. An error changes nothing.
+    """
+    path, tensors, chosen = os.fspath(path), _tensors("model", model), _generators(generators)
+    targets = {name: _target(name, x) for name, x in tensors.items()}
+    with _handle(optimizer) as handle:
+        count = -1 if generators is None else len(chosen)
+        step, metadata, states = train.load_checkpoint(path, targets, handle, count)
+        if optimizer is not None:
+            optimizer._pull_settings()
+    for generator, state in zip(chosen, states, strict=False):
+        generator.seed, generator.stream = state
+    for name, x in tensors.items():
+        if x is not targets[name]:
+            call("copy", (targets[name],), (), (x,))
+    return Checkpoint(step, metadata)
