@@ -39,7 +39,7 @@ static sb_status deliver(sbi_frame *frame, sb_tensor **out, const sbi_view *cons
     return SB_OK;
 }
 
-/* Without a first moment, it is the step on which the moments are made. */
+/* Without a first moment, it is the step on which the moments are made. An unused one gives +0. */
 static sb_status update(sbi_frame *frame, sb_tensor **out, sbi_tensors in, sb_optimizer_kind kind,
                         const sb_optimizer_options *settings, int64_t step) {
     SBI_TRY(sbi_update_check(kind, settings));
@@ -56,7 +56,8 @@ static sb_status update(sbi_frame *frame, sb_tensor **out, sbi_tensors in, sb_op
     SBI_TRY(sbi_frame_check(frame, "grad", in[1]));
     SBI_TRY(copy_of(frame, "grad", in[1], item.param, &item.grad));
     for (int i = 0; i < moments; i++) {
-        SBI_TRY(copy_of(frame, i ? "second" : "first", in[2 + i], item.param, &results[1 + i]));
+        const sb_tensor *old = i < used ? in[2 + i] : NULL;
+        SBI_TRY(copy_of(frame, i ? "second" : "first", old, item.param, &results[1 + i]));
         item.moments[i] = i < used ? results[1 + i] : NULL;
     }
     const sbi_update_args args = {sbi_update_kind_of(kind), &item, 1};

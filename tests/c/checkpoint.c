@@ -6,7 +6,7 @@
 #include "support/support.h"
 
 /* The end of the file of two steps. The Python tests write the same run, and expect the same. */
-static const char seal[] = "SEAL";
+static const char seal[] = "9599730706c6f5a527a5a39b9d7eb8d449d9ff1c8e87ba7b7fd7dd2112c43967";
 
 static char path[] = "checkpoint-XXXXXX";
 

@@ -78,7 +78,7 @@ def test_the_file_is_the_one_that_c_writes(path):
     metadata = {"note": 'a "run"\n'}
     sb.save_checkpoint(path, model, optimizer, step=2, generators=[generator], metadata=metadata)
     content = path.read_bytes()
-    assert content[-64:] == b"SEAL"
+    assert content[-64:] == b"9599730706c6f5a527a5a39b9d7eb8d449d9ff1c8e87ba7b7fd7dd2112c43967"
     assert content[-64:].decode() == hashlib.sha256(content[:-64]).hexdigest()
     assert safetensors.numpy.load_file(path)["weight"].tolist() == model["weight"].tolist()
 

@@ -16,7 +16,7 @@ SETTINGS = [
     ("SGD", {"lr": 0.1, "momentum": 0.9, "dampening": 0.2, "weight_decay": 0.01}),
     ("SGD", {"lr": 0.1, "momentum": 0.8, "nesterov": True, "maximize": True}),
     ("Adam", {}),
-    ("Adam", {"lr": 0.05, "betas": (0, 0.9), "eps": 1e-3, "weight_decay": 0.1, "maximize": True}),
+    ("Adam", {"lr": 0.05, "betas": (0.0, 0.9), "eps": 1e-3, "weight_decay": 0.1, "maximize": True}),
     ("Adam", {"betas": (0.9999, 0.99999999)}),
     ("AdamW", {}),
     ("AdamW", {"lr": 0.02, "betas": (0.4, 0.95), "weight_decay": 0.3}),
