@@ -46,10 +46,10 @@ static inline void reverse_each(uint8_t *data, int64_t count, size_t size) {
 }
 
 void sbi_reverse_bytes(uint8_t *data, int64_t count, size_t size) {
-        switch (size) {
-        case 2: reverse_each(data, count, 2); break;
-        case 4: reverse_each(data, count, 4); break;
-        case 8: reverse_each(data, count, 8); break;
-        default: reverse_each(data, count, size);
-        }
+    switch (size) {
+    case 2: reverse_each(data, count, 2); break;
+    case 4: reverse_each(data, count, 4); break;
+    case 8: reverse_each(data, count, 8); break;
+    default: reverse_each(data, count, size);
+    }
 }

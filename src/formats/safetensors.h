@@ -8,7 +8,8 @@
 #define SBI_SAFETENSORS_LONGEST_HEADER (16 << 20)
 #define SBI_SAFETENSORS_METADATA "__metadata__"
 
-/* A seal is a uint8 tensor in a file's last bytes: the SHA-256 of all the others, in hexadecimal. */
+/* A seal is a uint8 tensor in a file's last bytes: the SHA-256 of all the others, in hexadecimal.
+ */
 #define SBI_SEAL_SIZE (SB_DIGEST_SIZE - 1)
 
 /* A name or key, fit for a message. */
@@ -37,7 +38,8 @@ sb_status sbi_safetensors_parse(sbi_safetensors_header *header, sb_state *state,
                                 size_t size);
 void sbi_safetensors_header_free(sbi_safetensors_header *header);
 
-/* The public calls, with the name of a seal or NULL. Loading checks it if the file has that name. */
+/* The public calls, with the name of a seal or NULL. Loading checks it if the file has that name.
+ */
 sb_status sbi_safetensors_load(sb_context *context, sb_state **out, const char *path,
                                const char *seal);
 sb_status sbi_safetensors_save(sb_context *context, const sb_state *state, const char *path,

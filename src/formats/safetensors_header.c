@@ -11,9 +11,9 @@
 
 const char *sbi_safetensors_code(sb_dtype dtype) {
     static const char *const codes[SBI_DTYPES] = {
-        [SB_FLOAT32] = "F32", [SB_INT64] = "I64",  [SB_INT32] = "I32",   [SB_INT8] = "I8",
-        [SB_UINT8] = "U8",    [SB_BOOL] = "BOOL",  [SB_FLOAT16] = "F16", [SB_BFLOAT16] = "BF16",
-        [SB_FLOAT64] = "F64", [SB_INT16] = "I16",  [SB_UINT16] = "U16",  [SB_UINT32] = "U32",
+        [SB_FLOAT32] = "F32", [SB_INT64] = "I64", [SB_INT32] = "I32",   [SB_INT8] = "I8",
+        [SB_UINT8] = "U8",    [SB_BOOL] = "BOOL", [SB_FLOAT16] = "F16", [SB_BFLOAT16] = "BF16",
+        [SB_FLOAT64] = "F64", [SB_INT16] = "I16", [SB_UINT16] = "U16",  [SB_UINT32] = "U32",
         [SB_UINT64] = "U64"};
     return (size_t)dtype < SBI_DTYPES ? codes[dtype] : NULL;
 }

@@ -113,8 +113,8 @@ static sb_status check_layout(reader *file, const char *seal) {
         file->data_size = tensor->end;
         file->seal = seal && strcmp(tensor->name, seal) == 0 ? tensor : file->seal;
     }
-    if (file->seal &&
-        (file->seal->begin != file->data_size - SBI_SEAL_SIZE || file->seal->end != file->data_size)) {
+    if (file->seal && (file->seal->begin != file->data_size - SBI_SEAL_SIZE ||
+                       file->seal->end != file->data_size)) {
         return SBI_FAIL(SB_ERROR_FORMAT,
                         "the file is damaged, or another program rewrote it: \"%s\" is not its "
                         "last %d bytes",

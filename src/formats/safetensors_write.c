@@ -1,5 +1,6 @@
 /* Writing safetensors files, which needs no JSON library. The header follows the state's order. So
- * does the data among tensors of one element size, with the widest first, so that all are aligned. */
+ * does the data among tensors of one element size, with the widest first, so that all are aligned.
+ */
 #include "formats/safetensors.h"
 
 #include <inttypes.h>
@@ -123,7 +124,8 @@ static sb_status put_entries(sbi_bytes *json, const sb_state *state, const char 
     SBI_TRY(find_starts(state, starts));
     for (int64_t i = 0; i < sb_state_count(state); i++) {
         const sbi_view *view = &sb_state_tensor(state, i)->view;
-        SBI_TRY(put_tensor(json, sb_state_name(state, i), view, &starts[sb_dtype_size(view->dtype)]));
+        SBI_TRY(
+            put_tensor(json, sb_state_name(state, i), view, &starts[sb_dtype_size(view->dtype)]));
     }
     const sbi_view digest = {.dtype = SB_UINT8, .ndim = 1, .shape = {SBI_SEAL_SIZE}};
     return seal ? put_tensor(json, seal, &digest, &starts[0]) : SB_OK;

@@ -36,10 +36,11 @@ static bool is_checkpoint(const sb_state *file) {
 static sb_status check_version(const sb_state *file) {
     const char *version = sb_state_metadata(file, SBI_KEY_VERSION);
     if (version && strcmp(version, SBI_CHECKPOINT_VERSION) != 0) {
-        return SBI_FAIL(SB_ERROR_UNSUPPORTED,
-                        "the checkpoint's format is version %s, and this samebits reads version %s: "
-                        "use a newer one",
-                        SBI_SHOWN(version), SBI_CHECKPOINT_VERSION);
+        return SBI_FAIL(
+            SB_ERROR_UNSUPPORTED,
+            "the checkpoint's format is version %s, and this samebits reads version %s: "
+            "use a newer one",
+            SBI_SHOWN(version), SBI_CHECKPOINT_VERSION);
     }
     if (!version || !sb_state_find(file, SBI_NAME_SEAL)) {
         return SBI_FAIL(SB_ERROR_FORMAT, "the checkpoint is damaged: it lacks its %s",
@@ -97,7 +98,8 @@ static sb_status check_alike(const loader *load, const char *a, const char *b) {
     SBI_TRY(sb_digest(load->run.context, sb_state_find(load->file, b), digests[1]));
     return strcmp(digests[0], digests[1]) == 0
                ? SB_OK
-               : SBI_FAIL(SB_ERROR_VALUE, "\"%s\" and \"%s\" are tied in the model, but differ in the file",
+               : SBI_FAIL(SB_ERROR_VALUE,
+                          "\"%s\" and \"%s\" are tied in the model, but differ in the file",
                           SBI_SHOWN(a), SBI_SHOWN(b));
 }
 
@@ -141,8 +143,8 @@ static sb_status read_settings(loader *load, const sb_optimizer *optimizer) {
     const char *saved = sb_state_metadata(load->file, SBI_KEY_OPTIMIZER);
     const char *ours = sbi_optimizer_name(optimizer->kind);
     if (!saved || strcmp(saved, ours) != 0) {
-        return SBI_FAIL(SB_ERROR_VALUE, "the optimiser is %s, but the file has the state of %s", ours,
-                        saved ? SBI_SHOWN(saved) : "none");
+        return SBI_FAIL(SB_ERROR_VALUE, "the optimiser is %s, but the file has the state of %s",
+                        ours, saved ? SBI_SHOWN(saved) : "none");
     }
     const int64_t groups = rows_of(load->file, SBI_NAME_SETTINGS);
     if (groups != optimizer->group_count) {
@@ -268,7 +270,8 @@ static sb_status commit(const loader *load) {
         sbi_optimizer_restore(with->optimizer, load->histories, load->groups);
     }
     if (with->generator_count) {
-        memcpy(with->generators, load->generators.data, with->generator_count * sizeof(sb_generator));
+        memcpy(with->generators, load->generators.data,
+               with->generator_count * sizeof(sb_generator));
     }
     if (with->metadata) {
         sbi_state_swap_metadata(with->metadata, load->metadata);

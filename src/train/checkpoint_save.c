@@ -15,7 +15,8 @@ static sb_status add_numbers(const sbi_run *run, sb_state *file, const char *nam
 
 static sb_status add_settings(const sbi_run *run, sb_state *file, const sb_optimizer *optimizer) {
     sbi_bytes rows = {0};
-    SBI_TRY(sbi_bytes_reserve(&rows, (size_t)optimizer->group_count * sizeof(double[SBI_SETTINGS])));
+    SBI_TRY(
+        sbi_bytes_reserve(&rows, (size_t)optimizer->group_count * sizeof(double[SBI_SETTINGS])));
     for (int i = 0; i < optimizer->group_count; i++) {
         sbi_settings_to_row((double *)rows.data + i * SBI_SETTINGS, optimizer->kind,
                             &optimizer->groups[i]);

@@ -17,7 +17,8 @@ typedef struct run {
 } run;
 
 static void begin(run *self, float first) {
-    *self = (run){.with = {sizeof self->with, .generators = &self->generator, .generator_count = 1}};
+    *self =
+        (run){.with = {sizeof self->with, .generators = &self->generator, .generator_count = 1}};
     sb_tensor *weight, *seen;
     OK(sb_state_create(&self->model));
     OK(sb_state_create(&self->with.metadata));
@@ -79,7 +80,10 @@ static void check_damage(run *self, const content *good) {
         content bad = *good;
         note("byte %zu", at);
         bad.size = at < good->size ? at : at + 1;
-        FAILS(load(self, &bad), SB_ERROR_FORMAT, at == 0 ? "empty" : at < good->size ? "cut off" : "goes on");
+        FAILS(load(self, &bad), SB_ERROR_FORMAT,
+              at == 0           ? "empty"
+              : at < good->size ? "cut off"
+                                : "goes on");
         bad.size = good->size;
         for (size_t bit = at % 3; bit < 8 && at < good->size; bit += is_brief() ? 8 : 3) {
             bad.bytes[at] = (char)(good->bytes[at] ^ 1 << bit);

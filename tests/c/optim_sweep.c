@@ -71,7 +71,7 @@ static void expect(sb_tensor **slot, oracle_array array) {
 static void oracle_step(tracked *one, sb_optimizer_kind kind, const sb_optimizer_options *s) {
     oracle_array out[3];
     const double sgd[] = {s->lr, s->weight_decay, 0, s->momentum, s->dampening, 0};
-    const double adam[] = {s->lr,    s->weight_decay, 0, s->beta1, s->beta2,
+    const double adam[] = {s->lr,  s->weight_decay,  0,           s->beta1, s->beta2,
                            s->eps, kind == SB_ADAMW, ++one->steps};
     oracle_find(kind == SB_SGD ? "sgd_update" : "adam_update")(out, (sbi_tensors)one->expected,
                                                                kind == SB_SGD ? sgd : adam);
@@ -100,7 +100,8 @@ static void check_optimizer(sbi_random *random, sb_context *context, sb_optimize
         OK(sb_copy(context, &all[i].param, all[i].expected[PARAM]));
         OK(sb_tensor_set_requires_grad(all[i].param, true));
         for (int names = 0; names <= (i % 5 == 0); names++) {
-            OK(sb_state_add(states[i % 2], (char[]){(char)('0' + i), (char)names, 0}, all[i].param));
+            OK(sb_state_add(states[i % 2], (char[]){(char)('0' + i), (char)names, 0},
+                            all[i].param));
         }
     }
     sb_optimizer_options settings[2] = {SB_OPTIMIZER_DEFAULTS(kind), SB_OPTIMIZER_DEFAULTS(kind)};
@@ -115,7 +116,8 @@ static void check_optimizer(sbi_random *random, sb_context *context, sb_optimize
             const bool has_grad = one == &all[9] || random_below(random, 4);
             sb_tensor_release(one->expected[GRAD]);
             one->expected[GRAD] =
-                has_grad ? new_input(random, &ordinary, PLAIN, 2, sb_tensor_shape(one->param)) : NULL;
+                has_grad ? new_input(random, &ordinary, PLAIN, 2, sb_tensor_shape(one->param))
+                         : NULL;
             if (has_grad) {
                 OK(sb_tensor_set_grad(context, one->param, one->expected[GRAD]));
             }
@@ -158,7 +160,8 @@ static void check_failures(void) {
         OK(sb_state_add(state, i ? "b" : "a", w[i]));
     }
     FAILS(sb_state_add(state, "a", w[1]), SB_ERROR_VALUE, "already has a tensor named \"a\"");
-    FAILS(sb_optimizer_create(&optimizer, (sb_optimizer_kind)3, state, NULL), SB_ERROR_VALUE, "kind is 3");
+    FAILS(sb_optimizer_create(&optimizer, (sb_optimizer_kind)3, state, NULL), SB_ERROR_VALUE,
+          "kind is 3");
     OK(sb_optimizer_create(&optimizer, SB_ADAM, state, NULL));
     FAILS(sb_optimizer_add_group(optimizer, state, NULL), SB_ERROR_VALUE, "in another group");
     OK(sb_tensor_detach(&view, w[0]));

@@ -22,12 +22,14 @@ static float gradient(float g, float p, const double *params, bool decoupled) {
 
 static bool sgd_update(oracle_array *out, const sb_tensor *const *in, const double *params) {
     const float lr = (float)params[0], momentum = (float)params[3];
-    float *p = start(&out[0], in[0], in[0]), *b = start(&out[1], momentum != 0 ? in[2] : NULL, in[0]);
+    float *p = start(&out[0], in[0], in[0]),
+          *b = start(&out[1], momentum != 0 ? in[2] : NULL, in[0]);
     float *grad = oracle_floats(in[1]);
     for (int64_t i = 0; i < out[0].count; i++) {
         float g = gradient(grad[i], p[i], params, false);
         if (momentum != 0) {
-            b[i] = oracle_canonical(in[2] ? oracle_fma((float)(1 - params[4]), g, momentum * b[i]) : g);
+            b[i] = oracle_canonical(in[2] ? oracle_fma((float)(1 - params[4]), g, momentum * b[i])
+                                          : g);
             g = params[5] != 0 ? oracle_fma(momentum, b[i], g) : b[i];
         }
         p[i] = oracle_canonical(oracle_fma(-lr, g, p[i]));

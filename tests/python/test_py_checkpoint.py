@@ -90,7 +90,10 @@ def test_a_model_alone(path):
     sb.load_checkpoint(path, other, generators=())
     assert other.weight.tolist() == trained.weight.tolist()
     safetensors.numpy.save_file({"tied": np.eye(3, dtype=np.float32)}, path, {"format": "pt"})
-    assert sb.load_checkpoint(path, {"w": other.weight, "tied": other.weight}) == (0, {"format": "pt"})
+    assert sb.load_checkpoint(path, {"w": other.weight, "tied": other.weight}) == (
+        0,
+        {"format": "pt"},
+    )
     assert other.weight.tolist() == np.eye(3).tolist()
     assert sb.random.default_generator.seed == 7
 

@@ -44,7 +44,9 @@ def _tensors(name: str, model: Any) -> Mapping[str, Any]:
 
 
 def _operands(tensors: Mapping[str, Any]) -> dict[str, object]:
-    return {name: operand(f'"{name}"', x, detach=True, keep_type=True) for name, x in tensors.items()}
+    return {
+        name: operand(f'"{name}"', x, detach=True, keep_type=True) for name, x in tensors.items()
+    }
 
 
 def _target(name: str, x: Any) -> Tensor:
@@ -55,7 +57,7 @@ def _target(name: str, x: Any) -> Tensor:
         stand_in = Tensor(x, dtype=getattr(x, "dtype", None))
         call("copy", (stand_in,), (), (x,))
     except (TypeError, ValueError) as error:
-        raise type(error)(f'the model\'s "{name}" can\'t be loaded into: {error}') from None
+        raise type(error)(f"the model's \"{name}\" can't be loaded into: {error}") from None
     return stand_in
 
 

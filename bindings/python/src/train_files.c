@@ -45,8 +45,8 @@ static const char *path_of(request *held) {
 
 static bool open_tensors(request *held, PyObject *dict) {
     held->operands = PyMem_Calloc((size_t)PyDict_Size(dict), sizeof *held->operands);
-    bool done = held->operands ? check(held, sb_state_create(&held->tensors))
-                               : PyErr_NoMemory() != NULL;
+    bool done =
+        held->operands ? check(held, sb_state_create(&held->tensors)) : PyErr_NoMemory() != NULL;
     PyObject *key, *value;
     for (Py_ssize_t at = 0; done && PyDict_Next(dict, &at, &key, &value);) {
         sbi_py_operand *operand = &held->operands[held->opened++];
@@ -183,7 +183,8 @@ static sb_status load(request *held, const char *path, bool by_default) {
     if (by_default && (saved == 0 || (saved > 1 && !held->with.optimizer))) {
         held->with.generator_count = 0;
     }
-    return sbi_name_file(sbi_checkpoint_restore(NULL, held->tensors, held->file, &held->with), path);
+    return sbi_name_file(sbi_checkpoint_restore(NULL, held->tensors, held->file, &held->with),
+                         path);
 }
 
 static PyObject *generators_of(const sb_checkpoint *with) {
