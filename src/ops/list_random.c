@@ -51,7 +51,8 @@ INITIALISER(kaiming_uniform, 6, GENERATOR, params[4], (sb_fan)sbi_param_int(para
 INITIALISER(kaiming_normal, 6, GENERATOR, params[4], (sb_fan)sbi_param_int(params[5]))
 INITIALISER(orthogonal, 5, GENERATOR, params[4])
 
-#define FROM_NOTHING(name, ...) {#name, 1, {NULL}, {GENERATOR_NAMES, __VA_ARGS__}, call_##name}
+#define FROM_NOTHING(name, ...)                                                                    \
+    { #name, 1, {NULL }, {GENERATOR_NAMES, __VA_ARGS__ }, call_##name }
 
 static const sbi_op operations[] = {
     FROM_NOTHING(uniform, "low", "high", "#shape"),

@@ -101,7 +101,7 @@ static sb_status permutation(sbi_scope *scope, sb_tensor **out, sb_generator gen
                         n);
     }
     SBI_LET(scope, keys, sb_random_integers, &generator, 1, &n, 0, INT64_C(1) << 62);
-    return sb_argsort(scope->context, out, keys, NULL);
+    return sb_argsort(scope->context, out, keys, 0, false);
 }
 
 sb_status sb_random_permutation(sb_context *context, sb_tensor **out, sb_generator *generator,

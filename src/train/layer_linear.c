@@ -105,8 +105,11 @@ static sb_status plan_conv(const sbi_layer_settings *s, sbi_layer_plan *plan) {
     /* If this wraps, the weight is too large to make. */
     const uint64_t fan =
         (uint64_t)(depth * kernel[0]) * (uint64_t)(s->conv.axes == 2 ? kernel[1] : 1);
-    const sbi_slot weight = {
-        "weight", SBI_SLOT_UNIFORM, 2 + s->conv.axes, {s->outputs, depth, kernel[0], kernel[1]}, fan};
+    const sbi_slot weight = {"weight",
+                             SBI_SLOT_UNIFORM,
+                             2 + s->conv.axes,
+                             {s->outputs, depth, kernel[0], kernel[1]},
+                             fan};
     sbi_plan_add(plan, true, weight);
     sbi_plan_add(plan, s->bias, (sbi_slot){"bias", SBI_SLOT_UNIFORM, 1, {s->outputs}, fan});
     return SB_OK;

@@ -99,13 +99,14 @@ static sb_status create(sb_context *context, sb_layer **out, const sbi_layer_kin
     SBI_TRY(sbi_options_read(&o, sizeof o,
                              SBI_SIZE_THROUGH(sb_norm_layer_options, no_running_stats), options));
     const sb_batch_norm_options usual = SB_BATCH_NORM_DEFAULTS;
-    const sbi_layer_settings s = {kind, .bias = !o.no_bias,
-                                  .norm = {.ndim = 1,
-                                           .shape = {width},
-                                           .eps = o.eps != 0 ? o.eps : eps,
-                                           .momentum = o.momentum != 0 ? o.momentum : usual.momentum,
-                                           .weight = !o.no_weight,
-                                           .running_stats = !o.no_running_stats}};
+    const sbi_layer_settings s = {
+        kind, .bias = !o.no_bias,
+        .norm = {.ndim = 1,
+                 .shape = {width},
+                 .eps = o.eps != 0 ? o.eps : eps,
+                 .momentum = o.momentum != 0 ? o.momentum : usual.momentum,
+                 .weight = !o.no_weight,
+                 .running_stats = !o.no_running_stats}};
     return sbi_layer_create(context, out, NULL, &s);
 }
 

@@ -49,8 +49,9 @@ static bool read_conv(PyObject *rest, sbi_layer_settings *s) {
 
 static bool read_norm(PyObject *rest, sbi_layer_settings *s) {
     PyObject *shape;
-    bool done = PyArg_ParseTuple(rest, "O!ddO&O&", &PyTuple_Type, &shape, &s->norm.eps,
-                                 &s->norm.momentum, BOOL(s->norm.weight), BOOL(s->norm.running_stats));
+    bool done =
+        PyArg_ParseTuple(rest, "O!ddO&O&", &PyTuple_Type, &shape, &s->norm.eps, &s->norm.momentum,
+                         BOOL(s->norm.weight), BOOL(s->norm.running_stats));
     if (done && PyTuple_Size(shape) > SB_MAX_DIMS) {
         PyErr_Format(PyExc_ValueError, "the shape is %R, but may have at most %d axes", shape,
                      SB_MAX_DIMS);
@@ -70,7 +71,8 @@ static bool read_block(PyObject *rest, sbi_layer_settings *s) {
 }
 
 static bool read_gcn(PyObject *rest, sbi_layer_settings *s) {
-    return PyArg_ParseTuple(rest, "O&O&", BOOL(s->graph.no_self_loops), BOOL(s->graph.no_normalize));
+    return PyArg_ParseTuple(rest, "O&O&", BOOL(s->graph.no_self_loops),
+                            BOOL(s->graph.no_normalize));
 }
 
 static bool read_sage(PyObject *rest, sbi_layer_settings *s) {
@@ -96,7 +98,8 @@ static int to_settings(PyObject *object, void *to) {
     sbi_layer_settings *s = memset(to, 0, sizeof *s);
     const char *name;
     PyObject *rest;
-    if (!PyArg_ParseTuple(object, "sO&O&O!", &name, INT(s->inputs), INT(s->outputs), &PyTuple_Type, &rest)) {
+    if (!PyArg_ParseTuple(object, "sO&O&O!", &name, INT(s->inputs), INT(s->outputs), &PyTuple_Type,
+                          &rest)) {
         return 0;
     }
     for (size_t i = 0; i < SBI_COUNT(kinds); i++) {
@@ -113,10 +116,10 @@ static PyObject *list_slots(const sb_layer *layer) {
     PyObject *slots = PyList_New(layer->plan.count);
     for (int i = 0; slots && i < layer->plan.count; i++) {
         sb_tensor *tensor = layer->tensors[i];
-        PyObject *slot = Py_BuildValue(
-            "sNO", layer->plan.slots[i].name,
-            tensor ? sbi_py_wrap_tensor(sb_tensor_retain(tensor)) : Py_NewRef(Py_None),
-            layer->plan.slots[i].is_buffer ? Py_True : Py_False);
+        PyObject *slot = Py_BuildValue("sNO", layer->plan.slots[i].name,
+                                       tensor ? sbi_py_wrap_tensor(sb_tensor_retain(tensor))
+                                              : Py_NewRef(Py_None),
+                                       layer->plan.slots[i].is_buffer ? Py_True : Py_False);
         if (!slot || PyList_SetItem(slots, i, slot) < 0) {
             Py_CLEAR(slots);
         }
@@ -128,7 +131,8 @@ static PyObject *layers_create(PyObject *module, PyObject *args) {
     (void)module;
     unsigned long long seed, stream;
     sbi_layer_settings settings;
-    if (!PyArg_ParseTuple(args, "KKO&O&", &seed, &stream, to_settings, &settings, BOOL(settings.bias))) {
+    if (!PyArg_ParseTuple(args, "KKO&O&", &seed, &stream, to_settings, &settings,
+                          BOOL(settings.bias))) {
         return NULL;
     }
     sb_generator generator = {seed, stream};

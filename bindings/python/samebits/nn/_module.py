@@ -74,7 +74,9 @@ class Module:
             if name in self._buffers and not isinstance(value, Parameter)
         )
 
-    def _walk(self, prefix: str = "", above: tuple[int, ...] = ()) -> Iterator[tuple[str, "Module"]]:
+    def _walk(
+        self, prefix: str = "", above: tuple[int, ...] = ()
+    ) -> Iterator[tuple[str, "Module"]]:
         yield prefix, self
         above = (*above, id(self))
         for name, child in self._own(Module):

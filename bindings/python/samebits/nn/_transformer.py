@@ -85,7 +85,9 @@ class TransformerBlock(Layer):
         flags = (self.causal, self.rotary, self._rms, tanh)
         return "TransformerBlock", self.width, self.heads, (*numbers, *flags)
 
-    def forward(self, x: Array, mask: Array | None = None, positions: Array | None = None) -> Tensor:
+    def forward(
+        self, x: Array, mask: Array | None = None, positions: Array | None = None
+    ) -> Tensor:
         """`mask` broadcasts to (..., heads, time, time): True is visible, and floats are added to
         the scores. `positions`, for rotary, are (time) or (batch, time)."""
         generator = _chosen(self.generator) if self.training and self.dropout else None
