@@ -196,8 +196,7 @@ static void bad_arguments(void) {
 }
 
 int main(void) {
-    sbi_random random;
-    sbi_random_seed(&random, 48);
+    sbi_random random = sbi_random_seeded(48);
     known_answers();
     for (int round = 0; round < rounds(60); round++) {
         sweep(&random, round);
