@@ -2,18 +2,6 @@
 #include "cpu/draw.h"
 
 #include "cpu/kernels/table.h"
-
-/* Compilers turn this loop into widening multiplies. */
-INLINE vu vu_multiply_high(vu x, uint32_t factor) {
-    uint32_t lanes[LANES];
-    memcpy(lanes, &x, sizeof x);
-#pragma GCC unroll 1
-    for (int i = 0; i < LANES; i++) {
-        lanes[i] = (uint32_t)((uint64_t)lanes[i] * factor >> 32);
-    }
-    return vu_load(lanes);
-}
-
 #include "math/philox.h"
 
 /* to[i * count + j] = lane i of from[j]. */
