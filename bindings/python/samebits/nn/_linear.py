@@ -112,8 +112,7 @@ class _Conv(Layer):
             return 0, 0
         if self.padding != "same" or self.stride[axis] != 1:
             raise ValueError(
-                f"padding is {self.padding!r}, but must be numbers, 'valid' or, at stride 1, "
-                "'same'"
+                f"padding is {self.padding!r}, but must be numbers, 'valid' or, at stride 1, 'same'"
             )
         total = self.dilation[axis] * (self.kernel_size[axis] - 1)
         return total // 2, total - total // 2
