@@ -2,6 +2,8 @@
  * samebits/nn/_layer.py describes the functions. */
 #include "core.h"
 
+#include <string.h>
+
 #include "base/integer.h"
 #include "train/layer.h"
 
