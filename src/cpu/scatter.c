@@ -140,7 +140,7 @@ sb_status sbi_cpu_scatter(const sbi_exec *exec, const sbi_scatter_args *args) {
                              .grad = address(args->grad),
                              .out = address(args->out)};
     const struct sbi_scatter_kernels *kernels = sbi_cpu_kernels(exec)->scatter;
-    job j = {exec, &plan, args->op >= SBI_SCATTER_SOFTMAX ? kernels->softmax : kernels->reduce,
+    job j = {exec, &plan, kernels->reduce,
              .per_task = sbi_ceil_div(TASK_ELEMENTS, row_cost(&plan))};
     if (args->op == SBI_SCATTER_WEIGHT_GRADIENT) {
         j.kernel = kernels->weight_gradient;

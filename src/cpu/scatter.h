@@ -51,8 +51,7 @@ typedef struct sbi_scatter_part {
 typedef void sbi_scatter_kernel(const sbi_scatter_plan *plan, sbi_scatter_part part);
 
 struct sbi_scatter_kernels {
-    sbi_scatter_kernel *reduce;  /* the operations that write a row for each group */
-    sbi_scatter_kernel *softmax; /* and its gradient */
+    sbi_scatter_kernel *reduce; /* the operations that write a row for each group */
     /* Over edges, in all columns, with no groups. */
     sbi_scatter_kernel *weight_gradient;
     /* Takes the listed edges' terms into `out`, which starts as +0, or for a max or a min as

@@ -8,6 +8,8 @@
 #include "ops/edges.h"
 #include "ops/rule.h"
 #include "samebits/arithmetic.h"
+#include "samebits/autograd.h"
+#include "samebits/functions.h"
 
 enum {
     SAVED_TO,
@@ -209,31 +211,59 @@ sb_status sb_aggregate(sb_context *context, sb_tensor **out, const sb_tensor *x,
     return sbi_frame_end(&frame, aggregate(&frame, out, x, edge_index, weights, size, options));
 }
 
-static sb_status softmax_rule(sbi_backward *step) {
-    sbi_edges edges = edges_of(step->state);
-    edges.to = step->saved[SAVED_TO];
-    edges.x = step->saved[SAVED_RESULT];
-    edges.grad = step->grad;
-    return sbi_scatter(step->context, step->grads, SBI_SCATTER_SOFTMAX_GRADIENT, &edges,
-                       step->inputs[0]->ndim, step->inputs[0]->shape);
+/* Reduces the rows of x by destination, and gives each edge its destination's row. */
+static sb_status spread(sb_context *context, sb_tensor **out, sbi_scatter_op op, sbi_edges edges,
+                        const sb_tensor *x) {
+    sbi_view reduced = x->view;
+    reduced.shape[0] = edges.destinations;
+    edges.x = x;
+    sb_tensor *rows = NULL;
+    SBI_TRY(sbi_scatter(context, &rows, op, &edges, reduced.ndim, reduced.shape));
+    const sb_status status = sbi_take_checked(context, out, rows, edges.to, 0);
+    sb_tensor_release(rows);
+    return status;
 }
 
-static sb_status segment_softmax(sbi_frame *frame, sb_tensor **out, const sb_tensor *src,
-                                 const sb_tensor *index, int64_t size) {
+static sb_status softmax_rule(sbi_backward *step) {
+    const sb_tensor *y = step->saved[SAVED_RESULT];
+    sbi_edges edges = edges_of(step->state);
+    edges.to = step->saved[SAVED_TO];
+    SBI_TRY(sb_multiply(step->context, step->grads, y, step->grad));
+    SBI_LET(step->scope, term, spread, SBI_SCATTER_SUM, edges, step->grads[0]);
+    SBI_TRY(sb_subtract(step->context, term_slot, step->grad, term));
+    return sb_multiply(step->context, step->grads, y, term);
+}
+
+static sb_status softmax_into(sbi_scope *scope, sb_tensor *y, const sbi_edges *edges) {
+    sb_tensor **x = sbi_scope_slot(scope);
+    SBI_TRY(sb_tensor_detach(x, edges->x));
+    SBI_LET(scope, power, spread, SBI_SCATTER_MAX, *edges, *x);
+    SBI_TRY(sb_subtract(scope->context, power_slot, *x, power));
+    SBI_TRY(sb_exp(scope->context, power_slot, power));
+    SBI_LET(scope, total, spread, SBI_SCATTER_SUM, *edges, power);
+    return sb_divide(scope->context, &y, power, total);
+}
+
+static sb_status segment_softmax(sbi_frame *frame, sb_context *context, sb_tensor **out,
+                                 const sb_tensor *src, const sb_tensor *index, int64_t size) {
     const char *name = "segment_softmax";
     sbi_edges edges;
     SBI_TRY(read_segments(frame, &edges, name, src, index, size));
-    const sizes s = {SBI_SCATTER_SOFTMAX, edges.sources, size, edges.width, 1};
+    const sizes s = {SBI_SCATTER_SUM, edges.sources, size, edges.width, 1};
     SBI_TRY(
         sbi_frame_record(frame, &(sbi_record){name, softmax_rule, SBI_INPUTS(src), SBI_STATE(&s)}));
-    SBI_TRY(sbi_frame_scatter(frame, out, s.op, &edges, src->view.ndim, src->view.shape));
+    const sbi_view *result;
+    SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, src->view.ndim, src->view.shape, &result));
+    sb_tensor *y = (sb_tensor *)sbi_frame_result(frame, 0);
+    sbi_scope scope = {.context = context};
+    SBI_TRY(sbi_scope_end(&scope, softmax_into(&scope, y, &edges)));
     SBI_TRY(sbi_frame_save(frame, SAVED_TO, edges.to));
-    return sbi_frame_save(frame, SAVED_RESULT, sbi_frame_result(frame, 0));
+    return sbi_frame_save(frame, SAVED_RESULT, y);
 }
 
 sb_status sb_segment_softmax(sb_context *context, sb_tensor **out, const sb_tensor *src,
                              const sb_tensor *index, int64_t size) {
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
-    return sbi_frame_end(&frame, segment_softmax(&frame, out, src, index, size));
+    return sbi_frame_end(&frame, segment_softmax(&frame, context, out, src, index, size));
 }

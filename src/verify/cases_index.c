@@ -98,7 +98,7 @@ static const sbi_case cases[] = {
      {21, SB_SCATTER_SUM},
      "bb8a3a5b7c681dd1d6093897252ac920a7c46edfb30d47033403e3b1a7567ceb",
      1},
-    {"scatter_66000x2_buckets",
+    {"scatter_66000x2_mean",
      "scatter",
      12,
      {C(ordinary, 66000, 2), C(BELOW(700), 66000)},

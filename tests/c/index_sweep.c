@@ -118,9 +118,10 @@ static sb_tensor *new_plain(int ndim, const int64_t *shape) {
     return new_input(&stream, &ordinary, PLAIN, ndim, shape);
 }
 
-/* Threads, a hub that they split by columns, and the sort's buckets. */
+/* Threads, a hub that they split by columns, the sort's buckets, and ranges of a stream. */
 static void check_large(void) {
     const int64_t work = 20000000;
+    const sbi_values spread = {sbi_fill_integers, SB_INT32, .low = 100, .high = 1500};
     for (int reduce = 0; reduce < 4; reduce += is_brief() ? 3 : 1) {
         check("aggregate", new_plain(SHAPE(300, 2, 21)), new_hub(300, SHAPE(2, 5000)),
               new_plain(SHAPE(5000, 2)), 301, reduce, work);
@@ -130,6 +131,8 @@ static void check_large(void) {
           work);
     check("aggregate", new_plain(SHAPE(3001, 2)), new_hub(3001, SHAPE(2, 70001)), NULL, 3001, 1,
           work);
+    check("scatter", new_plain(SHAPE(20000, 9)), new_input(&stream, &spread, PLAIN, SHAPE(20000)),
+          NULL, 2000, 3, work);
     check("gather", new_plain(SHAPE(9, 600)), new_hub(9, SHAPE(120, 600)), NULL, 0, 0, work);
     if (!is_brief()) {
         check("scatter", new_plain(SHAPE(1024, 1024)), new_hub(99, SHAPE(1024)), NULL, 99, 0, work);
@@ -141,6 +144,26 @@ static sb_tensor *made(sb_dtype dtype, int ndim, const int64_t *shape, const voi
     sb_tensor *tensor;
     OK(sb_tensor_create(NULL, &tensor, dtype, ndim, shape, data));
     return tensor;
+}
+
+/* A row for each edge would take 8 MB. */
+static void check_memory(void) {
+    sb_context *context = new_context(1);
+    OK(sb_context_set_memory_limit(context, 1 << 20));
+    sb_tensor *in[SBI_MAX_INPUTS] = {new_plain(SHAPE(20, 256)), new_hub(20, SHAPE(2, 8000)),
+                                     new_plain(SHAPE(8000)), new_plain(SHAPE(20, 256))};
+    OK(sb_tensor_set_requires_grad(in[0], true));
+    OK(sb_tensor_set_requires_grad(in[2], true));
+    for (int reduce = 0; reduce < 4; reduce++) {
+        const sb_scatter_options options = {sizeof options, (sb_scatter_reduce)reduce};
+        const sb_backward_options backward = {sizeof backward, in[3]};
+        sb_tensor *y = NULL;
+        OK(sb_aggregate(context, &y, in[0], in[1], in[2], 20, &options));
+        OK(sb_backward(context, y, &backward));
+        sb_tensor_release(y);
+    }
+    sbi_case_release(in);
+    sb_context_destroy(context);
 }
 
 static void check_bad_arguments(void) {
@@ -185,6 +208,7 @@ int main(void) {
     }
     CHECK(valid > count && valid < 2 * count, "%d of %d calls were valid", valid, 2 * count);
     check_large();
+    check_memory();
     check_bad_arguments();
     return 0;
 }

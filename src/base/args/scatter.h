@@ -29,14 +29,7 @@ typedef enum sbi_scatter_op {
      * out[s, c] = the sum of weight * u[e, c] over the edges from s. It needs a `result`. */
     SBI_SCATTER_X_GRADIENT,
     /* out[e, h] = the contract's sum of u[e, c] * x[from[e], c] over the columns of head h. */
-    SBI_SCATTER_WEIGHT_GRADIENT,
-    /* In the last two, x, grad and out have a row for each edge, and max and sum are over the edges
-     * into to[e].
-     *
-     * out = exp(x - max(x)) / sum(exp(x - max(x))) */
-    SBI_SCATTER_SOFTMAX,
-    /* out = x * (grad - sum(x * grad)), where x is the softmax. */
-    SBI_SCATTER_SOFTMAX_GRADIENT
+    SBI_SCATTER_WEIGHT_GRADIENT
 } sbi_scatter_op;
 
 /* Every view is in C order, and only its first element and these sizes matter. One that the

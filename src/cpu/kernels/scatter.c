@@ -123,5 +123,4 @@ static void reduce(const sbi_scatter_plan *plan, sbi_scatter_part part) {
 }
 
 const struct sbi_scatter_kernels KERNEL(scatter_kernels) = {
-    reduce, KERNEL(scatter_softmax), KERNEL(scatter_weight_gradient), KERNEL(scatter_stream),
-    KERNEL(scatter_finish)};
+    reduce, KERNEL(scatter_weight_gradient), KERNEL(scatter_stream), KERNEL(scatter_finish)};

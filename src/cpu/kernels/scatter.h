@@ -5,7 +5,7 @@
 #include "cpu/kernels/table.h"
 #include "cpu/scatter.h"
 
-sbi_scatter_kernel KERNEL(scatter_softmax), KERNEL(scatter_weight_gradient);
+sbi_scatter_kernel KERNEL(scatter_weight_gradient);
 void KERNEL(scatter_stream)(const sbi_scatter_plan *plan, const int64_t *edges, int64_t count);
 void KERNEL(scatter_finish)(const sbi_scatter_plan *plan, int64_t first, int64_t end,
                             const int64_t *counts);
