@@ -149,7 +149,8 @@ static PyObject *layers_create(PyObject *module, PyObject *args) {
     return Py_BuildValue("NK", slots, (unsigned long long)generator.stream);
 }
 
-/* Checks the settings, which Python code may have changed, and borrows the tensors. */
+/* Checks the settings, which Python code may have changed, and borrows the tensors. The settings
+ * ask for no bias, so any bias may be None. */
 static bool read_tensors(sb_tensor **tensors, const sbi_layer_settings *settings, PyObject *tuple) {
     sbi_layer_plan plan;
     plan.count = 0;
@@ -163,7 +164,7 @@ static bool read_tensors(sb_tensor **tensors, const sbi_layer_settings *settings
             return false;
         }
         tensors[i] = sbi_py_tensor(object);
-        if (!tensors[i] && object != Py_None) {
+        if (!tensors[i] && (object != Py_None || plan.slots[i].fill != SBI_SLOT_ABSENT)) {
             PyErr_Format(PyExc_TypeError, "%s: %s must be a samebits.Tensor, not %R",
                          settings->kind->name, plan.slots[i].name, Py_TYPE(object));
             return false;
