@@ -38,7 +38,7 @@ def _tensors(name: str, model: Any) -> Mapping[str, Any]:
     tensors = model.state_dict() if hasattr(model, "state_dict") else model
     if not isinstance(tensors, Mapping):
         raise TypeError(
-            f"{name} is a {type(model).__name__}, but must be a dict of tensors or have state_dict()"
+            f"{name} is a {type(model).__name__}, not a dict of tensors, and has no state_dict()"
         )
     return tensors
 
@@ -128,7 +128,8 @@ def load_checkpoint(
     """Restore the model, optimiser and generators in place; return the step and the metadata.
 
     Without `generators`, a file's only generator goes to `samebits.random.default_generator`; give
-    `()` to leave that alone. A plain safetensors file is a model at step 0. An error changes nothing.
+    `()` to leave that alone. A plain safetensors file is a model at step 0.
+    An error changes nothing.
     """
     path, tensors, chosen = os.fspath(path), _tensors("model", model), _generators(generators)
     targets = {name: _target(name, x) for name, x in tensors.items()}
