@@ -1,25 +1,17 @@
 /* Compensated running sums, with a sequence in each lane. */
 #include "cpu/kernels/reduce.h"
+#include "math/bits.h"
 
 typedef struct running {
     vf sum, error;
 } running;
 
-/* What t = s + x lost. */
-INLINE vf error_of(vf s, vf x, vf t) {
-    const vf b = t - s;
-    return (s - (t - b)) + (x - b);
-}
-
-INLINE vf corrected(vf sum, vf error) {
-    return vf_canonical(vf_select(vf_greater(vf_splat(INFINITY), vf_abs(error)), sum + error, sum));
-}
-
 INLINE vf advance(running *r, vf x) {
-    const vf t = r->sum + x;
-    r->error += error_of(r->sum, x, t);
+    const vf t = r->sum + x, b = t - r->sum;
+    r->error += (r->sum - (t - b)) + (x - b);
     r->sum = t;
-    return corrected(t, r->error);
+    const vm is_finite = vf_greater(vf_splat(INFINITY), vf_abs(r->error));
+    return vf_canonical(vf_select(is_finite, t + r->error, t));
 }
 
 /* LANES steps of the rows, from `first`. Going backwards, the last has the lowest address. */
@@ -78,33 +70,15 @@ void KERNEL(cumsum_rows)(sbi_matrix out, sbi_matrix x, int64_t m, int64_t n) {
     }
 }
 
-/* Only the two chains are scalar, and they run side by side: the errors' chain a block behind. */
 void KERNEL(cumsum_line)(sbi_matrix out, sbi_matrix x, int64_t n) {
-    enum {
-        BLOCK = 128
-    };
-    /* sums[b][0] is the sum before block b. */
-    float terms[BLOCK] = {0}, sums[2][BLOCK + 1] = {0}, errors[BLOCK] = {0}, sum = 0, error = 0;
-    for (int64_t first = 0; first < n + BLOCK; first += BLOCK) {
-        float *now = sums[first / BLOCK % 2];
-        const float *before = sums[1 - first / BLOCK % 2];
-        const int64_t count = sbi_min(BLOCK, n - first),
-                      earlier = sbi_min(BLOCK, sbi_min(first, n - first + BLOCK));
-        now[0] = sum;
-        for (int64_t j = 0; j < sbi_max(count, earlier); j++) {
-            terms[j] = j < count ? x.data[(first + j) * x.column] : 0;
-            now[j + 1] = sum += terms[j];
-            errors[j] = error += errors[j];
-        }
-        float results[BLOCK];
-        for (int64_t j = 0; j < sbi_max(count, earlier); j += LANES) {
-            vf_store(results + j, corrected(vf_load(before + j + 1), vf_load(errors + j)));
-            vf_store(errors + j,
-                     error_of(vf_load(now + j), vf_load(terms + j), vf_load(now + j + 1)));
-        }
-        for (int64_t j = 0; j < earlier; j++) {
-            out.data[(first - BLOCK + j) * out.column] = results[j];
-        }
+    float sum = 0, error = 0;
+    for (int64_t j = 0; j < n; j++) {
+        const float term = x.data[j * x.column], t = sum + term, b = t - sum;
+        error += (sum - (t - b)) + (term - b);
+        sum = t;
+        const bool is_finite = (sbi_float_bits(error) & 0x7f800000) != 0x7f800000;
+        out.data[j * out.column] =
+            __builtin_expect(is_finite, true) ? sum + error : sbi_canonical(sum);
     }
 }
 

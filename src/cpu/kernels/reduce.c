@@ -21,14 +21,9 @@ INLINE void take(sbi_fold fold, vf parts[SUM_VECTORS], const float *x, int64_t l
     }
 }
 
-/* Shrinks `ways` rows, `distance` apart, each into vector `r` of a square. */
-INLINE void shrink(sbi_fold fold, vf squares[][LANES], int r, const float *x, int64_t n, int ways,
-                   int64_t distance) {
-    vf parts[WAYS][SUM_VECTORS];
-    UNROLL
-    for (int k = 0; k < ways * SUM_VECTORS; k++) {
-        parts[k / SUM_VECTORS][k % SUM_VECTORS] = identity(fold);
-    }
+/* Takes `ways` rows, `distance` apart. */
+INLINE void take_rows(sbi_fold fold, vf parts[][SUM_VECTORS], const float *x, int64_t n, int ways,
+                      int64_t distance) {
     for (; n >= SUM_LANES; n -= SUM_LANES, x += SUM_LANES) {
         UNROLL
         for (int way = 0; way < ways; way++) {
@@ -40,6 +35,20 @@ INLINE void shrink(sbi_fold fold, vf squares[][LANES], int r, const float *x, in
         if (n > 0) {
             take(fold, parts[way], x + way * distance, n);
         }
+    }
+}
+
+/* Shrinks such rows, each into vector `r` of a square. */
+INLINE void shrink(sbi_fold fold, vf squares[][LANES], int r, const float *x, int64_t n, int ways,
+                   int64_t distance) {
+    vf parts[WAYS][SUM_VECTORS];
+    UNROLL
+    for (int k = 0; k < ways * SUM_VECTORS; k++) {
+        parts[k / SUM_VECTORS][k % SUM_VECTORS] = identity(fold);
+    }
+    take_rows(fold, parts, x, n, ways, distance);
+    UNROLL
+    for (int way = 0; way < ways; way++) {
         squares[way][r] = fold_tree(fold, parts[way], fold == SBI_FOLD_SUM ? SUM_VECTORS : 1);
     }
 }
@@ -93,32 +102,50 @@ static void fold_rows(float *results, sbi_fold fold, sbi_sequences x) {
     WITH_FOLD(fold_rows_as, fold, results, x);
 }
 
-INLINE void add_run(float *lanes, const float *x, int64_t n, bool repeated, int turn) {
-    float same[SUM_LANES];
-    vf parts[SUM_VECTORS];
+INLINE void take_copies(vf parts[SUM_VECTORS], float x, int64_t n) {
+    for (; n >= SUM_LANES; n -= SUM_LANES) {
+        UNROLL
+        for (int v = 0; v < SUM_VECTORS; v++) {
+            parts[v] += vf_splat(x);
+        }
+    }
     UNROLL
     for (int v = 0; v < SUM_VECTORS; v++) {
-        parts[v] = turn < 0 ? vf_splat(0) : vf_load(lanes + turn + v * LANES);
-        vf_store(same + v * LANES, vf_splat(*x));
+        parts[v] += vf_select(vm_first((int)n - v * LANES), vf_splat(x), vf_splat(0));
     }
-    int64_t j = 0;
-    for (; j + SUM_LANES <= n; j += SUM_LANES) {
-        take(SBI_FOLD_SUM, parts, repeated ? same : x + j, SUM_LANES);
-    }
-    take(SBI_FOLD_SUM, parts, repeated ? same : x + j, n - j);
+}
+
+/* For `ways` rows from row i, `share` rows apart. */
+INLINE void add_run(float *lanes, sbi_sequences x, bool repeated, int turn, int64_t i, int ways,
+                    int64_t share) {
+    vf parts[WAYS][SUM_VECTORS];
     UNROLL
-    for (int v = 0; v < 2 * SUM_VECTORS; v++) {
-        vf_store(lanes + v * LANES, parts[v % SUM_VECTORS]);
+    for (int k = 0; k < ways * SUM_VECTORS; k++) {
+        const float *own =
+            lanes + (i + k / SUM_VECTORS * share) * 2 * SUM_LANES + k % SUM_VECTORS * LANES;
+        parts[k / SUM_VECTORS][k % SUM_VECTORS] = turn < 0 ? vf_splat(0) : vf_load(own + turn);
+    }
+    if (repeated) {
+        take_copies(parts[0], x.data[i * x.stride], x.n);
+    } else {
+        take_rows(SBI_FOLD_SUM, parts, x.data + i * x.stride, x.n, ways, share * x.stride);
+    }
+    UNROLL
+    for (int k = 0; k < ways * SUM_VECTORS; k++) {
+        float *own =
+            lanes + (i + k / SUM_VECTORS * share) * 2 * SUM_LANES + k % SUM_VECTORS * LANES;
+        vf_store(own, parts[k / SUM_VECTORS][k % SUM_VECTORS]);
+        vf_store(own + SUM_LANES, parts[k / SUM_VECTORS][k % SUM_VECTORS]);
     }
 }
 
 static void add_runs(float *lanes, sbi_sequences x, bool repeated, int turn) {
-    for (int64_t i = 0; i < x.count; i++) {
-        if (repeated) {
-            add_run(lanes + i * 2 * SUM_LANES, x.data + i * x.stride, x.n, true, turn);
-        } else {
-            add_run(lanes + i * 2 * SUM_LANES, x.data + i * x.stride, x.n, false, turn);
-        }
+    const int64_t share = repeated ? 0 : x.count / WAYS;
+    for (int64_t i = 0; i < share; i++) {
+        add_run(lanes, x, false, turn, i, WAYS, share);
+    }
+    for (int64_t i = WAYS * share; i < x.count; i++) {
+        add_run(lanes, x, repeated, turn, i, 1, 0);
     }
 }
 
