@@ -1,5 +1,5 @@
-/* One level of a reduction: a result from each chunk of each row. reduce.c plans the levels, and
- * reduce_pass.c cuts one into blocks for the threads and the kernels. */
+/* One level of a reduction: a result from each chunk of each row. reduce.c plans the levels,
+ * reduce_pass.c cuts one into blocks for the threads, and reduce_block.c runs a block. */
 #ifndef SBI_CPU_REDUCE_PASS_H
 #define SBI_CPU_REDUCE_PASS_H
 
@@ -34,5 +34,25 @@ typedef struct sbi_reduce_pass {
 bool sbi_reduce_is_chunkwise(const sbi_reduce_input *x);
 
 sb_status sbi_reduce_run_pass(const sbi_reduce_pass *pass);
+
+/* A block has at most this many sequences, and this many terms unless they are read in place. */
+#define SBI_BLOCK_RESULTS 1024
+#define SBI_BLOCK_STAGED (64 * SBI_SUM_CHUNK)
+
+/* `count` sequences of `length` terms. The first is in this row and chunk. */
+typedef struct sbi_reduce_block {
+    const sbi_reduce_pass *pass;
+    const sbi_kernels *kernels;
+    bool chunkwise; /* they are chunks of one row, or else one chunk of neighbouring rows */
+    bool columns;   /* for the kernels over columns */
+    bool by_runs;   /* for `add_runs`; then there are at most half as many */
+    int64_t row, chunk, count, length;
+} sbi_reduce_block;
+
+sb_status sbi_reduce_run_block(const sbi_reduce_block *b);
+
+static inline sb_dtype sbi_reduce_term_type(const sbi_reduce_pass *pass) {
+    return pass->floats ? SB_FLOAT32 : SB_INT64;
+}
 
 #endif

@@ -168,6 +168,30 @@ static void check_large(void) {
     }
 }
 
+/* Each set of axes of a tensor that repeats its elements along each set of axes. */
+static void check_repeats(void) {
+    sbi_random random = sbi_random_seeded(98);
+    const int64_t shape[] = {5, 4, 70};
+    for (int repeated = 1; repeated < 8; repeated++) {
+        sb_tensor *x = new_input(&random, &ordinary, PLAIN,
+                                 SHAPE(repeated & 1 ? 1 : shape[0], repeated & 2 ? 1 : shape[1],
+                                       repeated & 4 ? 1 : shape[2]));
+        sb_tensor *inputs[SBI_MAX_INPUTS] = {NULL};
+        OK(sb_broadcast_to(NULL, inputs, x, 3, shape));
+        for (int reduced = 0; reduced < 8; reduced++) {
+            double params[6] = {0};
+            for (int axis = 0; axis < 3; axis++) {
+                params[3 + (int)params[2]] = axis;
+                params[2] += reduced >> axis & 1;
+            }
+            note("sum with axes %d repeated and %d reduced, as bits", repeated, reduced);
+            check_op(&random, "sum", inputs, params, PLAIN, 0);
+        }
+        sb_tensor_release(inputs[0]);
+        sb_tensor_release(x);
+    }
+}
+
 /* A plain chain would stop at 2^24. */
 static void check_ones(void) {
     sb_tensor *one, *ones = NULL, *sum = NULL;
@@ -217,8 +241,9 @@ int main(void) {
                                         "argmin", "any",      "all",  "var",     "std",  "cumsum",
                                         "cumsum", "mse_loss", "sort", "argsort", "topk", "topk"};
     check_arguments();
+    check_repeats();
     for (uint32_t i = 0; i < SBI_COUNT(names); i++) {
-        sweep(names[i], rounds(48), i);
+        sweep(names[i], rounds(64), i);
     }
     if (!is_brief()) {
         check_ones();
