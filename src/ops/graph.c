@@ -237,11 +237,11 @@ static sb_status softmax_rule(sbi_backward *step) {
 static sb_status softmax_into(sbi_scope *scope, sb_tensor *y, const sbi_edges *edges) {
     sb_tensor **x = sbi_scope_slot(scope);
     SBI_TRY(sb_tensor_detach(x, edges->x));
-    SBI_LET(scope, power, spread, SBI_SCATTER_MAX, *edges, *x);
-    SBI_TRY(sb_subtract(scope->context, power_slot, *x, power));
-    SBI_TRY(sb_exp(scope->context, power_slot, power));
-    SBI_LET(scope, total, spread, SBI_SCATTER_SUM, *edges, power);
-    return sb_divide(scope->context, &y, power, total);
+    SBI_TRY(spread(scope->context, &y, SBI_SCATTER_MAX, *edges, *x));
+    SBI_TRY(sb_subtract(scope->context, &y, *x, y));
+    SBI_TRY(sb_exp(scope->context, &y, y));
+    SBI_LET(scope, total, spread, SBI_SCATTER_SUM, *edges, y);
+    return sb_divide(scope->context, &y, y, total);
 }
 
 static sb_status segment_softmax(sbi_frame *frame, sb_context *context, sb_tensor **out,
