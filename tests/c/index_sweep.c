@@ -134,7 +134,9 @@ static void check_large(void) {
     check("scatter", new_plain(SHAPE(20000, 9)), new_input(&stream, &spread, PLAIN, SHAPE(20000)),
           NULL, 2000, 3, work);
     check("gather", new_plain(SHAPE(9, 600)), new_hub(9, SHAPE(120, 600)), NULL, 0, 0, work);
-    if (!is_brief()) {
+    if (!is_brief()) { /* the first has a bucket that is too large for a thread's scratch */
+        check("scatter", new_plain(SHAPE(1100000)), new_hub(999, SHAPE(1100000)), NULL, 999, 2,
+              work);
         check("scatter", new_plain(SHAPE(1024, 1024)), new_hub(99, SHAPE(1024)), NULL, 99, 0, work);
         check("take", new_plain(SHAPE(1024, 1024)), new_hub(1024, SHAPE(1024)), NULL, 0, 0, work);
     }
