@@ -1,6 +1,7 @@
 /* Attention on the CPU: the plan, the choice of route, and what the routes share. */
 #include "cpu/attention.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "cpu/lines.h"
@@ -8,7 +9,7 @@
 
 enum {
     GRAIN = 1 << 18,    /* the multiply-adds that are worth a thread */
-    LONE_QUERY_COST = 4 /* a query by itself costs as much as this many lanes of a tile */
+    LONE_QUERY_COST = 3 /* a pass over k and v for one query costs as much as this many lanes */
 };
 
 sbi_matrix sbi_attention_head(const sbi_view *view, int64_t head) {
@@ -21,12 +22,18 @@ sbi_matrix sbi_attention_head(const sbi_view *view, int64_t head) {
                         view->strides[last - 1], view->strides[last]};
 }
 
-sbi_upcoming sbi_attention_upcoming(sbi_matrix x, int64_t first, int64_t count, int64_t width) {
-    if (x.column != 1 || first >= count) {
-        return (sbi_upcoming){0};
+void sbi_attention_expect(sbi_upcoming *upcoming, const sbi_view *view, int64_t head,
+                          int64_t first) {
+    if (!view || view->strides[view->ndim - 1] != 1 || first >= view->shape[view->ndim - 2]) {
+        return;
     }
-    return (sbi_upcoming){sbi_matrix_at(x, first, 0).data, x.row, sbi_min(SBI_SIDE, count - first),
-                          width};
+    assert(upcoming->count < (int)SBI_COUNT(upcoming->each));
+    const sbi_matrix x = sbi_matrix_at(sbi_attention_head(view, head), first, 0);
+    const int64_t rows = sbi_min(SBI_SIDE, view->shape[view->ndim - 2] - first);
+    upcoming->each[upcoming->count].data = x.data + (rows - 1) * x.row;
+    upcoming->each[upcoming->count].stride = -x.row;
+    upcoming->each[upcoming->count].rows = rows;
+    upcoming->each[upcoming->count++].width = view->shape[view->ndim - 1];
 }
 
 void sbi_attention_pack(const sbi_attention_plan *plan, float *to, sbi_matrix x, int64_t n,
@@ -60,7 +67,10 @@ static sb_status run(const sbi_attention_plan *plan) {
     if (plan->args->grad) {
         return sbi_attention_backward(plan);
     }
-    const bool few = plan->queries * LONE_QUERY_COST <= plan->base->panel;
+    /* Tiles cost a panel of lanes or more for each key head, and rows a pass for each query. */
+    const int64_t by_rows = plan->queries * (LONE_QUERY_COST + plan->group);
+    const bool few = plan->queries == 1 ||
+                     by_rows <= sbi_round_up(plan->queries * plan->group, plan->base->panel);
     return few ? sbi_attention_by_rows(plan) : sbi_attention_by_tiles(plan);
 }
 

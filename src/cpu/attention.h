@@ -41,8 +41,9 @@ static inline int64_t sbi_attention_pitch(int64_t width) {
     return (width / 16 + 1) / 2 * 32 + 16;
 }
 
-/* Rows [first, first + 64) of x, as far as it has `count`. */
-sbi_upcoming sbi_attention_upcoming(sbi_matrix x, int64_t first, int64_t count, int64_t width);
+/* Adds rows [first, first + 64) of a head of the view, as far as it has them. Ignores NULL. */
+void sbi_attention_expect(sbi_upcoming *upcoming, const sbi_view *view, int64_t head,
+                          int64_t first);
 /* Makes n <= 64 rows of x the lanes of panels, and any other lanes +0. */
 void sbi_attention_pack(const sbi_attention_plan *plan, float *to, sbi_matrix x, int64_t n,
                         int64_t width);

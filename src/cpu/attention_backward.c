@@ -39,14 +39,14 @@ typedef struct task {
 
 static void lay_out(task *t, sbi_space *space) {
     const int64_t dim = t->plan->dim, value_dim = t->plan->value_dim;
-    t->k_lanes = sbi_space_floats(space, sbi_max(dim, value_dim), SBI_SIDE);
+    t->k_lanes = sbi_space_floats(space, dim, SBI_SIDE);
     t->v_lanes = sbi_space_floats(space, value_dim, SBI_SIDE);
     t->k_rows = sbi_space_floats(space, SBI_SIDE, sbi_attention_pitch(dim));
     t->q_rows = sbi_space_floats(space, SBI_SIDE, sbi_attention_pitch(dim));
     t->grad_rows = sbi_space_floats(space, SBI_SIDE, sbi_attention_pitch(value_dim));
     t->bias = sbi_space_floats(space, t->plan->args->bias != NULL, SBI_TILE);
-    t->p = sbi_space_floats(space, 1, SBI_TILE);
-    t->slopes = sbi_space_floats(space, 1, SBI_TILE);
+    t->p = sbi_space_floats(space, sbi_max(SBI_SIDE, value_dim), SBI_SIDE); /* find_terms too */
+    t->slopes = sbi_space_floats(space, sbi_max(SBI_SIDE, value_dim), SBI_SIDE);
     t->grad_k = sbi_space_dots(space, dim + t->sums_bias);
     t->grad_v = sbi_space_dots(space, value_dim);
     const int64_t tiles =
@@ -81,9 +81,9 @@ static void find_terms(const task *t, int64_t query) {
         ((float *)terms.inverse)[i] = i < count && sums[i] != 0 ? 1 / sums[i] : 0;
     }
     const sbi_matrix out = sbi_attention_head(&plan->args->out, t->head);
-    sbi_attention_pack(plan, t->k_lanes, sbi_matrix_at(t->grad, query, 0), count, plan->value_dim);
-    sbi_attention_pack(plan, t->v_lanes, sbi_matrix_at(out, query, 0), count, plan->value_dim);
-    plan->kernels->lane_dots((float *)terms.center, t->k_lanes, t->v_lanes, plan->value_dim);
+    sbi_attention_pack(plan, t->p, sbi_matrix_at(t->grad, query, 0), count, plan->value_dim);
+    sbi_attention_pack(plan, t->slopes, sbi_matrix_at(out, query, 0), count, plan->value_dim);
+    plan->kernels->lane_dots((float *)terms.center, t->p, t->slopes, plan->value_dim);
 }
 
 /* Bit j of word i becomes bit i of word j, by exchanging ever smaller blocks. */
@@ -147,18 +147,43 @@ static void load_keys(const task *t) {
     }
 }
 
+/* What the next tile will read, in two lots, and what this one will deliver to. After the last
+ * keys, the next head is likely to come to this thread. */
+static void expect(const task *t, int64_t query, sbi_upcoming *reads, sbi_upcoming *writes) {
+    const sbi_attention_plan *plan = t->plan;
+    const sbi_attention_args *args = plan->args;
+    reads[0].count = reads[1].count = writes->count = 0;
+    int64_t head = t->head, key = t->key;
+    query += SBI_SIDE;
+    if (query >= t->queries.end) {
+        sbi_attention_expect(writes, t->wants_k ? args->grad_k : NULL, head / plan->group, key);
+        sbi_attention_expect(writes, t->wants_v ? args->grad_v : NULL, head / plan->group, key);
+        key = key + SBI_SIDE < t->keys.end ? key + SBI_SIDE : t->keys.begin;
+        head += key == t->keys.begin;
+        if (head == plan->heads) {
+            return;
+        }
+        query = sbi_max(t->queries.begin, args->causal ? key - args->diagonal : 0);
+        sbi_attention_expect(&reads[0], &args->k, head / plan->group, key);
+        sbi_attention_expect(&reads[1], &args->v, head / plan->group, key);
+    }
+    sbi_attention_expect(&reads[0], &args->q, head, query);
+    sbi_attention_expect(&reads[1], args->grad, head, query);
+    sbi_attention_expect(&reads[0], t->round->for_queries && key == 0 ? &args->out : NULL, head,
+                         query);
+}
+
 /* Fills `p` and `slopes`. */
-static void differentiate(const task *t, int64_t query, int64_t count, const sbi_sight *by_key) {
+static void differentiate(const task *t, int64_t query, int64_t count, const sbi_sight *by_key,
+                          sbi_upcoming *reads) {
     const sbi_attention_plan *plan = t->plan;
     const struct sbi_attention_kernels *kernels = plan->kernels;
     const sbi_matrix q = {t->q_rows, sbi_attention_pitch(plan->dim), 1};
     const sbi_matrix grad = {t->grad_rows, sbi_attention_pitch(plan->value_dim), 1};
     kernels->stage(q.data, q.row, sbi_matrix_at(t->q, query, 0), count, plan->dim);
-    sbi_upcoming next = sbi_attention_upcoming(t->q, query + count, t->queries.end, plan->dim);
-    kernels->multiply(t->p, by_key, q, t->k_lanes, plan->dim, &next);
+    kernels->multiply(t->p, by_key, q, t->k_lanes, plan->dim, &reads[0]);
     kernels->stage(grad.data, grad.row, sbi_matrix_at(t->grad, query, 0), count, plan->value_dim);
-    next = sbi_attention_upcoming(t->grad, query + count, t->queries.end, plan->value_dim);
-    kernels->multiply(t->slopes, by_key, grad, t->v_lanes, plan->value_dim, &next);
+    kernels->multiply(t->slopes, by_key, grad, t->v_lanes, plan->value_dim, &reads[1]);
     sbi_scoring scoring = {plan->scale, NULL};
     if (plan->args->bias) {
         const sbi_matrix bias = sbi_attention_head(plan->args->bias, t->head);
@@ -168,96 +193,108 @@ static void differentiate(const task *t, int64_t query, int64_t count, const sbi
     kernels->differentiate(t->p, t->slopes, by_key, scoring, terms_at(t, query));
 }
 
-static void accumulate(task *t, int64_t query, const sbi_sight *by_query, const sbi_sight *by_key) {
+static sbi_dots *dots_of_queries(const task *t, int64_t query) {
+    return &t->grad_q[(query - t->queries.begin) / SBI_SIDE];
+}
+
+/* Whether the present keys are the last that causality leaves to a tile of queries. */
+static bool ends_queries(const task *t, int64_t query, int64_t count) {
+    const int64_t end = sbi_attention_reach(t->plan, (sbi_range){query, query + count}).end;
+    return t->wants_q && t->key == sbi_max(end - 1, 0) / SBI_SIDE * SBI_SIDE;
+}
+
+static void run_tile(task *t, int64_t query, int64_t count, const sbi_sight *by_query,
+                     const sbi_sight *by_key) {
     const sbi_attention_plan *plan = t->plan;
     const struct sbi_attention_kernels *kernels = plan->kernels;
     const int64_t pitch = sbi_attention_pitch(plan->dim);
-    /* The last tile of queries asks for the next keys. */
-    const int64_t key = query + SBI_SIDE < t->queries.end ? t->keys.end : t->key + SBI_SIDE;
-    sbi_upcoming next_k = sbi_attention_upcoming(t->k, key, t->keys.end, plan->dim);
-    sbi_upcoming next_v = sbi_attention_upcoming(t->v, key, t->keys.end, plan->value_dim);
+    sbi_upcoming reads[2], writes;
+    expect(t, query, reads, &writes);
+    sbi_attention_expect(&writes, ends_queries(t, query, count) ? plan->args->grad_q : NULL,
+                         t->head, query);
+    differentiate(t, query, count, by_key, reads);
     if (t->wants_v) {
         kernels->accumulate(&t->grad_v, by_key, t->p, t->grad_rows,
-                            sbi_attention_pitch(plan->value_dim), &next_v);
+                            sbi_attention_pitch(plan->value_dim), &writes);
     }
     if (t->wants_k || t->sums_bias) {
-        kernels->accumulate(&t->grad_k, by_key, t->slopes, t->q_rows, pitch, &next_k);
+        kernels->accumulate(&t->grad_k, by_key, t->slopes, t->q_rows, pitch, &writes);
     }
     if (t->wants_bias) {
         store_bias_gradient(t, query, by_key);
     }
     if (t->wants_q) {
         kernels->turn(t->p, t->slopes, by_query);
-        kernels->accumulate(&t->grad_q[(query - t->queries.begin) / SBI_SIDE], by_query, t->p,
-                            t->k_rows, pitch, &next_k);
+        kernels->accumulate(dots_of_queries(t, query), by_query, t->p, t->k_rows, pitch, &writes);
     }
 }
 
-/* The heads of a group add to their key head's gradient in turn. */
-static void deliver_to_keys(const task *t, const sbi_dots *dots, const sbi_view *view,
-                            float scale) {
+static void deliver_to_queries(const task *t, int64_t query, int64_t count) {
     const sbi_attention_plan *plan = t->plan;
-    const sbi_matrix to = sbi_matrix_at(sbi_attention_head(view, t->head / plan->group), t->key, 0);
-    plan->kernels->deliver(
-        dots,
-        &(sbi_delivery){to, t->key_count, 0, view->shape[view->ndim - 1],
-                        t->head % plan->group ? SBI_DELIVER_ADDED : SBI_DELIVER_SCALED, scale});
+    const sbi_matrix to = sbi_matrix_at(sbi_attention_head(plan->args->grad_q, t->head), query, 0);
+    plan->kernels->deliver(dots_of_queries(t, query),
+                           &(sbi_delivery){to, count, plan->dim, SBI_DELIVER_SCALED, plan->scale});
+    sbi_dots_clear(dots_of_queries(t, query));
+}
+
+/* The heads of a group add to their key head's gradient in turn. `view` may be NULL. */
+static void deliver_to_keys(const task *t, sbi_dots *dots, const sbi_view *view, float scale,
+                            float *last) {
+    const sbi_attention_plan *plan = t->plan;
+    sbi_delivery d = {{t->p, 0, 1},
+                      t->key_count,
+                      0,
+                      t->head % plan->group ? SBI_DELIVER_ADDED : SBI_DELIVER_SCALED,
+                      scale,
+                      last};
+    if (view) {
+        d.to = sbi_matrix_at(sbi_attention_head(view, t->head / plan->group), t->key, 0);
+        d.columns = view->shape[view->ndim - 1];
+    }
+    if (view || last) {
+        plan->kernels->deliver(dots, &d);
+        sbi_dots_clear(dots);
+    }
 }
 
 static sb_status run_keys(task *t) {
     const sbi_attention_plan *plan = t->plan;
-    sbi_dots_clear(&t->grad_k);
-    sbi_dots_clear(&t->grad_v);
+    const sbi_attention_args *args = plan->args;
     bool loaded = false;
     for (int64_t query = t->queries.begin; query < t->queries.end; query += SBI_SIDE) {
         const int64_t count = sbi_min(SBI_SIDE, t->queries.end - query);
+        if (t->round->for_queries && t->key == 0) {
+            find_terms(t, query);
+        }
         sbi_sight by_query, by_key;
-        if (look(t, query, count, &by_query, &by_key)) {
+        if ((t->wants_q || t->round->for_keys) && look(t, query, count, &by_query, &by_key)) {
             if (!loaded) {
                 load_keys(t);
                 loaded = true;
             }
-            differentiate(t, query, count, &by_key);
-            accumulate(t, query, &by_query, &by_key);
+            run_tile(t, query, count, &by_query, &by_key);
             SBI_TRY(sbi_exec_check(plan->exec));
         }
+        if (ends_queries(t, query, count)) {
+            deliver_to_queries(t, query, count);
+        }
     }
-    if (t->wants_k) {
-        deliver_to_keys(t, &t->grad_k, plan->args->grad_k, plan->scale);
-    }
-    if (t->wants_v) {
-        deliver_to_keys(t, &t->grad_v, plan->args->grad_v, 1);
-    }
-    if (t->sums_bias) {
-        const sbi_matrix to = {sbi_attention_head(plan->args->grad_bias, t->head).data + t->key, 1,
-                               1};
-        plan->kernels->deliver(
-            &t->grad_k, &(sbi_delivery){to, t->key_count, plan->dim, 1, SBI_DELIVER_SCALED, 1});
-    }
+    deliver_to_keys(t, &t->grad_k, t->wants_k ? args->grad_k : NULL, plan->scale,
+                    t->sums_bias ? sbi_attention_head(args->grad_bias, t->head).data + t->key
+                                 : NULL);
+    deliver_to_keys(t, &t->grad_v, t->wants_v ? args->grad_v : NULL, 1, NULL);
     return SB_OK;
 }
 
 static sb_status run_head(task *t) {
     const sbi_attention_plan *plan = t->plan;
-    const sbi_range queries = t->queries;
     t->q = sbi_attention_head(&plan->args->q, t->head);
     t->k = sbi_attention_head(&plan->args->k, t->head / plan->group);
     t->v = sbi_attention_head(&plan->args->v, t->head / plan->group);
     t->grad = sbi_attention_head(plan->args->grad, t->head);
-    for (int64_t i = queries.begin; t->round->for_queries && i < queries.end; i += SBI_SIDE) {
-        find_terms(t, i);
-    }
-    const bool has_work = t->wants_q || t->round->for_keys;
-    for (t->key = t->keys.begin; has_work && t->key < t->keys.end; t->key += SBI_SIDE) {
+    for (t->key = t->keys.begin; t->key < t->keys.end; t->key += SBI_SIDE) {
         t->key_count = sbi_min(SBI_SIDE, t->keys.end - t->key);
         SBI_TRY(run_keys(t));
-    }
-    for (int64_t i = queries.begin; t->wants_q && i < queries.end; i += SBI_SIDE) {
-        sbi_dots *dots = &t->grad_q[(i - queries.begin) / SBI_SIDE];
-        const sbi_matrix to = sbi_matrix_at(sbi_attention_head(plan->args->grad_q, t->head), i, 0);
-        plan->kernels->deliver(dots, &(sbi_delivery){to, sbi_min(SBI_SIDE, queries.end - i), 0,
-                                                     plan->dim, SBI_DELIVER_SCALED, plan->scale});
-        sbi_dots_clear(dots);
     }
     return SB_OK;
 }

@@ -29,22 +29,26 @@ typedef struct sbi_dots {
     bool has_chains[SBI_MOST_PANELS], has_totals[SBI_MOST_PANELS]; /* if not, they are +0 */
 } sbi_dots;
 
-/* Rows that will be wanted soon. The products prefetch a few at a time, and move this on. */
+/* Rows that will be wanted soon. The products prefetch a few of each at a time, last first. */
 typedef struct sbi_upcoming {
-    const float *data;
-    int64_t stride, rows, width;
+    int count;
+    struct {
+        const float *data;
+        int64_t stride, rows, width;
+    } each[3];
 } sbi_upcoming;
 
-/* How dots reach memory: rows of `to` are lanes, and its columns are the dots' from `first`. */
+/* How dots reach memory: rows of `to` are lanes, and its columns are the dots' first. */
 typedef struct sbi_delivery {
     sbi_matrix to;
-    int64_t lanes, first, columns;
+    int64_t lanes, columns;
     enum {
         SBI_DELIVER_QUOTIENT, /* dot / the last dot, or +0 where that is 0 */
         SBI_DELIVER_SCALED,   /* +0 + dot * scale */
         SBI_DELIVER_ADDED     /* to + dot * scale */
     } form;
     float scale;
+    float *last; /* NULL, or where each lane's last dot goes as it is */
 } sbi_delivery;
 
 /* score = dot * scale + bias, where the bias is NULL or lies as the dots do. */
@@ -72,11 +76,13 @@ struct sbi_attention_kernels {
     /* Adds the terms weights[step][lane] * rows[step]; the weights of unseen steps must be +0. */
     void (*accumulate)(sbi_dots *dots, const sbi_sight *sight, const float *weights,
                        const float *rows, int64_t pitch, sbi_upcoming *upcoming);
+    /* Uses the dots up. */
     void (*deliver)(const sbi_dots *dots, const sbi_delivery *delivery);
 
-    /* Turns dots into scores, and raises each lane's `top` to its greatest that is not NaN. */
+    /* Turns dots into scores, or -inf where unseen, and raises each lane's `top` to its greatest
+     * that is not NaN. */
     void (*score)(float *tile, const sbi_sight *sight, sbi_scoring scoring, float *top);
-    /* Turns scores into exp(score - top), or +0 where unseen. */
+    /* Turns scores into exp(score - top). */
     void (*weigh)(float *tile, const sbi_sight *sight, const float *top);
     /* With keys for lanes: turns `p` from dots of q and k into probabilities, and `slopes` from
      * dots of the gradient and v into the scores' gradients. Both are +0 where unseen. */
@@ -87,7 +93,12 @@ struct sbi_attention_kernels {
     /* to[lane] = dot(a[:, lane], b[:, lane]), for all 64. */
     void (*lane_dots)(float *to, const float *a, const float *b, int64_t depth);
 
-    /* `score` and `weigh` for n keys of one query, with room for whole vectors. */
+    /* For a few rows and at most a block of keys. The first is `stream_columns` but for a zero's
+     * sign, and is fastest where a's rows are a block apart, which they must be for the second.
+     * That gives one chain of a @ b, into rows of whole vectors, and each row's sum as a chain. */
+    void (*row_dots)(const sbi_product *product);
+    void (*row_products)(const sbi_product *product, float *sums);
+    /* `score` and `weigh` for n keys of one row, which has room for a block. */
     float (*score_row)(float *row, int64_t n, sbi_scoring scoring);
     void (*weigh_row)(float *row, int64_t n, float top);
 

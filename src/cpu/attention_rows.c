@@ -33,7 +33,7 @@ typedef struct task {
     int64_t head, heads, query;
     sbi_range keys, blocks;
     float *records;
-    float *q, *gathered, *waiting, *bias;
+    float *q, *gathered, *bias;
 } task;
 
 /* The visible keys of a query, in order. */
@@ -48,15 +48,23 @@ typedef struct block {
     int64_t keys[BLOCK];
 } block;
 
+static int64_t chains_pitch(const sbi_attention_plan *plan) {
+    return sbi_round_up(plan->value_dim, 16);
+}
+
+static int64_t q_pitch(const sbi_attention_plan *plan) {
+    return plan->dim < BLOCK ? BLOCK : sbi_attention_pitch(plan->dim);
+}
+
 static int64_t record_size(const job *j) {
-    return sbi_round_up(j->heads * (BLOCK + 2 + j->plan->value_dim), 16);
+    return j->heads * (BLOCK + chains_pitch(j->plan)) + 2 * SBI_FEW_ROWS;
 }
 
 static record record_at(const task *t, int64_t index) {
     const int64_t heads = t->job->heads;
     float *weights = t->records + index * record_size(t->job), *chains = weights + heads * BLOCK;
-    float *tops = chains + heads * t->plan->value_dim;
-    return (record){weights, tops, tops + heads, chains};
+    float *tops = chains + heads * chains_pitch(t->plan);
+    return (record){weights, tops, tops + SBI_FEW_ROWS, chains};
 }
 
 /* Moves on to a word that has a key. False at the end. */
@@ -120,7 +128,7 @@ static int64_t key_of(const block *b, int64_t i) {
 /* The block's rows of k or v, with a column stride of 1. */
 static sbi_matrix rows_of(const task *t, const sbi_view *view, const block *b) {
     const sbi_matrix x = sbi_attention_head(view, t->head / t->plan->group);
-    if (b->is_range && x.column == 1) {
+    if (b->count > 0 && b->is_range && x.column == 1) {
         return sbi_matrix_at(x, b->keys[0], 0);
     }
     const int64_t width = view->shape[view->ndim - 1], pitch = sbi_attention_pitch(width);
@@ -134,13 +142,12 @@ static sbi_matrix rows_of(const task *t, const sbi_view *view, const block *b) {
 static void score_block(const task *t, const block *b, record r) {
     const sbi_attention_plan *plan = t->plan;
     if (b->count > 0 && plan->dim > 0) {
-        plan->base->stream_columns(
-            &(sbi_product){t->heads,
-                           b->count,
-                           plan->dim,
-                           {t->q, sbi_attention_pitch(plan->dim), 1},
-                           sbi_matrix_transposed(rows_of(t, &plan->args->k, b)),
-                           {r.weights, BLOCK, 1}});
+        plan->kernels->row_dots(&(sbi_product){t->heads,
+                                               b->count,
+                                               plan->dim,
+                                               {t->q, q_pitch(plan), 1},
+                                               sbi_matrix_transposed(rows_of(t, &plan->args->k, b)),
+                                               {r.weights, BLOCK, 1}});
     } else {
         memset(r.weights, 0, (size_t)t->heads * BLOCK * sizeof(float));
     }
@@ -170,28 +177,19 @@ static void weigh_block(const task *t, const block *b, record r, const float *to
     const sbi_attention_plan *plan = t->plan;
     for (int64_t h = 0; h < t->heads; h++) {
         plan->kernels->weigh_row(r.weights + h * BLOCK, b->count, tops[h]);
-        float sum = 0;
-        for (int64_t i = 0; i < b->count; i++) {
-            sum += r.weights[h * BLOCK + i];
-        }
-        r.sums[h] = sum;
     }
-    if (b->count == 0) {
-        memset(r.chains, 0, (size_t)(t->heads * plan->value_dim) * sizeof(float));
-        return;
-    }
-    plan->base->stream_rows(&(sbi_product){t->heads,
-                                           plan->value_dim,
-                                           b->count,
-                                           {r.weights, BLOCK, 1},
-                                           rows_of(t, &plan->args->v, b),
-                                           {r.chains, plan->value_dim, 1}},
-                            t->waiting);
+    plan->kernels->row_products(&(sbi_product){t->heads,
+                                               plan->value_dim,
+                                               b->count,
+                                               {r.weights, BLOCK, 1},
+                                               rows_of(t, &plan->args->v, b),
+                                               {r.chains, chains_pitch(plan), 1}},
+                                r.sums);
 }
 
 static sb_status score(task *t) {
     const sbi_attention_plan *plan = t->plan;
-    for (int64_t h = 0, pitch = sbi_attention_pitch(plan->dim); h < t->heads; h++) {
+    for (int64_t h = 0, pitch = q_pitch(plan); h < t->heads; h++) {
         const sbi_matrix q = sbi_attention_head(&plan->args->q, t->head + h);
         plan->kernels->stage(t->q + h * pitch, pitch, sbi_matrix_at(q, t->query, 0), 1, plan->dim);
     }
@@ -220,22 +218,23 @@ static sb_status weigh(task *t) {
     return SB_OK;
 }
 
-/* The first block's chains and sums are never -0, so they serve as the totals. */
+/* The first block's chains serve as the totals, with the addition of +0 left for last. */
 static sb_status deliver(task *t) {
     const sbi_attention_plan *plan = t->plan;
     const int64_t size = record_size(t->job), later = t->job->blocks - 1;
     const record r = record_at(t, 0);
     if (later > 0) {
-        plan->base->add_chains(r.chains, r.chains + size, size, later, t->heads * plan->value_dim);
+        plan->base->add_chains(r.chains, r.chains + size, size, later,
+                               t->heads * chains_pitch(plan));
         plan->base->add_chains(r.sums, r.sums + size, size, later, t->heads);
     }
     for (int64_t h = 0; h < t->heads; h++) {
         const sbi_matrix out =
             sbi_matrix_at(sbi_attention_head(&plan->args->out, t->head + h), t->query, 0);
         const float sum = r.sums[h];
-        float *row = r.chains + h * plan->value_dim;
+        float *row = r.chains + h * chains_pitch(plan);
         for (int64_t c = 0; c < plan->value_dim; c++) {
-            row[c] /= sum;
+            row[c] = (0 + row[c]) / sum;
         }
         for (int64_t c = 0; c < plan->value_dim; c++) {
             out.data[c * out.column] = sum != 0 ? sbi_canonical(row[c]) : 0;
@@ -258,8 +257,7 @@ static sb_status run_unit(task *t) {
 static void lay_out(task *t, sbi_space *space, int64_t unit) {
     const job *j = t->job;
     const int64_t dim = t->plan->dim, value_dim = t->plan->value_dim;
-    t->q = sbi_space_floats(space, j->heads, sbi_attention_pitch(dim));
-    t->waiting = sbi_space_floats(space, j->heads, sbi_round_up(value_dim, SBI_SIDE));
+    t->q = sbi_space_floats(space, j->heads, q_pitch(t->plan));
     t->bias = sbi_space_floats(space, 1, BLOCK);
     t->records = j->shared ? j->shared + unit * j->blocks * record_size(j)
                            : sbi_space_floats(space, j->blocks, record_size(j));

@@ -1,8 +1,12 @@
-/* The forward pass for many queries. A task takes 64 of one head, as lanes, and sweeps the keys
- * twice: for the scores and their maxima, and then for the weights and their products with v. */
+/* The forward pass for many queries. A task takes 64 of one head as lanes, or all the queries of
+ * several heads that share their keys. It sweeps the keys twice: for the scores and their maxima,
+ * and then for the weights and their products with v. */
+#include <string.h>
+
 #include "base/error.h"
 #include "base/pool.h"
 #include "cpu/attention.h"
+#include "cpu/cast.h"
 
 /* The most tiles of scores that wait for the second sweep; any more are computed again. */
 enum {
@@ -15,88 +19,166 @@ typedef struct scores {
     int64_t key;
 } scores;
 
-typedef struct task {
+typedef struct job {
     const sbi_attention_plan *plan;
-    int64_t head, query, count;
+    int64_t heads, bands; /* a group's heads come in `bands` tasks of up to `heads` */
+    int64_t tiles, tasks;
+} job;
+
+/* Lane h * count + i is query + i of head + h. */
+typedef struct share {
+    int64_t head, heads, query, count;
+} share;
+
+typedef struct task {
+    const job *job;
+    const sbi_attention_plan *plan;
+    int64_t index, key_head;
+    share own;
     sbi_range keys;
-    sbi_matrix k, v;
-    float *lanes, *values, *bias, *top;
+    float *lanes, *rows, *bias, *top, *sums;
     sbi_dots dots; /* with v's columns, and last with ones */
     scores *held;
 } task;
 
+/* A head's last queries go first: if it is causal, they are the longest tasks. */
+static share share_of(const job *j, int64_t index) {
+    const int64_t group = j->plan->group, band = index / j->tiles;
+    const int64_t first = band % j->bands * j->heads;
+    const int64_t query = (j->tiles - 1 - index % j->tiles) * SBI_SIDE;
+    return (share){band / j->bands * group + first, sbi_min(j->heads, group - first), query,
+                   sbi_min(SBI_SIDE, j->plan->queries - query)};
+}
+
 static void lay_out(task *t, sbi_space *space) {
     const sbi_attention_plan *plan = t->plan;
+    const int64_t widest = sbi_max(SBI_SIDE, sbi_max(plan->dim, plan->value_dim));
     t->top = sbi_space_floats(space, 1, SBI_SIDE);
+    t->sums = sbi_space_floats(space, 1, SBI_SIDE);
     t->lanes = sbi_space_floats(space, plan->dim, SBI_SIDE);
-    t->values = sbi_space_floats(space, SBI_SIDE, sbi_attention_pitch(plan->value_dim));
+    t->rows = sbi_space_floats(space, SBI_SIDE, sbi_attention_pitch(widest));
     t->bias = sbi_space_floats(space, plan->args->bias != NULL, SBI_TILE);
     t->dots = sbi_space_dots(space, plan->value_dim + 1);
     t->held = sbi_space_carve(space, sbi_min(sbi_ceil_div(plan->keys, SBI_SIDE), MOST_HELD) + 1,
                               sizeof(scores));
 }
 
-/* False if no query sees any of the tile's keys. */
+/* Some columns of q or of the bias, with a row for each lane. */
+static sbi_matrix rows_of_lanes(const task *t, const sbi_view *view, int64_t first, int64_t width) {
+    const share *own = &t->own;
+    if (own->heads == 1) {
+        return sbi_matrix_at(sbi_attention_head(view, own->head), own->query, first);
+    }
+    const int64_t pitch = sbi_attention_pitch(width);
+    for (int64_t h = 0; h < own->heads; h++) {
+        t->plan->kernels->stage(t->rows + h * own->count * pitch, pitch,
+                                sbi_matrix_at(sbi_attention_head(view, own->head + h), 0, first),
+                                own->count, width);
+    }
+    return (sbi_matrix){t->rows, pitch, 1};
+}
+
+/* False if no lane sees any of the tile's keys. */
+static bool look(const task *t, int64_t key, sbi_sight *sight) {
+    uint64_t seen[SBI_SIDE], *next = seen;
+    bool any = false;
+    for (int64_t h = 0; h < t->own.heads; h++, next += t->own.count) {
+        if (sbi_attention_look(t->plan, t->own.head + h, t->own.query, t->own.count, key, next)) {
+            any = true;
+        } else if (t->own.heads > 1) {
+            memset(next, 0, (size_t)t->own.count * sizeof *next);
+        }
+    }
+    if (any) {
+        memset(next, 0, (size_t)(seen + SBI_SIDE - next) * sizeof *next);
+        t->plan->kernels->summarize(sight, seen);
+    }
+    return any;
+}
+
 static bool score(const task *t, scores *s, int64_t key) {
     const sbi_attention_plan *plan = t->plan;
-    uint64_t seen[SBI_SIDE];
-    if (!sbi_attention_look(plan, t->head, t->query, t->count, key, seen)) {
+    const sbi_attention_args *args = plan->args;
+    if (!look(t, key, &s->sight)) {
         return false;
     }
-    for (int64_t i = t->count; i < SBI_SIDE; i++) {
-        seen[i] = 0;
-    }
-    plan->kernels->summarize(&s->sight, seen);
     s->key = key;
-    sbi_upcoming next =
-        key + SBI_SIDE < t->keys.end
-            ? sbi_attention_upcoming(t->k, key + SBI_SIDE, t->keys.end, plan->dim)
-            : sbi_attention_upcoming(t->v, t->held->key, t->keys.end, plan->value_dim);
-    plan->kernels->multiply(s->tile, &s->sight, sbi_matrix_at(t->k, key, 0), t->lanes, plan->dim,
-                            &next);
+    const bool is_last = key + SBI_SIDE >= t->keys.end;
+    sbi_upcoming next = {0};
+    sbi_attention_expect(&next, is_last ? &args->v : &args->k, t->key_head,
+                         is_last ? t->held->key : key + SBI_SIDE);
+    const sbi_matrix k = sbi_matrix_at(sbi_attention_head(&args->k, t->key_head), key, 0);
+    plan->kernels->multiply(s->tile, &s->sight, k, t->lanes, plan->dim, &next);
     sbi_scoring scoring = {plan->scale, NULL};
-    if (plan->args->bias) {
-        const sbi_matrix bias =
-            sbi_matrix_at(sbi_attention_head(plan->args->bias, t->head), t->query, key);
-        scoring = sbi_attention_scoring(plan, t->bias, sbi_matrix_transposed(bias),
-                                        sbi_min(SBI_SIDE, plan->keys - key), t->count);
+    if (args->bias) {
+        const int64_t steps = sbi_min(SBI_SIDE, plan->keys - key);
+        const sbi_matrix bias = sbi_matrix_transposed(rows_of_lanes(t, args->bias, key, steps));
+        scoring = sbi_attention_scoring(plan, t->bias, bias, steps, t->own.heads * t->own.count);
     }
     plan->kernels->score(s->tile, &s->sight, scoring, t->top);
     return true;
 }
 
+/* After the last keys comes the result, and then, if this thread gets it, the next task. */
+static void expect_after(const task *t, int64_t key, sbi_upcoming *next) {
+    const sbi_attention_args *args = t->plan->args;
+    if (key + SBI_SIDE < t->keys.end) {
+        sbi_attention_expect(next, &args->v, t->key_head, key + SBI_SIDE);
+        return;
+    }
+    sbi_attention_expect(next, &args->out, t->own.head, t->own.query);
+    if (t->index + 1 < t->job->tasks) {
+        const share other = share_of(t->job, t->index + 1);
+        sbi_attention_expect(next, &args->q, other.head, other.query);
+        if (other.head != t->own.head) {
+            sbi_attention_expect(next, &args->k, other.head / t->plan->group, 0);
+        }
+    }
+}
+
 static sb_status weigh(task *t, scores *s) {
     const sbi_attention_plan *plan = t->plan;
-    const int64_t width = plan->value_dim, pitch = sbi_attention_pitch(width);
-    plan->kernels->stage(t->values, pitch, sbi_matrix_at(t->v, s->key, 0),
-                         sbi_min(SBI_SIDE, t->keys.end - s->key), width);
+    const int64_t pitch = sbi_attention_pitch(plan->value_dim);
+    const sbi_matrix v = sbi_matrix_at(sbi_attention_head(&plan->args->v, t->key_head), s->key, 0);
     plan->kernels->weigh(s->tile, &s->sight, t->top);
-    sbi_upcoming next = sbi_attention_upcoming(t->v, s->key + SBI_SIDE, t->keys.end, width);
-    plan->kernels->accumulate(&t->dots, &s->sight, s->tile, t->values, pitch, &next);
+    plan->kernels->stage(t->rows, pitch, v, sbi_min(SBI_SIDE, t->keys.end - s->key),
+                         plan->value_dim);
+    sbi_upcoming next = {0};
+    expect_after(t, s->key, &next);
+    plan->kernels->accumulate(&t->dots, &s->sight, s->tile, t->rows, pitch, &next);
     return sbi_exec_check(plan->exec);
 }
 
 static void deliver(const task *t) {
     const sbi_attention_plan *plan = t->plan;
-    const sbi_matrix out =
-        sbi_matrix_at(sbi_attention_head(&plan->args->out, t->head), t->query, 0);
-    plan->kernels->deliver(
-        &t->dots, &(sbi_delivery){out, t->count, 0, plan->value_dim, SBI_DELIVER_QUOTIENT});
-    if (plan->args->statistics) {
-        float *tops = sbi_attention_head(plan->args->statistics, t->head).data + t->query;
-        for (int64_t i = 0; i < t->count; i++) {
-            tops[i] = t->top[i];
+    const sbi_attention_args *args = plan->args;
+    const share *own = &t->own;
+    const int64_t width = plan->value_dim;
+    sbi_matrix to = {t->rows, width, 1};
+    if (own->heads == 1) {
+        to = sbi_matrix_at(sbi_attention_head(&args->out, own->head), own->query, 0);
+    }
+    plan->kernels->deliver(&t->dots, &(sbi_delivery){to, own->heads * own->count, width,
+                                                     SBI_DELIVER_QUOTIENT, .last = t->sums});
+    for (int64_t h = 0; h < own->heads; h++) {
+        const sbi_matrix out = sbi_attention_head(&args->out, own->head + h);
+        for (int64_t i = 0; own->heads > 1 && i < own->count; i++) {
+            sbi_move_line((sbi_line){out.data + i * out.row, out.column, width, SB_FLOAT32},
+                          (sbi_line){t->rows + (h * own->count + i) * width, 1, width, SB_FLOAT32});
         }
-        const sbi_matrix sums = {tops + plan->queries, 1, 1};
-        plan->kernels->deliver(
-            &t->dots, &(sbi_delivery){sums, t->count, plan->value_dim, 1, SBI_DELIVER_SCALED, 1});
+        if (args->statistics) {
+            float *tops = sbi_attention_head(args->statistics, own->head + h).data + own->query;
+            const size_t bytes = (size_t)own->count * sizeof *tops;
+            memcpy(tops, t->top + h * own->count, bytes);
+            memcpy(tops + plan->queries, t->sums + h * own->count, bytes);
+        }
     }
 }
 
 static sb_status sweep(task *t) {
     const sbi_attention_plan *plan = t->plan;
-    const sbi_matrix q = sbi_matrix_at(sbi_attention_head(&plan->args->q, t->head), t->query, 0);
-    sbi_attention_pack(plan, t->lanes, q, t->count, plan->dim);
+    sbi_attention_pack(plan, t->lanes, rows_of_lanes(t, &plan->args->q, 0, plan->dim),
+                       t->own.heads * t->own.count, plan->dim);
     for (int i = 0; i < SBI_SIDE; i++) {
         t->top[i] = -__builtin_inff();
     }
@@ -121,15 +203,11 @@ static sb_status sweep(task *t) {
     return SB_OK;
 }
 
-/* A head's last queries go first: if it is causal, they are the longest tasks. */
 static sb_status run_task(const void *argument, int64_t index) {
-    const sbi_attention_plan *plan = argument;
-    const int64_t tiles = sbi_ceil_div(plan->queries, SBI_SIDE);
-    task t = {.plan = plan, .head = index / tiles, .query = (tiles - 1 - index % tiles) * SBI_SIDE};
-    t.count = sbi_min(SBI_SIDE, plan->queries - t.query);
-    t.keys = sbi_attention_reach(plan, (sbi_range){t.query, t.query + t.count});
-    t.k = sbi_attention_head(&plan->args->k, t.head / plan->group);
-    t.v = sbi_attention_head(&plan->args->v, t.head / plan->group);
+    const job *j = argument;
+    task t = {.job = j, .plan = j->plan, .index = index, .own = share_of(j, index)};
+    t.key_head = t.own.head / j->plan->group;
+    t.keys = sbi_attention_reach(j->plan, (sbi_range){t.own.query, t.own.query + t.own.count});
     sbi_space space = {0};
     lay_out(&t, &space);
     SBI_TRY(sbi_space_open(&space));
@@ -138,6 +216,13 @@ static sb_status run_task(const void *argument, int64_t index) {
 }
 
 sb_status sbi_attention_by_tiles(const sbi_attention_plan *plan) {
-    return sbi_parallel_for(plan->threads, plan->heads * sbi_ceil_div(plan->queries, SBI_SIDE),
-                            run_task, plan);
+    /* Heads share a task up to a whole tile, but only up to a panel if threads would be idle. */
+    const int64_t key_heads = plan->heads / plan->group;
+    const int64_t lanes = key_heads >= plan->threads ? SBI_SIDE : plan->base->panel;
+    job j = {.plan = plan,
+             .bands = sbi_ceil_div(plan->group, sbi_max(1, lanes / plan->queries)),
+             .tiles = sbi_ceil_div(plan->queries, SBI_SIDE)};
+    j.heads = sbi_ceil_div(plan->group, j.bands);
+    j.tasks = key_heads * j.bands * j.tiles;
+    return sbi_parallel_for(plan->threads, j.tasks, run_task, &j);
 }

@@ -57,6 +57,14 @@ static oracle_array rotate(const float *from, const sb_tensor *const *inputs, co
 
 bool oracle_rotary(oracle_array *outputs, const sb_tensor *const *inputs, const double *params) {
     float *x = oracle_floats(inputs[0]);
+    const int64_t count = sb_tensor_count(inputs[0]);
+    if (sb_tensor_dtype(inputs[0]) == SB_FLOAT32) { /* elements that don't turn keep their bits */
+        sb_tensor_read(NULL, inputs[0], x, (size_t)count * sizeof *x);
+    } else {
+        for (int64_t i = 0; i < count; i++) {
+            x[i] = oracle_canonical(x[i]);
+        }
+    }
     outputs[0] = rotate(x, inputs, params, false);
     free(x);
     return true;

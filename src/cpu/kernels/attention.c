@@ -43,47 +43,50 @@ static void stage(float *to, int64_t pitch, sbi_matrix from, int64_t n, int64_t 
     }
 }
 
-/* The dots of a vector of lanes. */
-typedef struct lane_dots {
-    const float *chains, *totals; /* NULL for +0 */
-} lane_dots;
-
-INLINE vf dot_at(lane_dots dots, int64_t column) {
-    return (dots.totals ? vf_load(dots.totals + column * PANEL) : vf_splat(0)) +
-           (dots.chains ? vf_load(dots.chains + column * PANEL) : vf_splat(0));
+/* Leaves the finished dots of a panel in its chains. */
+static void finish_panel(const sbi_dots *dots, int panel) {
+    const int64_t size = dots->width * PANEL;
+    float *chains = dots->chains + panel * size;
+    if (!dots->has_chains[panel]) {
+        memset(chains, 0, (size_t)size * sizeof *chains);
+    } else if (dots->has_totals[panel]) {
+        for (int64_t at = 0; at < size; at += LANES) {
+            vf_store(chains + at, vf_load(dots->totals + panel * size + at) + vf_load(chains + at));
+        }
+    }
 }
 
-INLINE void deliver_square(const sbi_delivery *d, lane_dots dots, vf divisor, sbi_matrix to,
-                           int64_t first, int lanes, int columns) {
+/* `factor` is the divisor or the scale. Adding +0 stands for the total of a dot's only block. */
+INLINE void deliver_square(int form, const float *dots, vf factor, float *to, int64_t stride,
+                           int lanes, int columns) {
     vf square[LANES];
     UNROLL
     for (int c = 0; c < LANES; c++) {
-        const vf dot = c < columns ? dot_at(dots, first + c) : vf_splat(0);
-        if (d->form == SBI_DELIVER_QUOTIENT) {
-            square[c] = keep(vf_differs(divisor, vf_splat(0)), dot / divisor);
+        const vf dot = c < columns ? vf_load(dots + c * PANEL) : vf_splat(0);
+        if (form == SBI_DELIVER_QUOTIENT) {
+            square[c] = keep(vf_differs(factor, vf_splat(0)), (vf_splat(0) + dot) / factor);
         } else {
-            square[c] = vf_splat(0) + dot * vf_splat(d->scale);
+            square[c] = vf_splat(0) + dot * factor;
         }
     }
     vf_transpose(square);
     UNROLL
     for (int i = 0; i < LANES; i++) {
         if (i < lanes) {
-            float *at = to.data + i * to.row;
-            if (d->form == SBI_DELIVER_ADDED) {
-                square[i] += vf_load_n(at, columns);
+            if (form == SBI_DELIVER_ADDED) {
+                square[i] += vf_load_n(to + i * stride, columns);
             }
-            vf_store_n(at, vf_canonical(square[i]), columns);
+            vf_store_n(to + i * stride, vf_canonical(square[i]), columns);
         }
     }
 }
 
 /* Only results, which are never added to, can have a last stride other than 1. */
-static void deliver_edge(const sbi_delivery *d, lane_dots dots, vf divisor, sbi_matrix to,
-                         int64_t first, int lanes, int columns) {
+static __attribute__((noinline)) void deliver_edge(int form, const float *dots, vf factor,
+                                                   sbi_matrix to, int lanes, int columns) {
     float staged[LANES][LANES];
     const bool direct = to.column == 1;
-    deliver_square(d, dots, divisor, direct ? to : (sbi_matrix){staged[0], LANES, 1}, first, lanes,
+    deliver_square(form, dots, factor, direct ? to.data : staged[0], direct ? to.row : LANES, lanes,
                    columns);
     for (int i = 0; i < lanes && !direct; i++) {
         for (int c = 0; c < columns; c++) {
@@ -92,22 +95,41 @@ static void deliver_edge(const sbi_delivery *d, lane_dots dots, vf divisor, sbi_
     }
 }
 
-static void deliver(const sbi_dots *dots, const sbi_delivery *delivery) {
-    const sbi_delivery d = *delivery;
-    for (int lane = 0; lane < d.lanes; lane += LANES) {
-        const int panel = lane / PANEL, lanes = (int)sbi_min(LANES, d.lanes - lane);
-        const int64_t at = panel * dots->width * PANEL + lane % PANEL;
-        const lane_dots own = {dots->has_chains[panel] ? dots->chains + at : NULL,
-                               dots->has_totals[panel] ? dots->totals + at : NULL};
-        const vf divisor = dot_at(own, dots->width - 1);
-        for (int64_t c = 0; c < d.columns; c += LANES) {
-            const sbi_matrix to = sbi_matrix_at(d.to, lane, c);
-            const int columns = (int)sbi_min(LANES, d.columns - c);
-            if (lanes == LANES && columns == LANES && to.column == 1) {
-                deliver_square(&d, own, divisor, to, d.first + c, LANES, LANES);
-            } else {
-                deliver_edge(&d, own, divisor, to, d.first + c, lanes, columns);
-            }
+/* The squares that are whole and contiguous. Returns their columns. */
+INLINE int64_t deliver_whole(int form, const float *dots, vf factor, sbi_matrix to,
+                             int64_t columns) {
+    int64_t c = 0;
+    for (; c + LANES <= columns; c += LANES) {
+        deliver_square(form, dots + c * PANEL, factor, to.data + c, to.row, LANES, LANES);
+    }
+    return c;
+}
+
+static void deliver(const sbi_dots *dots, const sbi_delivery *d) {
+    for (int lane = 0; lane < d->lanes; lane += LANES) {
+        const int panel = lane / PANEL, lanes = (int)sbi_min(LANES, d->lanes - lane);
+        if (lane % PANEL == 0) {
+            finish_panel(dots, panel);
+        }
+        const float *own = dots->chains + panel * dots->width * PANEL + lane % PANEL;
+        const sbi_matrix to = sbi_matrix_at(d->to, lane, 0);
+        const vf last = vf_load(own + (dots->width - 1) * PANEL);
+        vf factor = vf_splat(d->scale);
+        if (d->form == SBI_DELIVER_QUOTIENT) {
+            factor = last;
+        }
+        const int64_t whole = lanes == LANES && to.column == 1 ? d->columns : 0;
+        int64_t c = d->form == SBI_DELIVER_QUOTIENT
+                        ? deliver_whole(SBI_DELIVER_QUOTIENT, own, factor, to, whole)
+                    : d->form == SBI_DELIVER_SCALED
+                        ? deliver_whole(SBI_DELIVER_SCALED, own, factor, to, whole)
+                        : deliver_whole(SBI_DELIVER_ADDED, own, factor, to, whole);
+        for (; c < d->columns; c += LANES) {
+            deliver_edge(d->form, own + c * PANEL, factor, sbi_matrix_at(to, 0, c), lanes,
+                         (int)sbi_min(LANES, d->columns - c));
+        }
+        if (d->last) {
+            vf_store_n(d->last + lane, vf_canonical(vf_splat(0) + last), lanes);
         }
     }
 }
@@ -158,6 +180,8 @@ const struct sbi_attention_kernels KERNEL(attention_kernels) = {
     .differentiate = KERNEL(attention_differentiate),
     .turn = turn,
     .lane_dots = dots_of_lanes,
+    .row_dots = KERNEL(attention_row_dots),
+    .row_products = KERNEL(attention_row_products),
     .score_row = KERNEL(attention_score_row),
     .weigh_row = KERNEL(attention_weigh_row),
     .rotary = &KERNEL(rotary_kernels)};

@@ -18,6 +18,8 @@ void KERNEL(attention_score)(float *tile, const sbi_sight *sight, sbi_scoring sc
 void KERNEL(attention_weigh)(float *tile, const sbi_sight *sight, const float *top);
 void KERNEL(attention_differentiate)(float *p, float *slopes, const sbi_sight *sight,
                                      sbi_scoring scoring, sbi_query_terms terms);
+void KERNEL(attention_row_dots)(const sbi_product *product);
+void KERNEL(attention_row_products)(const sbi_product *product, float *sums);
 float KERNEL(attention_score_row)(float *row, int64_t n, sbi_scoring scoring);
 void KERNEL(attention_weigh_row)(float *row, int64_t n, float top);
 

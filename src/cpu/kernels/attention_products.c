@@ -64,12 +64,14 @@ static void (*const tiles[])(const product *, const float *, float *) = {HEIGHTS
 
 /* A whole tile of products has enough strips to ask for 64 rows at this pace. */
 INLINE void prefetch_some(sbi_upcoming *upcoming) {
-    for (int i = 0; i < 8 / PANELS && upcoming->rows > 0; i++) {
-        upcoming->rows--;
-        for (int64_t j = 0; j < upcoming->width; j += LINE) {
-            prefetch_l2(upcoming->data, j);
+    for (int i = 0; i < upcoming->count; i++) {
+        const int64_t rows = sbi_min(8 / PANELS, upcoming->each[i].rows);
+        const int64_t left = upcoming->each[i].rows -= rows, width = upcoming->each[i].width;
+        for (int64_t row = left; row < left + rows; row++) {
+            for (int64_t j = 0; j < width; j += LINE) {
+                prefetch_l2(upcoming->each[i].data, row * upcoming->each[i].stride + j);
+            }
         }
-        upcoming->data += upcoming->rows > 0 ? upcoming->stride : 0;
     }
 }
 

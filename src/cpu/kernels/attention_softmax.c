@@ -3,20 +3,13 @@
 
 #include "math/exp.h"
 
-/* The vectors whose exponentials are in flight together: one step of a panel, or two. */
+/* The vectors that a loop takes together: one step of a panel, or two. */
 enum {
     STEPS = TILE_VECTORS < 4 ? 2 : 1,
     GROUP = STEPS * TILE_VECTORS
 };
 
 static const float MINUS_INFINITY = -__builtin_inff();
-
-INLINE void exp_group(vf x[GROUP]) {
-    UNROLL
-    for (int i = 0; i < GROUP; i++) {
-        x[i] = vf_exp_nonpositive(x[i]);
-    }
-}
 
 INLINE vf score_at(const float *dots, sbi_scoring scoring, int64_t at) {
     vf score = vf_load(dots + at) * vf_splat(scoring.scale);
@@ -57,9 +50,9 @@ INLINE void score_group(float *tile, sbi_scoring scoring, vf tops[GROUP], const 
     UNROLL
     for (int i = 0; i < GROUP; i++) {
         const place p = place_of(panel, step, i);
-        const vf score = score_at(tile, scoring, p.at);
+        const vf score = seen_or(score_at(tile, scoring, p.at), MINUS_INFINITY, sight, p, whole);
         vf_store(tile + p.at, score);
-        tops[i] = vf_larger(seen_or(score, MINUS_INFINITY, sight, p, whole), tops[i]);
+        tops[i] = vf_larger(score, tops[i]);
     }
 }
 
@@ -79,43 +72,29 @@ void KERNEL(attention_score)(float *tile, const sbi_sight *sight, sbi_scoring sc
     }
 }
 
-INLINE void weigh_group(float *tile, const float *top, const sbi_sight *sight, int panel, int step,
-                        bool whole) {
-    vf x[GROUP];
-    UNROLL
-    for (int i = 0; i < GROUP; i++) {
-        const place p = place_of(panel, step, i);
-        x[i] = seen_or(vf_load(tile + p.at) - vf_load(top + p.lane), 0, sight, p, whole);
-    }
-    exp_group(x);
-    UNROLL
-    for (int i = 0; i < GROUP; i++) {
-        const place p = place_of(panel, step, i);
-        vf_store(tile + p.at, seen_or(x[i], 0, sight, p, whole));
-    }
-}
-
 void KERNEL(attention_weigh)(float *tile, const sbi_sight *sight, const float *top) {
     for (int panel = 0; panel < PANELS; panel++) {
-        EACH_GROUP(sight, panel, weigh_group, tile, top)
+        const uint64_t any = sight->any[panel];
+        for (int step = first_step(any), end = end_step(any); step < end; step++) {
+            UNROLL
+            for (int i = 0; i < TILE_VECTORS; i++) {
+                const place p = place_of(panel, step, i);
+                vf_store(tile + p.at,
+                         vf_exp_nonpositive(vf_load(tile + p.at) - vf_load(top + p.lane)));
+            }
+        }
     }
 }
 
 INLINE void differentiate_group(float *dots, float *slopes, sbi_scoring scoring,
                                 sbi_query_terms terms, const sbi_sight *sight, int panel, int step,
                                 bool whole) {
-    vf x[GROUP];
     UNROLL
     for (int i = 0; i < GROUP; i++) {
         const place p = place_of(panel, step, i);
-        x[i] = seen_or(score_at(dots, scoring, p.at) - vf_splat(terms.top[p.step]), 0, sight, p,
-                       whole);
-    }
-    exp_group(x);
-    UNROLL
-    for (int i = 0; i < GROUP; i++) {
-        const place p = place_of(panel, step, i);
-        const vf probability = x[i] * vf_splat(terms.inverse[p.step]);
+        const vf x = score_at(dots, scoring, p.at) - vf_splat(terms.top[p.step]);
+        const vf probability =
+            vf_exp_nonpositive(seen_or(x, 0, sight, p, whole)) * vf_splat(terms.inverse[p.step]);
         const vf slope = probability * (vf_load(slopes + p.at) - vf_splat(terms.center[p.step]));
         vf_store(dots + p.at, seen_or(probability, 0, sight, p, whole));
         vf_store(slopes + p.at, seen_or(slope, 0, sight, p, whole));
@@ -129,14 +108,15 @@ void KERNEL(attention_differentiate)(float *p, float *slopes, const sbi_sight *s
     }
 }
 
+/* Past n, the last vector gets -inf, and so weights of +0. */
 float KERNEL(attention_score_row)(float *row, int64_t n, sbi_scoring scoring) {
     vf tops = vf_splat(MINUS_INFINITY);
     for (int64_t j = 0; j < n; j += LANES) {
         vf score = score_at(row, scoring, j);
-        vf_store(row + j, score);
         if (j + LANES > n) {
-            score = vf_select(vm_first((int)(n - j)), score, tops);
+            score = vf_select(vm_first((int)(n - j)), score, vf_splat(MINUS_INFINITY));
         }
+        vf_store(row + j, score);
         tops = vf_larger(score, tops);
     }
     float top = MINUS_INFINITY;
@@ -147,19 +127,7 @@ float KERNEL(attention_score_row)(float *row, int64_t n, sbi_scoring scoring) {
 }
 
 void KERNEL(attention_weigh_row)(float *row, int64_t n, float top) {
-    for (int64_t j = n; j % (GROUP * LANES) != 0; j++) {
-        row[j] = top;
-    }
-    for (int64_t j = 0; j < n; j += GROUP * LANES) {
-        vf x[GROUP];
-        UNROLL
-        for (int i = 0; i < GROUP; i++) {
-            x[i] = vf_load(row + j + i * LANES) - vf_splat(top);
-        }
-        exp_group(x);
-        UNROLL
-        for (int i = 0; i < GROUP; i++) {
-            vf_store(row + j + i * LANES, x[i]);
-        }
+    for (int64_t j = 0; j < n; j += LANES) {
+        vf_store(row + j, vf_exp_nonpositive(vf_load(row + j) - vf_splat(top)));
     }
 }
