@@ -17,7 +17,7 @@ INLINE vf_tail vf_normal_tail(vf x) {
                                   0x1.f0b0a6p-31f, 0x1.9883fap-34f};
     static const float below[] = {0x1.6fc4bap6f, 0x1.36609ep7f, 0x1.c1b448p6f,
                                   0x1.629908p5f, 0x1.3742ccp3f, 0x1p0f};
-    const vf a = vf_smaller(vf_splat(14.5f), vf_abs(x)), s = a * a, k = vf_splat(-0x1.715476p-1f);
+    const vf a = vf_smaller(vf_splat(14.625f), vf_abs(x)), s = a * a, k = vf_splat(-0x1.715476p-1f);
     const vf shifted = vf_fma(s, k, VF_ROUNDER(32));
     const vf r = vf_fma(vf_fma(a, a, -s), k, vf_fma(s, k, VF_ROUNDER(32) - shifted));
     const vu bell = vf_to_bits(vf_exp2_fraction(r)) + (vf_to_bits(shifted) << 23);

@@ -6,7 +6,11 @@ INLINE vf vf_horner(vf x, const float *c, int count) {
     vf p = vf_splat(c[count - 1]);
     UNROLL
     for (int i = count - 2; i >= 0; i--) {
-        p = vf_fma(p, x, vf_splat(c[i]));
+        if (i == count - 2 && c[i + 1] == 1) {
+            p = x + vf_splat(c[i]); /* the same bits, without a multiplier */
+        } else {
+            p = vf_fma(p, x, vf_splat(c[i]));
+        }
     }
     return p;
 }

@@ -46,7 +46,7 @@ static __attribute__((noinline, unused)) vf_angle vf_reduce_large(vf a) {
     const vf h = f1 + f2, l = (f2 - (h - f1)) + f3;
     const vf right = vf_splat(0x1.921fb6p0f);
     const vf r = vf_fma(h, right, vf_fma(h, vf_splat(-0x1.777a5cp-25f), l * right));
-    return (vf_angle){(high + 0x20000000) >> 30, r + (a - a)}; /* infinity gives NaN */
+    return (vf_angle){(high + 0x20000000) >> 30, r + a * vf_splat(0)}; /* infinity gives NaN */
 }
 
 /* The angle |x|. */

@@ -236,12 +236,12 @@ static float ratio(float a) {
 }
 
 float oracle_gelu(float x) {
-    const float a = fminf(fabsf(x), 14.5F);
+    const float a = fminf(fabsf(x), 14.625F);
     return FMA(-ratio(a), a * bell(a), x < 0 ? 0 : x);
 }
 
 float oracle_gelu_slope(float x) {
-    const float a = fminf(fabsf(x), 14.5F), w = FMA(a, -0x1.988454p-34F, ratio(a)) * bell(a);
+    const float a = fminf(fabsf(x), 14.625F), w = FMA(a, -0x1.988454p-34F, ratio(a)) * bell(a);
     return isnan(x) ? x : x < 0 ? w : 1 - w;
 }
 
