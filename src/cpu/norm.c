@@ -2,6 +2,8 @@
  */
 #include "cpu/norm.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
@@ -53,17 +55,17 @@ static sb_status normalize_block(const plan *p, sbi_slab *s, int64_t first) {
 }
 
 /* x's gradient, for a slab that has its means and scales. */
-static sb_status differentiate_block(const plan *p, sbi_slab s) {
+static sb_status differentiate_block(const plan *p, sbi_slab *s) {
     float slopes[BLOCK_ROWS], shifts[BLOCK_ROWS];
-    s.values[SBI_NORM_SLOPE] = s.sums[0] = slopes;
-    s.values[SBI_NORM_SHIFT] = s.sums[1] = p->centered ? shifts : NULL;
-    SBI_TRY(sbi_slab_sum_along(p->exec, p->kernels->moments[p->weighted], &s));
+    s->values[SBI_NORM_SLOPE] = s->sums[0] = slopes;
+    s->values[SBI_NORM_SHIFT] = s->sums[1] = p->centered ? shifts : NULL;
+    SBI_TRY(sbi_slab_sum_along(p->exec, p->kernels->moments[p->weighted][p->fused], s));
     for (int k = 0; k < 1 + p->centered; k++) {
-        for (int64_t i = 0; i < s.lines; i++) {
-            s.sums[k][i] /= (float)s.length;
+        for (int64_t i = 0; i < s->lines; i++) {
+            s->sums[k][i] /= (float)s->length;
         }
     }
-    p->kernels->gradient[p->weighted](&s);
+    p->kernels->gradient[p->weighted](s);
     return SB_OK;
 }
 
@@ -79,7 +81,7 @@ static sb_status run_rows(const void *argument, int64_t index) {
             s.values[SBI_NORM_MEAN] = p->means + first;
             s.values[SBI_NORM_SCALE] = p->scales + first;
         }
-        SBI_TRY(p->args->backward ? differentiate_block(p, s) : normalize_block(p, &s, first));
+        SBI_TRY(p->args->backward ? differentiate_block(p, &s) : normalize_block(p, &s, first));
     }
     return SB_OK;
 }
@@ -92,18 +94,24 @@ static sb_status visit_lane(const void *state, const sbi_slab *part, int64_t fir
         means[i] = p->centered ? p->means[first + i * SUM_LANES] : 0;
         scales[i] = p->scales[first + i * SUM_LANES];
     }
-    const int64_t block = p->fused ? p->block : part->lines;
-    for (int64_t line = 0; line < part->lines; line += block) {
-        sbi_slab s = *part;
-        sbi_slab_move(&s, line, 1, 0);
-        s.lines = sbi_min(block, part->lines - line);
+    sbi_slab s = *part;
+    s.values[SBI_NORM_MEAN] = means;
+    s.values[SBI_NORM_SCALE] = scales;
+    if (!p->fused) {
+        p->kernels->parameters(&s);
+        return SB_OK;
+    }
+    for (int k = 0; k < 1 + p->centered; k++) {
+        s.tallies[k] = memset(part->sums[k], 0, (size_t)s.length * sizeof(float));
+    }
+    for (int64_t line = 0; line < part->lines; line += p->block) {
+        if (line > 0) {
+            sbi_slab_move(&s, p->block, 1, 0);
+        }
+        s.lines = sbi_min(p->block, part->lines - line);
         s.values[SBI_NORM_MEAN] = means + line;
         s.values[SBI_NORM_SCALE] = scales + line;
-        s.continues = line > 0;
-        if (p->fused) {
-            SBI_TRY(differentiate_block(p, s));
-        }
-        p->kernels->parameters(&s);
+        SBI_TRY(differentiate_block(p, &s));
     }
     return SB_OK;
 }

@@ -12,6 +12,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "base/pool.h"
+#include "cpu/map.h"
 #include "cpu/sum.h"
 
 enum {
@@ -81,7 +82,8 @@ static float *task_sums(const descent *d, int64_t first, int64_t lane, int k) {
 }
 
 static void add_next_row(const descent *d, float *sums) {
-    sbi_cpu_kernels(d->plan->how->exec)->add_chains(sums, sums + d->row, 0, 1, d->row);
+    sbi_map_line *add = sbi_cpu_kernels(d->plan->how->exec)->arithmetic->lines[SBI_MAP_add];
+    add(sums, (const float *[]){sums, sums + d->row}, d->row);
 }
 
 static sb_status sum_lane(const descent *d, float *sums, int64_t first, int64_t lines) {
@@ -183,6 +185,12 @@ static void cut_panels(plan *p, int64_t widest) {
 }
 
 sb_status sbi_slab_sum_down(const sbi_sum_down *how, const sbi_slab *slab) {
+    if (how->kernel && how->threads == 1 && slab->lines <= SUM_LANES) {
+        sbi_slab whole = *slab;
+        whole.folds = true;
+        how->kernel(&whole);
+        return SB_OK;
+    }
     plan p = {how, slab, slab->sums[1] ? 2 : 1, .step = 1};
     cut_panels(&p, how->whole_lines ? SBI_WIDEST_SUM : WIDEST_PANEL);
     const int64_t wanted = how->threads > 1 ? how->threads * TASKS_PER_THREAD : 1;

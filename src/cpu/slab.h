@@ -24,14 +24,16 @@ typedef struct sbi_slab {
     bool uniform;   /* every line has the first line's values */
     int64_t ahead;  /* how many lines on a kernel prefetches */
     float *sums[2]; /* for each line or each column; NaN is not made canonical */
-    bool continues; /* sums down columns start from what `sums` holds */
+    bool folds;     /* sums down columns are the contract's whole sums, of at most 32 lines */
+    /* Sums down columns that a kernel along lines adds to, with room for whole vectors. */
+    float *tallies[2];
 } sbi_slab;
 
 typedef void sbi_slab_kernel(const sbi_slab *slab);
 
 /* A formula for groups that lie along lines, and for those that lie down columns. As a sum, `along`
  * gives the contract's, of at most SBI_SUM_CHUNK elements; `down` gives one of its lanes: +0 plus
- * each line in turn. */
+ * each line in turn, into sums that have room for whole vectors. */
 typedef struct sbi_slab_kernels {
     sbi_slab_kernel *along, *down;
 } sbi_slab_kernels;

@@ -32,8 +32,8 @@ INLINE results normalize(const operands *o) {
 }
 
 INLINE results moments(const operands *o) {
-    const vf u = times(o, o->g, WEIGHT);
-    return (results){.terms = {u * standardized(o), u}};
+    const vf u = times(o, o->g, WEIGHT), h = standardized(o);
+    return (results){.terms = {u * h, u}, .tallies = {o->g * h, o->g}};
 }
 
 /* What is left of u outside the directions that normalising removes. */
@@ -71,14 +71,16 @@ SLAB_KERNEL(layer_affine, map, normalize, NORMALIZE | LAYER | WEIGHTED | BIASED)
 
 #define ROW_BACKWARD(name, form, sums, shift)                                                      \
     SLAB_KERNEL(name##_moments, sum_along, moments, READS_G | FETCHES_OUT | (form) | (sums))       \
+    SLAB_KERNEL(name##_tallies, sum_along, moments,                                                \
+                READS_G | FETCHES_OUT | TALLIES | (form) | (sums))                                 \
     SLAB_KERNEL(name##_gradient, map, row_gradient,                                                \
-                READS_G | FETCHES_X | BY_LINE(SLOPE) | (form) | (shift))
+                READS_G | FETCHES_X | FETCHES_G | BY_LINE(SLOPE) | (form) | (shift))
 ROW_BACKWARD(rms_plain, RMS, 0, 0)
 ROW_BACKWARD(rms_weighted, RMS | WEIGHTED, 0, 0)
 ROW_BACKWARD(layer_plain, LAYER, TWO_SUMS, BY_LINE(SHIFT))
 ROW_BACKWARD(layer_weighted, LAYER | WEIGHTED, TWO_SUMS, BY_LINE(SHIFT))
-SLAB_KERNEL(rms_parameters, sum_down, moments, READS_G | FETCHES_G | RMS)
-SLAB_KERNEL(layer_parameters, sum_down, moments, READS_G | FETCHES_G | LAYER | TWO_SUMS)
+SLAB_KERNEL(rms_parameters, sum_down, moments, READS_G | RMS)
+SLAB_KERNEL(layer_parameters, sum_down, moments, READS_G | LAYER | TWO_SUMS)
 
 #define CHANNELS(way, sum, BY)                                                                     \
     SLAB_KERNEL(total_##way, sum, itself, 0)                                                       \
@@ -95,12 +97,12 @@ const struct sbi_norm_kernels KERNEL(norm_kernels) = {
     .sum = {total_along, total_down},
     .layer = {layer_squares,
               {{layer_plain, layer_biased}, {layer_weighted, layer_affine}},
-              {layer_plain_moments, layer_weighted_moments},
+              {{layer_plain_moments, layer_plain_tallies}, {layer_weighted_moments, layer_weighted_tallies}},
               {layer_plain_gradient, layer_weighted_gradient},
               layer_parameters},
     .rms = {rms_squares,
             {{rms_plain}, {rms_weighted}},
-            {rms_plain_moments, rms_weighted_moments},
+            {{rms_plain_moments, rms_plain_tallies}, {rms_weighted_moments, rms_weighted_tallies}},
             {rms_plain_gradient, rms_weighted_gradient},
             rms_parameters},
     .squares = {squares_along, squares_down},

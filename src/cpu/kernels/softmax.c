@@ -1,7 +1,9 @@
 /* The formulas of softmax and its relatives, and the transposes that let short rows share vectors.
  */
+#pragma GCC optimize("schedule-insns","sched-pressure")
 #include "cpu/softmax.h"
 #include "cpu/kernels/slab.h"
+#include "math/exp.h"
 
 enum {
     MAX = SBI_SOFTMAX_MAX,
@@ -9,28 +11,8 @@ enum {
     WEIGHT = SBI_SOFTMAX_WEIGHT
 };
 
-/* The bits of math/exp.h's vf_exp for x <= 0, in fewer steps. The polynomial is scaled by 2^-63,
- * exactly, so one normal factor 2^(n + 63) will do. At the clamp that factor is +0, so masked
- * entries never underflow, which is slow on some processors. */
-INLINE vf exp_of_nonpositive(vf x) {
-    const float magic = 0x1.8p23f + (127 + 63), down = 0x1p-63f;
-    x = vf_larger(vf_splat(-131.7f), x);
-    const vf shifted = vf_fma(x, vf_splat(0x1.715476p0f), vf_splat(magic));
-    const vf n = shifted - vf_splat(magic);
-    const vf r = vf_fma(n, vf_splat(0x1.05c61p-29f), vf_fma(n, vf_splat(-0x1.62e43p-1f), x));
-    vf p = vf_splat(0x1.9dfba4p-13f * down);
-    p = vf_fma(p, r, vf_splat(0x1.6d4cbcp-10f * down));
-    p = vf_fma(p, r, vf_splat(0x1.11130ep-7f * down));
-    p = vf_fma(p, r, vf_splat(0x1.5554e8p-5f * down));
-    p = vf_fma(p, r, vf_splat(0x1.555554p-3f * down));
-    p = vf_fma(p, r, vf_splat(0.5f * down));
-    p = vf_fma(p, r, vf_splat(down));
-    p = vf_fma(p, r, vf_splat(down));
-    return p * vf_from_bits(vf_to_bits(shifted) << 23);
-}
-
 INLINE results exps(const operands *o) {
-    const vf e = exp_of_nonpositive(o->x - o->values[MAX]);
+    const vf e = vf_exp_nonpositive(o->x - o->values[MAX]);
     return (results){.out = e, .g = o->g / o->values[FACTOR], .terms = {e}};
 }
 
@@ -55,11 +37,11 @@ INLINE results gradient(const operands *o) {
 }
 
 INLINE results log_gradient(const operands *o) {
-    return stored(vf_fma(-exp_of_nonpositive(o->x), o->values[FACTOR], o->g));
+    return stored(vf_fma(-vf_exp_nonpositive(o->x), o->values[FACTOR], o->g));
 }
 
 INLINE results scaled_exps(const operands *o) {
-    return stored(exp_of_nonpositive(o->x - o->values[MAX]) * o->values[FACTOR]);
+    return stored(vf_exp_nonpositive(o->x - o->values[MAX]) * o->values[FACTOR]);
 }
 
 INLINE results smooth(const operands *o) {
