@@ -14,9 +14,8 @@ enum {
     BLOCK_ELEMENTS = 1024,
     BLOCK_ROWS = 32,
     TASK_ELEMENTS = 1 << 15,
-    GRAIN = 1 << 15,         /* the elements that are worth a thread */
-    LONGEST_AHEAD = 1 << 14, /* a longer row would push the present one out of the cache */
-    SUM_LANES = 32
+    GRAIN = 1 << 15,        /* the elements that are worth a thread */
+    LONGEST_AHEAD = 1 << 14 /* a longer row would push the present one out of the cache */
 };
 
 typedef struct plan {
@@ -89,10 +88,10 @@ static sb_status run_rows(const void *argument, int64_t index) {
 /* One lane of the parameters' gradients. */
 static sb_status visit_lane(const void *state, const sbi_slab *part, int64_t first) {
     const plan *p = state;
-    float means[SUM_LANES], scales[SUM_LANES];
+    float means[SBI_SUM_LANES], scales[SBI_SUM_LANES];
     for (int64_t i = 0; i < part->lines; i++) {
-        means[i] = p->centered ? p->means[first + i * SUM_LANES] : 0;
-        scales[i] = p->scales[first + i * SUM_LANES];
+        means[i] = p->centered ? p->means[first + i * SBI_SUM_LANES] : 0;
+        scales[i] = p->scales[first + i * SBI_SUM_LANES];
     }
     sbi_slab s = *part;
     s.values[SBI_NORM_MEAN] = means;

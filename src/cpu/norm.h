@@ -21,8 +21,8 @@ typedef struct sbi_row_norm_kernels {
     sbi_slab_kernel *normalize[2][2]; /* [weighted][biased]: fma(h, WEIGHT, SHIFT) */
     /* [weighted][tallying]: the sums of u * h, and with a MEAN, of u; `parameters` are tallied. */
     sbi_slab_kernel *moments[2][2];
-    sbi_slab_kernel *gradient[2];     /* [weighted]: fma(-h, SLOPE, u - SHIFT) * SCALE */
-    sbi_slab_kernel *parameters;      /* the sums down columns of g * h, and with a MEAN, of g */
+    sbi_slab_kernel *gradient[2]; /* [weighted]: fma(-h, SLOPE, u - SHIFT) * SCALE */
+    sbi_slab_kernel *parameters;  /* the sums down columns of g * h, and with a MEAN, of g */
 } sbi_row_norm_kernels;
 
 struct sbi_norm_kernels {

@@ -16,7 +16,6 @@
 #include "cpu/sum.h"
 
 enum {
-    SUM_LANES = 32,
     FOLDS = 5,
     CACHE_LINE = 16,
     WIDEST_PANEL = 2048,
@@ -90,7 +89,7 @@ static sb_status sum_lane(const descent *d, float *sums, int64_t first, int64_t 
     const sbi_sum_down *how = d->plan->how;
     SBI_TRY(sbi_exec_check(how->exec));
     sbi_slab part = *d->plan->slab;
-    sbi_slab_move(&part, first, SUM_LANES, d->column);
+    sbi_slab_move(&part, first, SBI_SUM_LANES, d->column);
     part.lines = lines;
     part.length = d->width;
     part.sums[0] = sums;
@@ -117,7 +116,7 @@ static sb_status sum_node(const descent *d, float *sums, int64_t first, int64_t 
         }
         return SB_OK;
     }
-    if (step < SUM_LANES) {
+    if (step < SBI_SUM_LANES) {
         SBI_TRY(sum_node(d, sums, first, lines, lane, 2 * step));
         if (lane + step < terms) { /* an empty lane is +0, and no sum is -0 */
             SBI_TRY(sum_node(d, sums + d->row, first, lines, lane + step, 2 * step));
@@ -126,9 +125,9 @@ static sb_status sum_node(const descent *d, float *sums, int64_t first, int64_t 
         return SB_OK;
     }
     if (span == 1) {
-        return sum_lane(d, sums, first + lane, sbi_ceil_div(lines - lane, SUM_LANES));
+        return sum_lane(d, sums, first + lane, sbi_ceil_div(lines - lane, SBI_SUM_LANES));
     }
-    for (int64_t term = lane; term < terms; term += SUM_LANES) {
+    for (int64_t term = lane; term < terms; term += SBI_SUM_LANES) {
         SBI_TRY(sum_node(d, sums + (term > lane ? d->row : 0), first + term * span,
                          sbi_min(span, lines - term * span), 0, 1));
         if (term > lane) {
@@ -185,7 +184,7 @@ static void cut_panels(plan *p, int64_t widest) {
 }
 
 sb_status sbi_slab_sum_down(const sbi_sum_down *how, const sbi_slab *slab) {
-    if (how->kernel && how->threads == 1 && slab->lines <= SUM_LANES) {
+    if (how->kernel && how->threads == 1 && slab->lines <= SBI_SUM_LANES) {
         sbi_slab whole = *slab;
         whole.folds = true;
         how->kernel(&whole);
@@ -195,7 +194,7 @@ sb_status sbi_slab_sum_down(const sbi_sum_down *how, const sbi_slab *slab) {
     cut_panels(&p, how->whole_lines ? SBI_WIDEST_SUM : WIDEST_PANEL);
     const int64_t wanted = how->threads > 1 ? how->threads * TASKS_PER_THREAD : 1;
     const int64_t chunks = sbi_ceil_div(slab->lines, SBI_SUM_CHUNK);
-    while (p.panels * chunks * p.step < wanted && p.step < SUM_LANES &&
+    while (p.panels * chunks * p.step < wanted && p.step < SBI_SUM_LANES &&
            2 * p.step * LEAST_TASK_LINES <= slab->lines) {
         p.step *= 2;
     }

@@ -7,6 +7,9 @@
 #include "cpu/kernels.h"
 
 #define SBI_SLAB_VALUES 5
+#define SBI_SUM_LANES 32
+/* How many lines a sum down columns adds in registers, and so how far it looks ahead. */
+#define SBI_LINES_AT_ONCE 4
 
 /* Line i starts at data[i * stride]. */
 typedef struct sbi_strip {

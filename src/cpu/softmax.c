@@ -16,7 +16,8 @@
 enum {
     BLOCK = SBI_SOFTMAX_BLOCK,
     BLOCK_ELEMENTS = 1024,
-    SHORT_ROW = 32, /* and shorter ones are transposed */
+    SHORT_ROW = 32,          /* shorter ones are transposed */
+    SHORT_GRADIENT_ROW = 16, /* the same where a gradient must be too */
     TILE_ELEMENTS = 2048,
     NARROWEST_PANEL = 32,
     TASK_ELEMENTS = 1 << 15,
@@ -161,7 +162,7 @@ static void find_block(block *b, const plan *p, int64_t index) {
     if (!p->reduces || args->backward) {
         b->rows.out = strip_of(p, &args->out, outer, inner);
     }
-    b->rows.ahead = columns ? 4 : p->n <= LONGEST_AHEAD ? p->block : 0;
+    b->rows.ahead = columns ? SBI_LINES_AT_ONCE : p->n <= LONGEST_AHEAD ? p->block : 0;
     b->slab = b->rows;
 }
 
@@ -250,7 +251,7 @@ static sb_status reduce_nothing(const plan *p) {
 
 static int64_t rows_in_block(const plan *p, int threads) {
     if (p->route == LINES) {
-        return sbi_max(1, BLOCK_ELEMENTS / p->n);
+        return sbi_max(1, sbi_min(BLOCK, BLOCK_ELEMENTS / p->n));
     }
     const int64_t most = p->route == TILES ? TILE_ELEMENTS / p->n
                          : threads > 1     ? p->rows / (2 * threads)
@@ -260,14 +261,16 @@ static int64_t rows_in_block(const plan *p, int threads) {
 
 sb_status sbi_cpu_softmax(const sbi_exec *exec, const sbi_softmax_args *args) {
     const int64_t outer = args->x.shape[0], n = args->x.shape[1], inner = args->x.shape[2];
+    const bool reduces = args->kind == SBI_LOGSUMEXP || args->kind == SBI_CROSS_ENTROPY;
+    const int64_t short_row = args->backward && !reduces ? SHORT_GRADIENT_ROW : SHORT_ROW;
     plan p = {.exec = exec,
               .args = args,
               .all = sbi_cpu_kernels(exec),
               .kernels = sbi_cpu_kernels(exec)->softmax,
               .route = inner > 1       ? COLUMNS
-                       : n < SHORT_ROW ? TILES
+                       : n < short_row ? TILES
                                        : LINES,
-              .reduces = args->kind == SBI_LOGSUMEXP || args->kind == SBI_CROSS_ENTROPY,
+              .reduces = reduces,
               .rows = outer * inner,
               .n = n,
               .inner = inner};

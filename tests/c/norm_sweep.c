@@ -1,8 +1,6 @@
 /* The layer, RMS and batch norms against the oracle, their bad arguments, and the update in place.
  */
-#include <stdlib.h>
-
-#include "support/support.h"
+#include "support/slabs.h"
 
 enum {
     INPUTS = 5
@@ -18,24 +16,6 @@ static const sbi_values positive = {sbi_fill_uniform, SB_FLOAT32, 0, 0.5, 2};
 static const sbi_values *random_values(sbi_random *random) {
     static const sbi_values *const kinds[] = {&tiny, &huge, &infinite, &nans, &halves};
     return random_below(random, 2) ? &ordinary : kinds[random_below(random, SBI_COUNT(kinds))];
-}
-
-static arrangement random_arrangement(sbi_random *random) {
-    return random_below(random, 2) ? PLAIN : (arrangement)random_below(random, 3);
-}
-
-/* Sizes around the edges of vectors, lanes and chunks, with about `room` elements in all. */
-static int64_t random_shape(sbi_random *random, int ndim, int64_t *shape, int64_t room) {
-    static const int64_t edges[] = {1, 2, 4, 8, 16, 32, 32, 64, 128, 1024, 2048};
-    int64_t count = 1;
-    for (int i = 0, start = (int)random_below(random, 4); i < ndim; i++) {
-        int64_t size;
-        do {
-            size = edges[random_below(random, SBI_COUNT(edges))] + random_below(random, 5) - 1;
-        } while (size * count > room);
-        count *= shape[(start + i) % ndim] = size == 0 && random_below(random, 2) ? 1 : size;
-    }
-    return count;
 }
 
 static sb_tensor *maybe(sbi_random *random, int ndim, const int64_t *shape) {

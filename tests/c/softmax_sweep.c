@@ -1,5 +1,5 @@
 /* Softmax, log-softmax, logsumexp and cross-entropy against the oracle, and their bad arguments. */
-#include "support/support.h"
+#include "support/slabs.h"
 
 static const sbi_values wide = {sbi_fill_floats, SB_FLOAT32, 0, -30, 8};
 static const sbi_values infinite = {sbi_fill_infinities, SB_FLOAT32, 7, -4, 2};
@@ -19,25 +19,6 @@ static const sbi_values *random_values(sbi_random *random) {
     static const sbi_values *const kinds[] = {&ordinary, &ordinary, &wide,         &infinite, &nans,
                                               &halves,   &integers, &underflowing, &specials};
     return kinds[random_below(random, SBI_COUNT(kinds))];
-}
-
-static arrangement random_arrangement(sbi_random *random) {
-    return random_below(random, 2) ? PLAIN : (arrangement)random_below(random, 3);
-}
-
-/* Sizes around the edges of vectors, tiles, blocks and chunks, with about `room` elements in all.
- */
-static int64_t random_shape(sbi_random *random, int ndim, int64_t *shape, int64_t room) {
-    static const int64_t edges[] = {1, 2, 4, 8, 16, 32, 32, 64, 256, 1024, 2048};
-    int64_t count = 1;
-    for (int i = 0, start = (int)random_below(random, 4); i < ndim; i++) {
-        int64_t size;
-        do {
-            size = edges[random_below(random, SBI_COUNT(edges))] + random_below(random, 5) - 1;
-        } while (size * count > room);
-        count *= shape[(start + i) % ndim] = size == 0 && random_below(random, 2) ? 1 : size;
-    }
-    return count;
 }
 
 static void check_both(sbi_random *random, const char *name, sb_tensor **inputs,

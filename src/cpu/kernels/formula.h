@@ -2,7 +2,7 @@
 #ifndef SBI_CPU_KERNELS_FORMULA_H
 #define SBI_CPU_KERNELS_FORMULA_H
 
-#include "cpu/kernels/table.h"
+#include "cpu/kernels/sum.h"
 #include "cpu/slab.h"
 
 /* A kernel's form is a constant that says what it reads and writes. It always reads x. */
@@ -16,7 +16,9 @@ enum {
     FETCHES_X = READS_G << 4,
     FETCHES_G = READS_G << 5,
     FETCHES_OUT = READS_G << 6,
-    TALLIES = READS_G << 7 /* as many as it has sums */
+    FIRST_HALF = READS_G << 7,
+    SECOND_HALF = READS_G << 8,
+    TALLIES = READS_G << 9 /* as many as it has sums */
 };
 
 typedef struct operands {
@@ -95,8 +97,14 @@ INLINE results apply(formula *f, unsigned form, operands *o, const sbi_slab *s, 
     return r;
 }
 
-/* Prefetches for `count` elements. */
-INLINE void fetch(unsigned form, const sbi_slab *s, int64_t line, int64_t at, int count) {
+/* Prefetches for a run of SUM_LANES elements. Memory is busiest if two passes over a block each
+ * fetch half of every line of the next. */
+INLINE void fetch(unsigned form, const sbi_slab *s, int64_t line, int64_t at) {
+    const bool half = form & (FIRST_HALF | SECOND_HALF);
+    if (half) {
+        at = (at >> 1) + (form & SECOND_HALF ? s->length >> 1 : -(s->column >> 1));
+    }
+    const int count = half ? SUM_LANES / 2 : SUM_LANES;
     line += s->ahead;
     UNROLL
     for (int i = 0; i < count; i += LINE) {

@@ -53,28 +53,30 @@ INLINE results scale(const operands *o) {
     return stored(times(o, o->x, WEIGHT));
 }
 
-/* Each pass over a block of rows prefetches one of the streams that the next block will need. */
 #define RMS (BY_LINE(SCALE))
 #define LAYER (BY_LINE(SCALE) | BY_LINE(MEAN))
 #define WEIGHTED BY_COLUMN(WEIGHT)
 #define BIASED BY_COLUMN(SHIFT)
 
-#define NORMALIZE (FETCHES_X)
-SLAB_KERNEL(rms_squares, sum_along, square, FETCHES_OUT)
+#define SQUARES (FETCHES_X | FETCHES_OUT | FIRST_HALF)
+#define NORMALIZE (FETCHES_X | FETCHES_OUT | SECOND_HALF)
+#define BACKWARD (READS_G | FETCHES_X | FETCHES_G | FETCHES_OUT)
+
+SLAB_KERNEL(rms_squares, sum_along, square, SQUARES)
 SLAB_KERNEL(rms_plain, map, normalize, NORMALIZE | RMS)
 SLAB_KERNEL(rms_weighted, map, normalize, NORMALIZE | RMS | WEIGHTED)
-SLAB_KERNEL(layer_squares, sum_along, square, FETCHES_OUT | BY_LINE(MEAN))
+SLAB_KERNEL(layer_squares, sum_along, square, SQUARES | BY_LINE(MEAN))
 SLAB_KERNEL(layer_plain, map, normalize, NORMALIZE | LAYER)
 SLAB_KERNEL(layer_biased, map, normalize, NORMALIZE | LAYER | BIASED)
 SLAB_KERNEL(layer_weighted, map, normalize, NORMALIZE | LAYER | WEIGHTED)
 SLAB_KERNEL(layer_affine, map, normalize, NORMALIZE | LAYER | WEIGHTED | BIASED)
 
 #define ROW_BACKWARD(name, form, sums, shift)                                                      \
-    SLAB_KERNEL(name##_moments, sum_along, moments, READS_G | FETCHES_OUT | (form) | (sums))       \
+    SLAB_KERNEL(name##_moments, sum_along, moments, BACKWARD | FIRST_HALF | (form) | (sums))       \
     SLAB_KERNEL(name##_tallies, sum_along, moments,                                                \
-                READS_G | FETCHES_OUT | TALLIES | (form) | (sums))                                 \
+                BACKWARD | FIRST_HALF | TALLIES | (form) | (sums))                                 \
     SLAB_KERNEL(name##_gradient, map, row_gradient,                                                \
-                READS_G | FETCHES_X | FETCHES_G | BY_LINE(SLOPE) | (form) | (shift))
+                BACKWARD | SECOND_HALF | BY_LINE(SLOPE) | (form) | (shift))
 ROW_BACKWARD(rms_plain, RMS, 0, 0)
 ROW_BACKWARD(rms_weighted, RMS | WEIGHTED, 0, 0)
 ROW_BACKWARD(layer_plain, LAYER, TWO_SUMS, BY_LINE(SHIFT))
@@ -82,22 +84,24 @@ ROW_BACKWARD(layer_weighted, LAYER | WEIGHTED, TWO_SUMS, BY_LINE(SHIFT))
 SLAB_KERNEL(rms_parameters, sum_down, moments, READS_G | RMS)
 SLAB_KERNEL(layer_parameters, sum_down, moments, READS_G | LAYER | TWO_SUMS)
 
-#define CHANNELS(way, sum, BY)                                                                     \
-    SLAB_KERNEL(total_##way, sum, itself, 0)                                                       \
-    SLAB_KERNEL(squares_##way, sum, square, BY(MEAN))                                              \
+#define CHANNELS(way, sum, BY, fetches)                                                            \
+    SLAB_KERNEL(total_##way, sum, itself, (fetches)&FETCHES_X)                                     \
+    SLAB_KERNEL(squares_##way, sum, square, ((fetches)&FETCHES_X) | BY(MEAN))                      \
     SLAB_KERNEL(normalize_##way, map, normalize, BY(MEAN) | BY(SCALE) | BY(WEIGHT) | BY(SHIFT))    \
-    SLAB_KERNEL(moments_##way, sum, moments, READS_G | TWO_SUMS | BY(MEAN) | BY(SCALE))            \
+    SLAB_KERNEL(moments_##way, sum, moments,                                                       \
+                (fetches) | READS_G | TWO_SUMS | BY(MEAN) | BY(SCALE))                             \
     SLAB_KERNEL(gradient_##way, map, channel_gradient,                                             \
                 READS_G | BY(MEAN) | BY(SCALE) | BY(WEIGHT) | BY(SHIFT) | BY(SLOPE))               \
     SLAB_KERNEL(scale_##way, map, scale, BY(WEIGHT))
-CHANNELS(along, sum_along, BY_LINE)
-CHANNELS(down, sum_down, BY_COLUMN)
+CHANNELS(along, sum_along, BY_LINE, 0)
+CHANNELS(down, sum_down, BY_COLUMN, FETCHES_X | FETCHES_G)
 
 const struct sbi_norm_kernels KERNEL(norm_kernels) = {
     .sum = {total_along, total_down},
     .layer = {layer_squares,
               {{layer_plain, layer_biased}, {layer_weighted, layer_affine}},
-              {{layer_plain_moments, layer_plain_tallies}, {layer_weighted_moments, layer_weighted_tallies}},
+              {{layer_plain_moments, layer_plain_tallies},
+               {layer_weighted_moments, layer_weighted_tallies}},
               {layer_plain_gradient, layer_weighted_gradient},
               layer_parameters},
     .rms = {rms_squares,

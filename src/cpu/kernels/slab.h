@@ -3,11 +3,6 @@
 #define SBI_CPU_KERNELS_SLAB_H
 
 #include "cpu/kernels/formula.h"
-#include "cpu/kernels/sum.h"
-
-enum {
-    LINES_AT_ONCE = 4 /* that a sum down columns adds in registers */
-};
 
 INLINE int lanes_at(const sbi_slab *s, int64_t at) {
     return (int)sbi_min(LANES, s->length - at);
@@ -20,7 +15,7 @@ INLINE int sums_of(unsigned form) {
 /* The formula at a run of SUM_LANES elements, whose terms are added to the lanes. */
 INLINE void add_run(formula *f, unsigned form, operands *o, const sbi_slab *s, int64_t line,
                     int64_t at, lane_sums sums[2]) {
-    fetch(form, s, line, at, SUM_LANES);
+    fetch(form, s, line, at);
     UNROLL
     for (int v = 0; v < SUM_VECTORS; v++) {
         const results r = apply(f, form, o, s, line, at + v * LANES, LANES);
@@ -126,8 +121,8 @@ INLINE void sum_down(formula *f, unsigned form, const sbi_slab *s) {
     for (int64_t at = 0; s->folds && at < s->length; at += LANES) {
         fold_columns(f, form, s, at, lanes_at(s, at));
     }
-    for (int64_t first = 0; !s->folds && first < s->lines; first += LINES_AT_ONCE) {
-        const int64_t end = sbi_min(first + LINES_AT_ONCE, s->lines);
+    for (int64_t first = 0; !s->folds && first < s->lines; first += SBI_LINES_AT_ONCE) {
+        const int64_t end = sbi_min(first + SBI_LINES_AT_ONCE, s->lines);
         int64_t at = 0;
         for (; at + SUM_LANES <= s->length; at += SUM_LANES) {
             add_columns(f, form, s, first, end, at, SUM_VECTORS);
@@ -152,7 +147,7 @@ INLINE void map(formula *f, unsigned form, const sbi_slab *s) {
         }
         int64_t at = 0;
         for (; at + SUM_LANES <= s->length; at += SUM_LANES) {
-            fetch(form, s, line, at, SUM_LANES);
+            fetch(form, s, line, at);
             UNROLL
             for (int v = 0; v < SUM_VECTORS; v++) {
                 apply(f, form | WRITES_OUT, &o, s, line, at + v * LANES, LANES);

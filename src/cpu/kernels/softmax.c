@@ -1,6 +1,5 @@
 /* The formulas of softmax and its relatives, and the transposes that let short rows share vectors.
  */
-#pragma GCC optimize("schedule-insns","sched-pressure")
 #include "cpu/softmax.h"
 #include "cpu/kernels/slab.h"
 #include "math/exp.h"
@@ -48,15 +47,15 @@ INLINE results smooth(const operands *o) {
     return stored(o->x - times(o, o->values[FACTOR], WEIGHT));
 }
 
+#define BACKWARD (READS_G | FETCHES_X | FETCHES_G | FETCHES_OUT)
 #define BOTH_WAYS(way, sum, BY)                                                                    \
     SLAB_KERNEL(exps_##way, sum, exps, FETCHES_X | BY(MAX))                                        \
     SLAB_KERNEL(kept_exps_##way, sum, exps, FETCHES_X | FETCHES_OUT | WRITES_OUT | BY(MAX))        \
-    SLAB_KERNEL(products_##way, sum, products, FETCHES_OUT | READS_G)                              \
+    SLAB_KERNEL(products_##way, sum, products, BACKWARD | FIRST_HALF)                              \
     SLAB_KERNEL(divide_##way, map, divide, BY(FACTOR))                                             \
     SLAB_KERNEL(subtract_##way, map, subtract, FETCHES_OUT | BY(MAX) | BY(FACTOR))                 \
-    SLAB_KERNEL(gradient_##way, map, gradient, FETCHES_X | FETCHES_G | READS_G | BY(FACTOR))       \
-    SLAB_KERNEL(log_gradient_##way, map, log_gradient,                                             \
-                FETCHES_X | FETCHES_G | FETCHES_OUT | READS_G | BY(FACTOR))                        \
+    SLAB_KERNEL(gradient_##way, map, gradient, BACKWARD | SECOND_HALF | BY(FACTOR))                \
+    SLAB_KERNEL(log_gradient_##way, map, log_gradient, BACKWARD | BY(FACTOR))                      \
     SLAB_KERNEL(scaled_exps_##way, map, scaled_exps, FETCHES_X | FETCHES_OUT | BY(MAX) | BY(FACTOR))
 BOTH_WAYS(along, sum_along, BY_LINE)
 BOTH_WAYS(down, sum_down, BY_COLUMN)
@@ -121,8 +120,8 @@ INLINE void raise_columns(const sbi_slab *s, int64_t first, int64_t end, int64_t
 
 static void max_down(const sbi_slab *slab) {
     const sbi_slab s = *slab;
-    for (int64_t first = 0; first < s.lines; first += LINES_AT_ONCE) {
-        const int64_t end = sbi_min(first + LINES_AT_ONCE, s.lines);
+    for (int64_t first = 0; first < s.lines; first += SBI_LINES_AT_ONCE) {
+        const int64_t end = sbi_min(first + SBI_LINES_AT_ONCE, s.lines);
         int64_t at = 0;
         for (; at + LANES <= s.length; at += LANES) {
             raise_columns(&s, first, end, at, LANES);
@@ -133,8 +132,16 @@ static void max_down(const sbi_slab *slab) {
     }
 }
 
+/* The next block's counterparts of LANES rows, if rows adjoin. */
+INLINE void fetch_rows(sbi_strip rows, int64_t row, int64_t count, int64_t n) {
+    for (int64_t i = 0; i < LANES * n; i += LINE) {
+        prefetch_l2(rows.data, (row + count) * rows.stride + i);
+    }
+}
+
 static void to_tile(sbi_strip tile, sbi_strip rows, int64_t count, int64_t n) {
     for (int64_t row = 0; row < count; row += LANES) {
+        fetch_rows(rows, row, count, n);
         for (int64_t at = 0; at < n; at += LANES) {
             const int columns = (int)sbi_min(LANES, n - at);
             vf square[LANES];
@@ -155,6 +162,7 @@ static void to_tile(sbi_strip tile, sbi_strip rows, int64_t count, int64_t n) {
 static void from_tile(sbi_strip rows, sbi_strip tile, int64_t count, int64_t n) {
     for (int64_t row = 0; row < count; row += LANES) {
         const int height = (int)sbi_min(LANES, count - row);
+        fetch_rows(rows, row, count, n);
         const bool spills = rows.stride == n && (count - row - height) * n >= LANES;
         for (int64_t at = (n - 1) / LANES * LANES; at >= 0; at -= LANES) {
             const int columns = (int)sbi_min(LANES, n - at);
