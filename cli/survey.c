@@ -134,6 +134,9 @@ static void print_mismatch(const cli_survey *survey, const cli_mismatch *m) {
     } else {
         printf("built in");
     }
+    if (!m->entry && m->of->first_wrong[m->path] > 0) {
+        printf("\n  The weights first differ after step %d.", m->of->first_wrong[m->path]);
+    }
     printf("\n\n");
 }
 

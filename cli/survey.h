@@ -16,7 +16,8 @@ typedef struct cli_path {
 typedef struct cli_case {
     size_t index; /* in the conformance list */
     const char *key;
-    char family[48];
+    const char *family;
+    int first_wrong[CLI_MAX_PATHS]; /* in a training replay, the first step that differs */
     sbi_manifest_case recorded; /* what the file's runs hold; empty without a file */
     char digests[CLI_MAX_PATHS][SB_DIGEST_SIZE];
 } cli_case;

@@ -30,6 +30,6 @@ def train(model: sb.nn.Module, optimizer: sb.optim.Optimizer, step: Callable[[],
     while done < args.steps:
         value = step()
         done += 1
-        print(f"step {done:4}  {measure} {value:8.4f}  {sb.digest(model.parameters())}")
+        print(f"step {done:4}  {measure} {value:8.4f}  {sb.digest_all(model.parameters())}")
     if args.checkpoint:
         sb.save_checkpoint(args.checkpoint, model, optimizer, step=done)

@@ -7,6 +7,8 @@
 #include "formats/text.h"
 #include "survey.h"
 #include "terminal.h"
+#include "verify/cases.h"
+#include "verify/replay.h"
 
 /* Three threads split work unevenly; more are tried only as the machine's own default. */
 enum {
@@ -28,20 +30,6 @@ static void plan_paths(const cli_call *call, cli_survey *survey) {
     }
 }
 
-/* A key is the operation, an underscore and a shape, which starts with a digit. */
-static void name_family(cli_case *c) {
-    const char *end = c->key;
-    while (*end && !(end[0] == '_' && end[1] >= '0' && end[1] <= '9')) {
-        end++;
-    }
-    if (sb_conformance_is_dis(c->index)) {
-        snprintf(c->family, sizeof c->family, "DIS v%s", SB_FIXED_SPEC_VERSION);
-    } else {
-        snprintf(c->family, sizeof c->family, "%.*s", (int)(end - c->key), c->key);
-    }
-}
-
-/* Gives each case the file's entries for it, and keeps only the cases that have some. */
 static sb_status match_file(cli_survey *survey) {
     for (sbi_manifest_case found = {0}; sbi_manifest_next_case(&survey->table, &found);) {
         const char *key = found.entries->key;
@@ -80,8 +68,7 @@ static sb_status plan_cases(cli_survey *survey) {
         return SB_ERROR_MEMORY;
     }
     for (size_t i = 0; i < survey->case_count; i++) {
-        survey->cases[i] = (cli_case){.index = i, .key = sb_conformance_key(i)};
-        name_family(&survey->cases[i]);
+        survey->cases[i] = (cli_case){.index = i, .key = sb_conformance_key(i), .family = sbi_conformance_family(i)};
     }
     return survey->file ? sbi_name_file(match_file(survey), survey->file) : SB_OK;
 }
@@ -94,7 +81,8 @@ static sb_status compute(sb_context *context, cli_survey *survey) {
         for (cli_case *c = survey->cases; c < survey->cases + survey->case_count; c++) {
             cli_progress("path %zu/%zu (%s, %d thread%s): %s", p + 1, survey->path_count, path->isa,
                          path->threads, cli_plural((size_t)path->threads), c->key);
-            const sb_status status = sb_conformance_run(context, c->index, c->digests[p]);
+            const sbi_replay *replay = sbi_replay_at(c->index);
+            const sb_status status = replay ? sbi_replay_run(context, replay, c->digests[p], &c->first_wrong[p]) : sb_conformance_run(context, c->index, c->digests[p]);
             if (status != SB_OK) {
                 return SBI_FAIL(status, "%s could not run on %s: %s", c->key, path->isa,
                                 sb_last_error());

@@ -8,15 +8,7 @@
 #include "ops/list.h"
 #include "verify/fills.h"
 
-#define SBI_FAMILIES(X)                                                                            \
-    X(dis)                                                                                         \
-    X(matmul)                                                                                      \
-    X(fixed)                                                                                       \
-    X(rl)                                                                                          \
-    X(arithmetic)                                                                                  \
-    X(shape)                                                                                       \
-    X(functions)                                                                                   \
-    X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random) X(optim)
+#define SBI_FAMILIES(X) X(dis, "DIS v1.0") X(matmul, "matmul") X(fixed, "Q16.16") X(rl, "RL scans") X(arithmetic, "arithmetic") X(shape, "views and linear") X(functions, "functions") X(reduce, "reductions") X(order, "sort and cumsum") X(softmax, "softmax") X(norm, "norms") X(attention, "attention") X(conv, "convolution") X(index, "gather and scatter") X(random, "random numbers") X(optim, "optimisers")
 
 #define SBI_CASE_DIMS 5
 
@@ -55,10 +47,13 @@ typedef struct sbi_family {
     size_t count;
 } sbi_family;
 
-#define SBI_DECLARE_FAMILY(name) extern const sbi_family sbi_##name##_cases;
+#define SBI_DECLARE_FAMILY(name, title) extern const sbi_family sbi_##name##_cases;
 SBI_FAMILIES(SBI_DECLARE_FAMILY)
 
-/* NULL past the last case. */
+/* The title of the family that has this index of the conformance set. */
+const char *sbi_conformance_family(size_t index);
+
+/* NULL past the last case; the replays come after it. */
 const sbi_case *sbi_case_at(size_t index);
 
 /* Makes the case's inputs on the context's device. After a failure they are all NULL. */

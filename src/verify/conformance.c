@@ -6,25 +6,29 @@
 #include "samebits/autograd.h"
 #include "tensor/read.h"
 #include "verify/cases.h"
+#include "verify/replay.h"
 
-#define ADDRESS_OF_FAMILY(name) &sbi_##name##_cases,
+#define ADDRESS_OF_FAMILY(name, title) &sbi_##name##_cases,
 static const sbi_family *const families[] = {SBI_FAMILIES(ADDRESS_OF_FAMILY) NULL};
 
+/* They follow the cases. */
+static const sbi_replay *const replays[] = {&sbi_transformer_replay, &sbi_gcn_replay, &sbi_ppo_replay};
+
 /* The family that holds a case, with `index` changed to count within it; NULL past the last. */
-static const sbi_family *find_family(size_t *index) {
+static const sbi_family *const *find_family(size_t *index) {
     const sbi_family *const *family = families;
     for (; *family && *index >= (*family)->count; family++) {
         *index -= (*family)->count;
     }
-    return *family;
+    return family;
 }
 
 const sbi_case *sbi_case_at(size_t index) {
-    const sbi_family *family = find_family(&index);
+    const sbi_family *family = *find_family(&index);
     return family ? &family->cases[index] : NULL;
 }
 
-size_t sb_conformance_count(void) {
+static size_t count_cases(void) {
     size_t count = 0;
     for (const sbi_family *const *family = families; *family; family++) {
         count += (*family)->count;
@@ -32,18 +36,35 @@ size_t sb_conformance_count(void) {
     return count;
 }
 
+const sbi_replay *sbi_replay_at(size_t index) {
+    index -= count_cases();
+    return index < SBI_COUNT(replays) ? replays[index] : NULL;
+}
+
+size_t sb_conformance_count(void) {
+    return count_cases() + SBI_COUNT(replays);
+}
+
 const char *sb_conformance_key(size_t index) {
     const sbi_case *spec = sbi_case_at(index);
-    return spec ? spec->key : NULL;
+    const sbi_replay *replay = sbi_replay_at(index);
+    return spec ? spec->key : replay ? replay->key : NULL;
 }
 
 const char *sb_conformance_expected(size_t index) {
     const sbi_case *spec = sbi_case_at(index);
-    return spec ? spec->digest : NULL;
+    const sbi_replay *replay = sbi_replay_at(index);
+    return spec ? spec->digest : replay ? replay->digest : NULL;
+}
+
+const char *sbi_conformance_family(size_t index) {
+#define TITLE(name, title) title,
+    static const char *const titles[] = {SBI_FAMILIES(TITLE) "training replays"};
+    return titles[find_family(&index) - families];
 }
 
 bool sb_conformance_is_dis(size_t index) {
-    return find_family(&index) == &sbi_dis_cases;
+    return *find_family(&index) == &sbi_dis_cases;
 }
 
 static sb_status hash_gradients(sbi_scope *scope, const sbi_case *spec, const sb_tensor *result,
@@ -103,6 +124,10 @@ sb_status sbi_case_digest(sb_context *context, const sbi_case *spec,
 
 sb_status sb_conformance_run(sb_context *context, size_t index, char digest[SB_DIGEST_SIZE]) {
     SBI_REQUIRE(digest);
+    if (sbi_replay_at(index)) {
+        int first_wrong;
+        return sbi_replay_run(context, sbi_replay_at(index), digest, &first_wrong);
+    }
     const sbi_case *spec = sbi_case_at(index);
     if (!spec) {
         return SBI_FAIL(SB_ERROR_VALUE, "index is %zu, but there are %zu conformance cases", index,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "support/support.h"
+#include "verify/replay.h"
 
 static void check_instruction_sets(void) {
     bool neon = false;
@@ -24,7 +25,7 @@ static void check_listing(void) {
     const size_t count = sb_conformance_count();
     size_t dis = 0;
     for (size_t i = 0; i < count; i++) {
-        CHECK(sb_conformance_key(i) == sbi_case_at(i)->key, "case %zu has the wrong key", i);
+        CHECK(sb_conformance_key(i) == (sbi_case_at(i) ? sbi_case_at(i)->key : sbi_replay_at(i)->key), "case %zu has the wrong key", i);
         dis += sb_conformance_is_dis(i);
     }
     CHECK(dis == 31, "there are %zu DIS cases", dis);
@@ -56,6 +57,24 @@ static void check_case(sb_context *context, size_t index) {
     }
 }
 
+/* A brief run takes one path, the last. */
+static void check_replay(sb_context *context, size_t index) {
+    const sbi_replay *replay = sbi_replay_at(index);
+    note("%s", replay->key);
+    char digest[SB_DIGEST_SIZE];
+    for (int isa = 0; select_isa(context, isa) && !is_brief(); isa++) {
+        int first_wrong;
+        OK(sb_context_set_threads(context, 1 + isa));
+        OK(sbi_replay_run(context, replay, digest, &first_wrong));
+        CHECK(first_wrong == 0, "step %d is the first that differs", first_wrong);
+        CHECK(strcmp(digest, replay->digest) == 0, "the digest is %s", digest);
+    }
+    for (int isa = 0; select_isa(context, isa); isa++) {
+    }
+    OK(sb_conformance_run(context, index, digest));
+    CHECK(strcmp(digest, sb_conformance_expected(index)) == 0, "the digest is %s", digest);
+}
+
 /* An argument picks the cases whose keys contain it. */
 int main(int argc, char **argv) {
     check_instruction_sets();
@@ -63,7 +82,7 @@ int main(int argc, char **argv) {
     sb_context *context = new_context(1);
     for (size_t i = 0; i < sb_conformance_count(); i++) {
         if (!case_is_left_out(i) && (argc < 2 || strstr(sb_conformance_key(i), argv[1]))) {
-            check_case(context, i);
+            (sbi_replay_at(i) ? check_replay : check_case)(context, i);
         }
     }
     CHECK(info_of(context).memory_used == 0, "a tensor was not released");

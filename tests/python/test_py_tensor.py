@@ -33,7 +33,7 @@ A, B = normal(1, 37, 65), normal(2, 65)
         (sb.relu, torch.relu, (A.round(),)),
         (sb.sqrt, torch.sqrt, (abs(A),)),
         (sb.where, torch.where, (A > 0, A, B)),
-        (sb.clamp, torch.clamp, (A.round(), -1.0, 1.0)),
+        (sb.clamp, torch.clamp, (A, -1.0, 1.0)),
         (sb.clamp, torch.clamp, (A, -abs(B), abs(B))),
         (operator.matmul, operator.matmul, (normal(3, 4, 30, 600), normal(4, 600, 20))),
         (operator.matmul, operator.matmul, (normal(3, 2, 1, 9, 65), normal(4, 3, 65, 20))),
@@ -86,6 +86,12 @@ def test_sixteen_bit_casts_are_pytorchs():
     x = x[~np.isnan(x)]
     for dtype in (torch.float16, torch.bfloat16):
         assert_same_bits(sb.Tensor(x).to(dtype).float().numpy(), torch.from_numpy(x).to(dtype).float().numpy())
+
+
+def test_clamp_passes_the_gradient_at_its_bounds():
+    x = sb.Tensor([-2.0, -1, 0, 1, 2], requires_grad=True)
+    sb.sum(sb.clamp(x, -1, 1)).backward()
+    assert x.grad.tolist() == [0, 1, 1, 1, 0]
 
 
 def test_a_gradient_passes_through_a_cast_unrounded():

@@ -18,7 +18,7 @@ from ._arithmetic import *
 from ._grad_mode import *
 from ._shapes import *
 from ._tensor import Tensor
-from ._digest import digest
+from ._digest import digest, digest_all
 from ._matmul import Packed, linear, matmul, pack
 from ._settings import empty_cache, get_num_threads, info, set_num_threads
 

@@ -1,19 +1,32 @@
 /* Calls whose result is not a tensor: digests, Q16.16 bounds and conformance cases. */
 #include "core.h"
 
-static PyObject *digest(const sb_tensor *x) {
-    char text[SB_DIGEST_SIZE];
-    sb_status status;
-    SBI_PY_UNLOCKED(status, sb_digest(NULL, x, text));
-    return status == SB_OK ? PyUnicode_FromString(text) : sbi_py_raise(status);
+#include "tensor/read.h"
+
+static bool add_to_hash(sbi_sha256 *hash, PyObject *object) {
+    sbi_py_operand x;
+    bool added = sbi_py_open_adapted(&x, "x", object);
+    if (added) {
+        sb_status status;
+        SBI_PY_UNLOCKED(status, sbi_tensor_hash(NULL, x.tensor, hash));
+        added = status == SB_OK || sbi_py_raise(status);
+    }
+    sbi_py_close(&x);
+    return added;
 }
 
-static PyObject *core_digest(PyObject *module, PyObject *object) {
+static PyObject *core_digest(PyObject *module, PyObject *operands) {
     (void)module;
-    sbi_py_operand x;
-    PyObject *result = sbi_py_open_adapted(&x, "x", object) ? digest(x.tensor) : NULL;
-    sbi_py_close(&x);
-    return result;
+    sbi_sha256 hash;
+    sbi_sha256_init(&hash);
+    for (Py_ssize_t i = 0; i < PyTuple_Size(operands); i++) {
+        if (!add_to_hash(&hash, PyTuple_GetItem(operands, i))) {
+            return NULL;
+        }
+    }
+    char text[SB_DIGEST_SIZE];
+    sbi_sha256_finish(&hash, text);
+    return PyUnicode_FromString(text);
 }
 
 static PyObject *fixed_check(const sb_tensor *a, const sb_tensor *b) {
@@ -81,7 +94,7 @@ static PyObject *core_conformance_run(PyObject *module, PyObject *number) {
 
 bool sbi_py_init_inspect(PyObject *module) {
     static PyMethodDef functions[] = {
-        {"digest", core_digest, METH_O, NULL},
+        {"digest", core_digest, METH_VARARGS, NULL},
         {"fixed_check", core_fixed_check, METH_VARARGS, NULL},
         {"fixed_safe_range", core_fixed_safe_range, METH_O, NULL},
         {"conformance_count", core_conformance_count, METH_NOARGS, NULL},
