@@ -18,7 +18,7 @@ typedef struct cli_case {
     const char *key;
     const char *family;
     int first_wrong[CLI_MAX_PATHS]; /* in a training replay, the first step that differs */
-    sbi_manifest_case recorded; /* what the file's runs hold; empty without a file */
+    sbi_manifest_case recorded;     /* what the file's runs hold; empty without a file */
     char digests[CLI_MAX_PATHS][SB_DIGEST_SIZE];
 } cli_case;
 

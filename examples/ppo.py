@@ -79,7 +79,14 @@ def main() -> None:
             values, old_surprise = agent.critic(states), agent.surprise(states, actions)
             rewards = sb.Tensor(REWARD).expand(values.shape)
             advantages = sb.rl.compute_gae(
-                rewards, values, failed, truncateds=timed_out, next_values=agent.critic(following), gamma=0.99, lambda_=0.95, time_axis=0
+                rewards,
+                values,
+                failed,
+                truncateds=timed_out,
+                next_values=agent.critic(following),
+                gamma=0.99,
+                lambda_=0.95,
+                time_axis=0,
             )
             targets, advantages = advantages + values, sb.rl.normalize(advantages)
         for _ in range(EPOCHS):

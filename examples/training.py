@@ -18,10 +18,16 @@ def descend(model: sb.nn.Module, optimizer: sb.optim.Optimizer, loss: sb.Tensor)
     optimizer.step()
 
 
-def train(model: sb.nn.Module, optimizer: sb.optim.Optimizer, step: Callable[[], float], measure: str) -> None:
+def train(
+    model: sb.nn.Module, optimizer: sb.optim.Optimizer, step: Callable[[], float], measure: str
+) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=100, help="the step to stop after")
-    parser.add_argument("--checkpoint", type=Path, help="resume from this file if it exists, and save to it at the end")
+    parser.add_argument(
+        "--checkpoint",
+        type=Path,
+        help="resume from this file if it exists, and save to it at the end",
+    )
     args = parser.parse_args()
 
     done = 0

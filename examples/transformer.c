@@ -9,7 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { VOCABULARY = 11, WIDTH = 16, HEADS = 2, BATCH = 4, LENGTH = 8, LAYERS = 5 };
+enum {
+    VOCABULARY = 11,
+    WIDTH = 16,
+    HEADS = 2,
+    BATCH = 4,
+    LENGTH = 8,
+    LAYERS = 5
+};
 
 typedef struct trainer {
     sb_generator generator;
@@ -26,7 +33,8 @@ static void check(sb_status status) {
 }
 
 static void build(trainer *t) {
-    const sb_block_options block = {.size = sizeof block, .hidden = 32, .dropout = 0.1, .causal = true, .rotary = true};
+    const sb_block_options block = {
+        .size = sizeof block, .hidden = 32, .dropout = 0.1, .causal = true, .rotary = true};
     check(sb_layer_embedding(NULL, &t->layers[0], &t->generator, VOCABULARY, WIDTH, NULL));
     check(sb_layer_transformer_block(NULL, &t->layers[1], &t->generator, WIDTH, HEADS, &block));
     check(sb_layer_transformer_block(NULL, &t->layers[2], &t->generator, WIDTH, HEADS, &block));
@@ -68,7 +76,8 @@ static void make_batch(trainer *t, sb_tensor **tokens, sb_tensor **targets) {
 }
 
 static float step(trainer *t) {
-    const sb_forward_options training = {.size = sizeof training, .training = true, .generator = &t->generator};
+    const sb_forward_options training = {
+        .size = sizeof training, .training = true, .generator = &t->generator};
     sb_tensor *x, *targets, *loss = NULL;
     make_batch(t, &x, &targets);
     for (int i = 0; i < LAYERS; i++) {
@@ -98,7 +107,10 @@ int main(int argc, char **argv) {
     trainer t = {.generator = {.seed = 1}};
     build(&t);
 
-    sb_checkpoint progress = {.size = sizeof progress, .optimizer = t.optimizer, .generators = &t.generator, .generator_count = 1};
+    sb_checkpoint progress = {.size = sizeof progress,
+                              .optimizer = t.optimizer,
+                              .generators = &t.generator,
+                              .generator_count = 1};
     FILE *existing = path ? fopen(path, "rb") : NULL;
     if (existing) {
         fclose(existing);

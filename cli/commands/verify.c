@@ -7,7 +7,6 @@
 #include "formats/text.h"
 #include "survey.h"
 #include "terminal.h"
-#include "verify/cases.h"
 #include "verify/replay.h"
 
 /* Three threads split work unevenly; more are tried only as the machine's own default. */
@@ -68,7 +67,8 @@ static sb_status plan_cases(cli_survey *survey) {
         return SB_ERROR_MEMORY;
     }
     for (size_t i = 0; i < survey->case_count; i++) {
-        survey->cases[i] = (cli_case){.index = i, .key = sb_conformance_key(i), .family = sbi_conformance_family(i)};
+        survey->cases[i] = (cli_case){
+            .index = i, .key = sb_conformance_key(i), .family = sbi_conformance_family(i)};
     }
     return survey->file ? sbi_name_file(match_file(survey), survey->file) : SB_OK;
 }
@@ -82,7 +82,9 @@ static sb_status compute(sb_context *context, cli_survey *survey) {
             cli_progress("path %zu/%zu (%s, %d thread%s): %s", p + 1, survey->path_count, path->isa,
                          path->threads, cli_plural((size_t)path->threads), c->key);
             const sbi_replay *replay = sbi_replay_at(c->index);
-            const sb_status status = replay ? sbi_replay_run(context, replay, c->digests[p], &c->first_wrong[p]) : sb_conformance_run(context, c->index, c->digests[p]);
+            const sb_status status =
+                replay ? sbi_replay_run(context, replay, c->digests[p], &c->first_wrong[p])
+                       : sb_conformance_run(context, c->index, c->digests[p]);
             if (status != SB_OK) {
                 return SBI_FAIL(status, "%s could not run on %s: %s", c->key, path->isa,
                                 sb_last_error());

@@ -18,6 +18,7 @@ SB_API bool sb_conformance_is_dis(size_t index);
 SB_API sb_status sb_conformance_run(sb_context *context, size_t index, char digest[SB_DIGEST_SIZE]);
 
 /* SHA-256 of the elements of all the tensors, end to end. Names and shapes play no part. */
-SB_API sb_status sb_state_digest(sb_context *context, const sb_state *state, char digest[SB_DIGEST_SIZE]);
+SB_API sb_status sb_state_digest(sb_context *context, const sb_state *state,
+                                 char digest[SB_DIGEST_SIZE]);
 
 #endif

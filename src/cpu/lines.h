@@ -7,7 +7,8 @@
 
 #define SBI_MAX_LINES 6
 
-/* Gets the same elements of each view. It may write through the first line. The line of a later view that is float32 may be a copy, so nothing outside it can be reached from it. */
+/* Gets the same elements of each view. It may write through the first line. The line of a later
+ * view that is float32 may be a copy, so nothing outside it can be reached from it. */
 typedef void (*sbi_line_visitor)(void *state, const sbi_line *lines);
 
 /* Visits every element of `count` non-empty views once, on up to `threads` threads. The first

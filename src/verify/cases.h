@@ -8,7 +8,16 @@
 #include "ops/list.h"
 #include "verify/fills.h"
 
-#define SBI_FAMILIES(X) X(dis, "DIS v1.0") X(matmul, "matmul") X(fixed, "Q16.16") X(rl, "RL scans") X(arithmetic, "arithmetic") X(shape, "views and linear") X(functions, "functions") X(reduce, "reductions") X(order, "sort and cumsum") X(softmax, "softmax") X(norm, "norms") X(attention, "attention") X(conv, "convolution") X(index, "gather and scatter") X(random, "random numbers") X(optim, "optimisers")
+#define SBI_FAMILIES(X)                                                                            \
+    X(dis, "DIS v1.0")                                                                             \
+    X(matmul, "matmul")                                                                            \
+    X(fixed, "Q16.16")                                                                             \
+    X(rl, "RL scans")                                                                              \
+    X(arithmetic, "arithmetic")                                                                    \
+    X(shape, "views and linear")                                                                   \
+    X(functions, "functions") X(reduce, "reductions") X(order, "sort and cumsum")                  \
+        X(softmax, "softmax") X(norm, "norms") X(attention, "attention") X(conv, "convolution")    \
+            X(index, "gather and scatter") X(random, "random numbers") X(optim, "optimisers")
 
 #define SBI_CASE_DIMS 5
 
@@ -49,9 +58,6 @@ typedef struct sbi_family {
 
 #define SBI_DECLARE_FAMILY(name, title) extern const sbi_family sbi_##name##_cases;
 SBI_FAMILIES(SBI_DECLARE_FAMILY)
-
-/* The title of the family that has this index of the conformance set. */
-const char *sbi_conformance_family(size_t index);
 
 /* NULL past the last case; the replays come after it. */
 const sbi_case *sbi_case_at(size_t index);

@@ -12,7 +12,8 @@
 static const sbi_family *const families[] = {SBI_FAMILIES(ADDRESS_OF_FAMILY) NULL};
 
 /* They follow the cases. */
-static const sbi_replay *const replays[] = {&sbi_transformer_replay, &sbi_gcn_replay, &sbi_ppo_replay};
+static const sbi_replay *const replays[] = {&sbi_transformer_replay, &sbi_gcn_replay,
+                                            &sbi_ppo_replay};
 
 /* The family that holds a case, with `index` changed to count within it; NULL past the last. */
 static const sbi_family *const *find_family(size_t *index) {

@@ -17,7 +17,8 @@ static void prepare_optimizer(sbi_run *run, const sbi_replay *replay) {
     SBI_DO(run, sb_optimizer_create(&run->optimizer, replay->optimizer, run->parameters, &options));
 }
 
-sb_status sbi_replay_run(sb_context *context, const sbi_replay *replay, char digest[SB_DIGEST_SIZE], int *first_wrong) {
+sb_status sbi_replay_run(sb_context *context, const sbi_replay *replay, char digest[SB_DIGEST_SIZE],
+                         int *first_wrong) {
     const sbi_tape_mode before = sbi_tape_set_mode(SBI_TAPE_ON);
     sbi_run run = {.context = context, .generator = {.seed = 1}};
     replay->start(&run);

@@ -54,7 +54,10 @@ sb_tensor *sbi_run_range(sbi_run *run, int64_t count) {
 }
 
 sb_tensor *sbi_run_layer(sbi_run *run, int layer, const sb_tensor *x, const sb_tensor *edge_index) {
-    const sb_forward_options options = {.size = sizeof options, .training = true, .generator = &run->generator, .edge_index = edge_index};
+    const sb_forward_options options = {.size = sizeof options,
+                                        .training = true,
+                                        .generator = &run->generator,
+                                        .edge_index = edge_index};
     SBI_MAKE(run, result, sb_layer_forward, run->layers[layer], x, &options);
     return result;
 }

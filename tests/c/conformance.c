@@ -25,7 +25,9 @@ static void check_listing(void) {
     const size_t count = sb_conformance_count();
     size_t dis = 0;
     for (size_t i = 0; i < count; i++) {
-        CHECK(sb_conformance_key(i) == (sbi_case_at(i) ? sbi_case_at(i)->key : sbi_replay_at(i)->key), "case %zu has the wrong key", i);
+        CHECK(sb_conformance_key(i) ==
+                  (sbi_case_at(i) ? sbi_case_at(i)->key : sbi_replay_at(i)->key),
+              "case %zu has the wrong key", i);
         dis += sb_conformance_is_dis(i);
     }
     CHECK(dis == 31, "there are %zu DIS cases", dis);

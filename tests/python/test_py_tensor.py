@@ -42,7 +42,11 @@ A, B = normal(1, 37, 65), normal(2, 65)
         (sb.linear, torch.nn.functional.linear, (normal(3, 9, 99, 65), A, normal(5, 37))),
         (lambda a, b: sb.concat([a, b[None], a]), lambda a, b: torch.cat([a, b[None], a]), (A, B)),
         (lambda b: sb.stack([b, b], 1), lambda b: torch.stack([b, b], 1), (B,)),
-        (lambda a: sb.pad(a, [(1, 2), (0, 3)], 7), lambda a: torch.nn.functional.pad(a, (0, 3, 1, 2), value=7), (A,)),
+        (
+            lambda a: sb.pad(a, [(1, 2), (0, 3)], 7),
+            lambda a: torch.nn.functional.pad(a, (0, 3, 1, 2), value=7),
+            (A,),
+        ),
         (lambda a: sb.split(a, 5, 1)[3], lambda a: a.split(13, 1)[3], (A,)),
         *[
             (function, function, (A,))
@@ -67,14 +71,23 @@ def test_accuracy(ours, theirs, inputs):
 def test_subscripts_are_numpys(data):
     x = np.arange(120, dtype=np.int32).reshape(2, 3, 4, 5)
     basic = hnp.basic_indices(x.shape, allow_newaxis=True)
-    mixed = st.tuples(*(st.slices(n) | st.integers(-n, n - 1) | hnp.arrays(np.int64, 2, elements=st.integers(-n, n - 1)) for n in x.shape))
+    mixed = st.tuples(
+        *(
+            st.slices(n)
+            | st.integers(-n, n - 1)
+            | hnp.arrays(np.int64, 2, elements=st.integers(-n, n - 1))
+            for n in x.shape
+        )
+    )
     masks = st.tuples(st.just(Ellipsis), hnp.arrays(bool, (4, 5)))
     key = data.draw(basic | mixed | masks)
     actual = sb.Tensor(x)[key].numpy()
     assert actual.shape == x[key].shape and np.array_equal(actual, x[key])
 
 
-@pytest.mark.parametrize("key", [5, -6, (0, 0, 0), [0, 7], 1.5, "a", np.ones(4, bool), ([0, 1], [0, 1, 2])])
+@pytest.mark.parametrize(
+    "key", [5, -6, (0, 0, 0), [0, 7], 1.5, "a", np.ones(4, bool), ([0, 1], [0, 1, 2])]
+)
 def test_bad_subscripts(key):
     with pytest.raises(IndexError):
         sb.Tensor(np.zeros((5, 3)))[key]
@@ -82,10 +95,17 @@ def test_bad_subscripts(key):
 
 def test_sixteen_bit_casts_are_pytorchs():
     every = np.arange(1 << 16, dtype=np.uint32)
-    x = np.concatenate([(every << 16 | low).view(np.float32) for low in (0, 0x1000, 0x3000, 0x7FFF, 0x8000, 0x8001)])
+    x = np.concatenate(
+        [
+            (every << 16 | low).view(np.float32)
+            for low in (0, 0x1000, 0x3000, 0x7FFF, 0x8000, 0x8001)
+        ]
+    )
     x = x[~np.isnan(x)]
     for dtype in (torch.float16, torch.bfloat16):
-        assert_same_bits(sb.Tensor(x).to(dtype).float().numpy(), torch.from_numpy(x).to(dtype).float().numpy())
+        assert_same_bits(
+            sb.Tensor(x).to(dtype).float().numpy(), torch.from_numpy(x).to(dtype).float().numpy()
+        )
 
 
 def test_clamp_passes_the_gradient_at_its_bounds():
@@ -111,11 +131,26 @@ def test_integers_saturate_from_floats_and_wrap_otherwise():
 
 
 def test_each_kind_of_array_gives_its_own():
-    for make, kind in ((np.asarray, np.ndarray), (torch.tensor, torch.Tensor), (sb.Tensor, sb.Tensor)):
+    for make, kind in (
+        (np.asarray, np.ndarray),
+        (torch.tensor, torch.Tensor),
+        (sb.Tensor, sb.Tensor),
+    ):
         x = make(A)
-        for result in (sb.add(x, 1), sb.add(B, x), sb.concat([x, x]), sb.reshape(x, -1), sb.linear(x, A)):
+        for result in (
+            sb.add(x, 1),
+            sb.add(B, x),
+            sb.concat([x, x]),
+            sb.reshape(x, -1),
+            sb.linear(x, A),
+        ):
             assert type(result) is kind
-    assert type(A + sb.Tensor(B)) is type(A @ sb.Tensor(B)) is type(np.float32(2) * sb.Tensor(B)) is sb.Tensor
+    assert (
+        type(A + sb.Tensor(B))
+        is type(A @ sb.Tensor(B))
+        is type(np.float32(2) * sb.Tensor(B))
+        is sb.Tensor
+    )
     assert not np.shares_memory(sb.reshape(A, -1), A)
 
 
@@ -151,7 +186,11 @@ def test_backward_through_changed_data_is_an_error(change):
 
 def test_writing_in_place_never_drops_a_gradient():
     x = sb.Tensor(B, requires_grad=True)
-    for write in (lambda: operator.isub(x, 1), lambda: operator.setitem(x, 0, 1), lambda: sb.Tensor(B).copy_(x)):
+    for write in (
+        lambda: operator.isub(x, 1),
+        lambda: operator.setitem(x, 0, 1),
+        lambda: sb.Tensor(B).copy_(x),
+    ):
         with pytest.raises(ValueError, match="requires gradients"):
             write()
     total = sb.Tensor(0.0)

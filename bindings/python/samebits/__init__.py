@@ -1,38 +1,212 @@
-"""Matrix products and RL returns that give the same float32 bits on every machine.
+"""Machine learning that gives the same float32 bits on every machine.
 
-The functions take NumPy arrays, PyTorch CPU tensors and lists, and give back the same kind.
+The functions take NumPy arrays, PyTorch CPU tensors, lists and `Tensor`s, and give back the same
+kind. Only a `Tensor` has gradients.
 """
 
 from . import _core, fixed, nn, optim, random, rl
-from ._functions import *
-from ._reductions import *
-from ._sorting import *
-from ._softmax import *
-from ._norms import *
-from ._attention import *
-from ._conv import *
-from ._indexing import *
-from ._graphs import *
-from ._checkpoint import *
-from ._arithmetic import *
-from ._grad_mode import *
-from ._shapes import *
-from ._tensor import Tensor
+from ._arithmetic import (
+    abs,
+    add,
+    clamp,
+    clip,
+    divide,
+    equal,
+    floor_divide,
+    greater,
+    greater_equal,
+    less,
+    less_equal,
+    logical_and,
+    logical_not,
+    logical_or,
+    logical_xor,
+    maximum,
+    minimum,
+    multiply,
+    negative,
+    not_equal,
+    relu,
+    remainder,
+    sqrt,
+    subtract,
+    where,
+)
+from ._attention import attention, rotary
+from ._checkpoint import load_checkpoint, load_file, save_checkpoint, save_file
+from ._conv import (
+    adaptive_avg_pool1d,
+    adaptive_avg_pool2d,
+    avg_pool1d,
+    avg_pool2d,
+    conv1d,
+    conv2d,
+    max_pool1d,
+    max_pool2d,
+)
 from ._digest import digest, digest_all
+from ._functions import (
+    cos,
+    elu,
+    erf,
+    erfc,
+    exp,
+    expm1,
+    gelu,
+    leaky_relu,
+    log,
+    log1p,
+    pow,
+    sigmoid,
+    silu,
+    sin,
+    softplus,
+    tanh,
+)
+from ._grad_mode import enable_grad, is_grad_enabled, no_grad
+from ._graphs import aggregate, scatter, segment_softmax
+from ._indexing import embedding, gather, take
 from ._matmul import Packed, linear, matmul, pack
+from ._norms import batch_norm, layer_norm, rms_norm
+from ._reductions import all, any, argmax, argmin, cumsum, max, mean, min, mse_loss, std, sum, var
 from ._settings import empty_cache, get_num_threads, info, set_num_threads
+from ._shapes import (
+    broadcast_to,
+    cast,
+    concat,
+    concatenate,
+    expand_dims,
+    pad,
+    reshape,
+    split,
+    squeeze,
+    stack,
+    swapaxes,
+    transpose,
+)
+from ._softmax import cross_entropy, log_softmax, logsumexp, softmax
+from ._sorting import argsort, sort, topk
+from ._tensor import Tensor
+from .random import dropout, manual_seed
 
 __version__: str = _core.VERSION
 
 __all__ = [
     "Packed",
+    "Tensor",
     "__version__",
+    "abs",
+    "adaptive_avg_pool1d",
+    "adaptive_avg_pool2d",
+    "add",
+    "aggregate",
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "argsort",
+    "attention",
+    "avg_pool1d",
+    "avg_pool2d",
+    "batch_norm",
+    "broadcast_to",
+    "cast",
+    "clamp",
+    "clip",
+    "concat",
+    "concatenate",
+    "conv1d",
+    "conv2d",
+    "cos",
+    "cross_entropy",
+    "cumsum",
     "digest",
+    "digest_all",
+    "divide",
+    "dropout",
+    "elu",
+    "embedding",
+    "empty_cache",
+    "enable_grad",
+    "equal",
+    "erf",
+    "erfc",
+    "exp",
+    "expand_dims",
+    "expm1",
     "fixed",
+    "floor_divide",
+    "gather",
+    "gelu",
     "get_num_threads",
+    "greater",
+    "greater_equal",
     "info",
+    "is_grad_enabled",
+    "layer_norm",
+    "leaky_relu",
+    "less",
+    "less_equal",
+    "linear",
+    "load_checkpoint",
+    "load_file",
+    "log",
+    "log1p",
+    "log_softmax",
+    "logical_and",
+    "logical_not",
+    "logical_or",
+    "logical_xor",
+    "logsumexp",
+    "manual_seed",
     "matmul",
+    "max",
+    "max_pool1d",
+    "max_pool2d",
+    "maximum",
+    "mean",
+    "min",
+    "minimum",
+    "mse_loss",
+    "multiply",
+    "negative",
+    "nn",
+    "no_grad",
+    "not_equal",
+    "optim",
     "pack",
+    "pad",
+    "pow",
+    "random",
+    "relu",
+    "remainder",
+    "reshape",
     "rl",
+    "rms_norm",
+    "rotary",
+    "save_checkpoint",
+    "save_file",
+    "scatter",
+    "segment_softmax",
     "set_num_threads",
+    "sigmoid",
+    "silu",
+    "sin",
+    "softmax",
+    "softplus",
+    "sort",
+    "split",
+    "sqrt",
+    "squeeze",
+    "stack",
+    "std",
+    "subtract",
+    "sum",
+    "swapaxes",
+    "take",
+    "tanh",
+    "topk",
+    "transpose",
+    "var",
+    "where",
 ]

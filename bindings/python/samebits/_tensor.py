@@ -1,5 +1,6 @@
 """samebits.Tensor: an array that the library owns, and that can have a gradient."""
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, Self
@@ -7,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _arithmetic, _core, _functions, _indexing, _reductions, _softmax, _sorting
 from ._arrays import Array, call, operand
 from ._grad_mode import is_grad_enabled, no_grad
 from ._shapes import (
@@ -52,6 +53,18 @@ def _in_place(op: str) -> Callable[[Any, Any], Any]:
             not self.requires_grad and getattr(other, "requires_grad", False)
         )
         return call(op, (self, other), (), (None if recorded and is_grad_enabled() else self,))
+
+    return method
+
+
+def _method(function: Callable[..., Any]) -> Callable[..., Any]:
+    """It takes PyTorch's `dim` and `keepdim` too, and the empty arguments that NumPy passes on."""
+    renamed = {"dim": "axis", "keepdim": "keepdims"}
+
+    @functools.wraps(function)
+    def method(*args: Any, **named: Any) -> Any:
+        given = {renamed.get(name, name): x for name, x in named.items() if x is not None}
+        return function(*args, **given)
 
     return method
 
@@ -305,6 +318,39 @@ class Tensor(_core.TensorBase):
         return call("abs", (self,))  # type: ignore[no-any-return]
 
     # These come last, since they hide the built-in names inside the class.
+
+    abs = _method(_arithmetic.abs)
+    clamp = _method(_arithmetic.clamp)
+    clip = _method(_arithmetic.clip)
+    relu = _method(_arithmetic.relu)
+    sqrt = _method(_arithmetic.sqrt)
+    cos = _method(_functions.cos)
+    erf = _method(_functions.erf)
+    exp = _method(_functions.exp)
+    log = _method(_functions.log)
+    pow = _method(_functions.pow)
+    sigmoid = _method(_functions.sigmoid)
+    sin = _method(_functions.sin)
+    tanh = _method(_functions.tanh)
+    all = _method(_reductions.all)
+    any = _method(_reductions.any)
+    argmax = _method(_reductions.argmax)
+    argmin = _method(_reductions.argmin)
+    cumsum = _method(_reductions.cumsum)
+    max = _method(_reductions.max)
+    mean = _method(_reductions.mean)
+    min = _method(_reductions.min)
+    std = _method(_reductions.std)
+    sum = _method(_reductions.sum)
+    var = _method(_reductions.var)
+    log_softmax = _method(_softmax.log_softmax)
+    logsumexp = _method(_softmax.logsumexp)
+    softmax = _method(_softmax.softmax)
+    argsort = _method(_sorting.argsort)
+    sort = _method(_sorting.sort)
+    topk = _method(_sorting.topk)
+    gather = _method(_indexing.gather)
+    take = _method(_indexing.take)
 
     def float(self) -> "Tensor":
         return self.to("float32")

@@ -160,6 +160,14 @@ static PyObject *core_empty_cache(PyObject *module, PyObject *unused) {
     return status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
 }
 
+static PyObject *core_memory_used(PyObject *module, PyObject *unused) {
+    (void)module;
+    (void)unused;
+    sb_context_info info = {.size = sizeof info};
+    const sb_status status = sb_context_get_info(NULL, &info);
+    return status == SB_OK ? PyLong_FromUnsignedLongLong(info.memory_used) : sbi_py_raise(status);
+}
+
 static PyObject *core_dtype_names(PyObject *module, PyObject *unused) {
     (void)module;
     (void)unused;
@@ -192,6 +200,7 @@ bool sbi_py_init_tensor(PyObject *module) {
         {"set_tensor_type", core_set_tensor_type, METH_O},
         {"set_recording", core_set_recording, METH_O},
         {"empty_cache", core_empty_cache, METH_NOARGS},
+        {"memory_used", core_memory_used, METH_NOARGS},
         {"dtype_names", core_dtype_names, METH_NOARGS},
         {NULL},
     };
