@@ -15,9 +15,14 @@
     X(rl, "RL scans")                                                                              \
     X(arithmetic, "arithmetic")                                                                    \
     X(shape, "views and linear")                                                                   \
-    X(functions, "functions") X(reduce, "reductions") X(order, "sort and cumsum")                  \
-        X(softmax, "softmax") X(norm, "norms") X(attention, "attention") X(conv, "convolution")    \
-            X(index, "gather and scatter") X(random, "random numbers") X(optim, "optimisers")
+    X(functions, "functions")                                                                      \
+    X(reduce, "reductions")                                                                        \
+    X(order, "sort and cumsum")                                                                    \
+    X(softmax, "softmax")                                                                          \
+    X(norm, "norms")                                                                               \
+    X(attention, "attention")                                                                      \
+    X(conv, "convolution") X(index, "gather and scatter") X(random, "random numbers")              \
+        X(optim, "optimisers")
 
 #define SBI_CASE_DIMS 5
 
