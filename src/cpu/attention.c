@@ -29,11 +29,9 @@ void sbi_attention_expect(sbi_upcoming *upcoming, const sbi_view *view, int64_t 
     }
     assert(upcoming->count < (int)SBI_COUNT(upcoming->each));
     const sbi_matrix x = sbi_matrix_at(sbi_attention_head(view, head), first, 0);
-    const int64_t rows = sbi_min(SBI_SIDE, view->shape[view->ndim - 2] - first);
-    upcoming->each[upcoming->count].data = x.data + (rows - 1) * x.row;
-    upcoming->each[upcoming->count].stride = -x.row;
-    upcoming->each[upcoming->count].rows = rows;
-    upcoming->each[upcoming->count++].width = view->shape[view->ndim - 1];
+    upcoming->each[upcoming->count++] =
+        (sbi_upcoming_rows){x.data, x.row, sbi_min(SBI_SIDE, view->shape[view->ndim - 2] - first),
+                            view->shape[view->ndim - 1]};
 }
 
 void sbi_attention_pack(const sbi_attention_plan *plan, float *to, sbi_matrix x, int64_t n,

@@ -29,13 +29,15 @@ typedef struct sbi_dots {
     bool has_chains[SBI_MOST_PANELS], has_totals[SBI_MOST_PANELS]; /* if not, they are +0 */
 } sbi_dots;
 
-/* Rows that will be wanted soon. The products prefetch a few of each at a time, last first. */
+/* Rows that will be wanted soon. The products prefetch a few of each matrix at a time. */
+typedef struct sbi_upcoming_rows {
+    const float *data;
+    int64_t stride, count, width, done;
+} sbi_upcoming_rows;
+
 typedef struct sbi_upcoming {
     int count;
-    struct {
-        const float *data;
-        int64_t stride, rows, width;
-    } each[3];
+    sbi_upcoming_rows each[3];
 } sbi_upcoming;
 
 /* How dots reach memory: rows of `to` are lanes, and its columns are the dots' first. */

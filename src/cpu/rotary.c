@@ -13,7 +13,7 @@
 
 enum {
     MOST_ROWS = 32,     /* a task's positions, where their rows are adjacent... */
-    SCATTERED_ROWS = 4, /* ...and where each is a stream of its own */
+    SCATTERED_ROWS = 8, /* ...and where each is a stream of its own */
     GRAIN = 1 << 16
 };
 
@@ -87,10 +87,12 @@ static sb_status run_rows(const plan *p, int64_t first, int64_t part, float *fac
         p->kernels->factors(factors + 2 * i * p->pitch, p->pitch, p->frequencies, args->pairs,
                             position_at(p, first + i), args->inverse ? -1 : 1, args->interleaved);
     }
+    float *out = sbi_view_address(&args->out);
+    const float *x = sbi_view_address(&args->x);
     const int64_t share = sbi_ceil_div(p->repeats, p->parts);
     for (int64_t i = part * share; i < sbi_min(p->repeats, (part + 1) * share); i++) {
-        r.to = (float *)sbi_view_address(&args->out) + locate(&p->out.repeating, i);
-        r.from = (float *)sbi_view_address(&args->x) + locate(&p->x.repeating, i);
+        r.to = out + locate(&p->out.repeating, i);
+        r.from = x + locate(&p->x.repeating, i);
         if (args->x.strides[last] == 1 && args->out.strides[last] == 1) {
             p->kernels->rotate(&r);
         } else {

@@ -3,6 +3,10 @@
 #include "cpu/kernels/attention.h"
 #include "cpu/kernels/tile.h"
 
+enum {
+    PACE = 8 / PANELS /* the upcoming rows for each strip, so that a tile asks for all 64 */
+};
+
 typedef enum chaining {
     NEW_CHAIN,      /* c = chain */
     CONTINUE_CHAIN, /* the chain starts from c */
@@ -32,7 +36,7 @@ INLINE void run_tile(const product *p, int rows, const float *a, float *c) {
         }
     }
     const float *b = p->b;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (int64_t k = 0, depth = p->depth; k < depth; k++) {
         tile_step(&t, rows, TILE_VECTORS, LANES, a + k * a_column, a_row, b + k * PANEL);
     }
@@ -49,39 +53,51 @@ INLINE void run_tile(const product *p, int rows, const float *a, float *c) {
     }
 }
 
-#define DEFINE_TILE(rows)                                                                          \
-    static void tile_##rows(const product *p, const float *a, float *c) {                          \
-        if ((rows) <= TILE_ROWS) {                                                                 \
-            run_tile(p, rows, a, c);                                                               \
-        }                                                                                          \
-    }
-#define LIST_TILE(rows) tile_##rows,
-#define HEIGHTS(X) X(1) X(2) X(3) X(4) X(5) X(6)
-
-HEIGHTS(DEFINE_TILE)
-
-static void (*const tiles[])(const product *, const float *, float *) = {HEIGHTS(LIST_TILE)};
-
-/* A whole tile of products has enough strips to ask for 64 rows at this pace. */
 INLINE void prefetch_some(sbi_upcoming *upcoming) {
     for (int i = 0; i < upcoming->count; i++) {
-        const int64_t rows = sbi_min(8 / PANELS, upcoming->each[i].rows);
-        const int64_t left = upcoming->each[i].rows -= rows, width = upcoming->each[i].width;
-        for (int64_t row = left; row < left + rows; row++) {
-            for (int64_t j = 0; j < width; j += LINE) {
-                prefetch_l2(upcoming->each[i].data, row * upcoming->each[i].stride + j);
+        sbi_upcoming_rows *rows = &upcoming->each[i];
+        if (rows->done >= rows->count) {
+            continue;
+        }
+        for (int64_t start = 0; start < rows->width; start += 4 * LINE) {
+            UNROLL
+            for (int j = 0; j < 4 * PACE; j++) {
+                prefetch_l2(rows->data, (rows->done + j / 4) * rows->stride + start + j % 4 * LINE);
             }
         }
+        rows->done += PACE;
     }
 }
 
+/* Each height is a function, which runs the strips from row `first` to row `end`. */
+typedef void strips_function(const product *p, int64_t first, int64_t end, sbi_upcoming *upcoming);
+
+#define DEFINE_STRIPS(rows)                                                                        \
+    static void strips_##rows(const product *p, int64_t first, int64_t end,                        \
+                              sbi_upcoming *upcoming) {                                            \
+        for (int64_t i = first; (rows) <= TILE_ROWS && i < end; i += (rows)) {                     \
+            prefetch_some(upcoming);                                                               \
+            run_tile(p, rows, p->a.data + i * p->a.row, p->c + i * PANEL);                         \
+        }                                                                                          \
+    }
+#define LIST_STRIPS(rows) strips_##rows,
+#define HEIGHTS(X) X(1) X(2) X(3) X(4) X(5) X(6)
+
+HEIGHTS(DEFINE_STRIPS)
+
+static strips_function *const strips[] = {HEIGHTS(LIST_STRIPS)};
+
+/* The strips share the rows evenly, since a very low tile can't fill the pipeline. */
 static void run_product(const product *p, sbi_upcoming *upcoming) {
-    for (int64_t i = 0, rows; i < p->rows; i += rows) {
-        /* The last two strips share their rows evenly: a very low tile can't fill the pipeline. */
-        const int64_t left = p->rows - i;
-        rows = left >= 2 * TILE_ROWS ? TILE_ROWS : left > TILE_ROWS ? (left + 1) / 2 : left;
-        prefetch_some(upcoming);
-        tiles[rows - 1](p, p->a.data + i * p->a.row, p->c + i * PANEL);
+    const int64_t count = sbi_ceil_div(p->rows, TILE_ROWS);
+    int64_t height = TILE_ROWS;
+    while (height > 1 && (height - 1) * count >= p->rows) {
+        height--;
+    }
+    const int64_t split = (p->rows - (height - 1) * count) * height;
+    strips[height - 1](p, 0, split, upcoming);
+    if (split < p->rows) {
+        strips[height - 2](p, split, p->rows, upcoming);
     }
 }
 
