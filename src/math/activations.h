@@ -17,7 +17,7 @@ INLINE vf vf_silu_grad(vf g, vf x) {
     return g * (s * vf_fma(x, one - s, one));
 }
 
-/* Worst error over all 2^32 inputs: @softplus. */
+/* Worst error over all 2^32 inputs: 1.93 ulp, at x = -0x1.18bb06p+0. */
 INLINE vf vf_softplus(vf x) {
     return vf_larger(vf_splat(0), x) + vf_log1p(vf_exp_nonpositive(-vf_abs(x)));
 }

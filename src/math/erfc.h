@@ -7,7 +7,7 @@
 
 /* e^(-a^2) / erfc a is nearly a line, so the ratio is a small correction whose errors hardly count.
  *
- * Worst error over all 2^32 inputs: @erfc. */
+ * Worst error over all 2^32 inputs: 3.23 ulp, at x = 0x1.a4cbdep-1. */
 INLINE vf vf_erfc(vf x) {
     static const float above[] = {0x1.1699bap4f, 0x1.dd1cccp3f, 0x1.77b73cp2f, 0x1.ffec58p-1f};
     static const float below[] = {0x1.b08f2cp4f, 0x1.14f1c6p5f, 0x1.4f4fc2p4f, 0x1.b0214ep2f,

@@ -24,7 +24,7 @@ INLINE vf_tail vf_normal_tail(vf x) {
     return (vf_tail){a, vf_from_bits(bell), VF_POLYNOMIAL(a, above) / VF_POLYNOMIAL(a, below)};
 }
 
-/* Worst error over all 2^32 inputs: @gelu. */
+/* Worst error over all 2^32 inputs: 7.37 ulp, at x = -0x1.c2baf2p+2. */
 INLINE vf vf_gelu(vf x) {
     const vf_tail t = vf_normal_tail(x);
     return vf_fma(-t.ratio, t.a * t.bell, vf_larger(vf_splat(0), x));

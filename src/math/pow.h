@@ -54,7 +54,7 @@ static __attribute__((noinline, unused)) vf vf_pow_general(vf a, vf b) {
 
 /* b = 0, 1, 2 and 3 multiply, b = 1/2 takes a root and b = -1 divides.
  *
- * Worst error found: @pow. */
+ * Worst error of 250 million samples: 1.29 ulp, at a = 0x1.94ffp+0, b = 3. */
 INLINE vf vf_pow(vf a, vf b) {
     const vm first = vf_equal(b, vf_splat(1)), second = vf_equal(b, vf_splat(2)),
              third = vf_equal(b, vf_splat(3));

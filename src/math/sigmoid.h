@@ -4,7 +4,7 @@
 
 #include "math/exp.h"
 
-/* Worst error over all 2^32 inputs: @sigmoid. */
+/* Worst error over all 2^32 inputs: 2.40 ulp, at x = -0x1.0a111ap+2. */
 INLINE vf vf_sigmoid(vf x) {
     const vf e = vf_exp_nonpositive(-vf_abs(x));
     return vf_select(vf_greater(vf_splat(0), x), e, vf_splat(1)) / (e + vf_splat(1));

@@ -82,14 +82,14 @@ INLINE void vf_sincos(vf x, vf *sine, vf *cosine) {
     *cosine = vf_sine_of(angle.quarters + 1, angle.r);
 }
 
-/* Worst error over all 2^32 inputs: 1.54 ulp. */
+/* Worst error over all 2^32 inputs: 1.55 ulp, at x = 0x1.87fd0ap+109. */
 INLINE vf vf_sin(vf x) {
     vf sine, cosine;
     vf_sincos(x, &sine, &cosine);
     return sine;
 }
 
-/* Worst error over all 2^32 inputs: 1.54 ulp. */
+/* Worst error over all 2^32 inputs: 1.54 ulp, at x = -0x1.16adc8p+115. */
 INLINE vf vf_cos(vf x) {
     vf sine, cosine;
     vf_sincos(x, &sine, &cosine);

@@ -9,7 +9,7 @@
  * b + u ((3 - u) t - b) / (1 + u + b t). That is t itself for n = 0, and elsewhere u damps the
  * quotient's errors. n is rounded a little low, so that it is 0 for all results below 1/4.
  *
- * Worst error over all 2^32 inputs: @tanh. */
+ * Worst error over all 2^32 inputs: 1.45 ulp, at x = -0x1.0dcc36p-2. */
 INLINE vf vf_tanh(vf x) {
     static const float c[] = {-0x1.555506p-2f, 0x1.10d942p-3f, -0x1.a3a3p-5f};
     const vf a = vf_smaller(vf_splat(10), vf_abs(x));

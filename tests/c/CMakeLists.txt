@@ -54,7 +54,9 @@ endforeach()
 
 if(NOT CMAKE_CROSSCOMPILING)
   target_link_libraries(test_accuracy PRIVATE PkgConfig::mpfr)
-  target_link_libraries(test_exp PRIVATE PkgConfig::mpfr)
+  target_link_libraries(test_functions PRIVATE PkgConfig::mpfr)
+  target_link_libraries(test_pow PRIVATE PkgConfig::mpfr)
+  set_tests_properties(functions PROPERTIES TIMEOUT 14400) # all 2^32 inputs, if asked for
   target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=free)
 endif()
 

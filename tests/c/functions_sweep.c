@@ -1,6 +1,8 @@
 /* The elementary functions, the activations and their gradients against the oracle. */
 #include "support/support.h"
 
+#include <string.h>
+
 static const struct {
     const char *name;
     int inputs;
@@ -93,7 +95,9 @@ int main(void) {
     sbi_random random = sbi_random_seeded(1);
     for (size_t f = 0; f < SBI_COUNT(functions); f++) {
         sweep(&random, f);
-        if (!is_brief() && (rounds(1) > 1 || f == 6 || f == 12)) {
+        const char *name = functions[f].name;
+        if (!is_brief() &&
+            (rounds(1) > 1 || strcmp(name, "tanh") == 0 || strcmp(name, "gelu") == 0)) {
             large(&random, f);
         }
     }
