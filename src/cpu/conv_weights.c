@@ -210,17 +210,22 @@ static sb_status add_chains(const void *argument, int64_t index) {
         memset(totals, 0, (size_t)n * sizeof *totals);
     }
     kernels->add_chains(totals, totals + p->totals_floats, p->totals_floats, p->round, n);
-    if (p->first + p->round == p->blocks) { /* makes NaNs canonical */
-        const sbi_matrix line = {totals, n, 1};
-        kernels->scale(line, line, 1, n, 1, 0);
-    }
+    return SB_OK;
+}
+
+static sb_status deliver_waiting(const void *argument, int64_t index) {
+    const plan *p = argument;
+    const sbi_matrix totals = {waiting_totals(p, index), p->totals_floats, 1};
+    p->conv->kernels->scale(totals, totals, 1, p->totals_floats, 1, 0); /* for canonical NaNs */
+    deliver(p, find_part(p, index), totals.data);
     return SB_OK;
 }
 
 /* Threads run the chains of different blocks, which are then added in order. */
 static sb_status run_rounds(plan *p) {
     const int64_t parts = count_parts(p), floats = sbi_times(parts, p->totals_floats);
-    p->room = sbi_min(p->blocks, sbi_round_up(sbi_max(1, WAITING_FLOATS / floats), p->threads));
+    const int64_t busy = sbi_ceil_div(p->threads, parts); /* the blocks that occupy every thread */
+    p->room = sbi_min(p->blocks, sbi_round_up(sbi_max(1, WAITING_FLOATS / floats), busy));
     p->waiting = sbi_alloc((uint64_t)sbi_times(floats, p->room + 1) * sizeof(float));
     if (!p->waiting) {
         return SB_ERROR_MEMORY;
@@ -231,10 +236,7 @@ static sb_status run_rounds(plan *p) {
         SBI_TRY(sbi_parallel_for(p->threads, parts * sbi_ceil_div(p->totals_floats, ADD_FLOATS),
                                  add_chains, p));
     }
-    for (int64_t i = 0; i < parts; i++) {
-        deliver(p, find_part(p, i), waiting_totals(p, i));
-    }
-    return SB_OK;
+    return sbi_parallel_for(p->threads, parts, deliver_waiting, p);
 }
 
 /* A part has whole channels. Its totals take up to half of L2, and its panels a quarter. */

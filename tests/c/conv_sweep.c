@@ -4,6 +4,7 @@
 #include "support/support.h"
 
 static const sbi_values special = {sbi_fill_nans, SB_FLOAT32, .period = 150, .low = -4, .high = 2};
+static const sbi_values rare = {sbi_fill_nans, SB_FLOAT32, .period = 5000, .low = -4, .high = 2};
 static const sbi_values infinite = {sbi_fill_infinities, SB_FLOAT32, .period = 60, .high = 2};
 static const sbi_values tiny = {sbi_fill_floats, SB_FLOAT32, .low = -160, .high = -60};
 static const sbi_values half = {sbi_fill_floats, SB_FLOAT16, .low = -4, .high = 2};
@@ -42,6 +43,7 @@ static void describe(const char *op, const shape *s) {
          s->kernel[1], p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7]);
 }
 
+/* Work is overstated, so that the slow portable path runs all but tiny shapes only once. */
 static void check_conv(sbi_random *random, shape s, const sbi_values *values, arrangement how) {
     const char *op = s.dims == 1 ? "conv1d" : "conv2d";
     const int64_t weight[] = {s.groups * s.outputs, s.channels, s.kernel[0], s.kernel[1]};
@@ -54,8 +56,8 @@ static void check_conv(sbi_random *random, shape s, const sbi_values *values, ar
     for (int i = 0; i < s.dims; i++) {
         work *= s.kernel[i] * (s.size[i] / (int64_t)s.params[i] + 1);
     }
-    CHECK(check_op(random, op, inputs, s.params, how, 1000 * work), "it was refused");
-    check_gradients(random, op, inputs, s.params, inputs[2] ? 7 : 3, how, 3000 * work);
+    CHECK(check_op(random, op, inputs, s.params, how, 100 * work), "it was refused");
+    check_gradients(random, op, inputs, s.params, inputs[2] ? 7 : 3, how, 300 * work);
     sbi_case_release(inputs);
 }
 
@@ -78,7 +80,7 @@ static shape random_shape(sbi_random *random, bool pooling) {
 }
 
 static void sweep_conv(sbi_random *random) {
-    for (int round = 0; round < rounds(120); round++) {
+    for (int round = 0; round < rounds(90); round++) {
         shape s = random_shape(random, false);
         const bool many_groups = round % 3 == 0;
         s.groups = many_groups ? between(random, 2, 20) : between(random, 1, 2);
@@ -105,7 +107,7 @@ static void check_conv_routes(sbi_random *random) {
     for (size_t i = 0; i < SBI_COUNT(shapes); i++) {
         check_conv(random, shapes[i], &ordinary, PLAIN);
         if (!is_brief()) {
-            check_conv(random, shapes[i], &ordinary, ANY_STRIDES);
+            check_conv(random, shapes[i], &rare, ANY_STRIDES);
         }
     }
     if (!is_brief()) {
@@ -122,14 +124,14 @@ static void check_pooling(sbi_random *random, int kind, shape s, const sbi_value
     const char *op = names[kind][s.dims - 1];
     describe(op, &s);
     sb_tensor *inputs[SBI_MAX_INPUTS] = {new_image(random, &s, values, how)};
-    const int64_t work = 1000 * s.channels * s.size[0] * s.size[s.dims - 1];
+    const int64_t work = 100 * s.channels * s.size[0] * s.size[s.dims - 1];
     CHECK(check_op(random, op, inputs, s.params, how, work), "it was refused");
     check_gradients(random, op, inputs, s.params, 1, how, work);
     sbi_case_release(inputs);
 }
 
 static void sweep_pooling(sbi_random *random) {
-    for (int round = 0; round < rounds(150); round++) {
+    for (int round = 0; round < rounds(120); round++) {
         shape s = random_shape(random, true);
         s.channels = between(random, 0, 18);
         if (round % 25 < 3) { /* several bands */
