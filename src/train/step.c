@@ -88,8 +88,9 @@ static sb_status run(step *work) {
 
 sb_status sb_optimizer_step(sb_context *context, sb_optimizer *optimizer) {
     SBI_REQUIRE(optimizer);
-    step work = {.optimizer = optimizer};
-    SBI_TRY(sbi_call_begin(&work.call, context));
+    sbi_call call;
+    SBI_TRY(sbi_call_begin(&call, context));
+    step work = {call, optimizer};
     work.held = sbi_alloc((uint64_t)optimizer->count * sizeof *work.held);
     work.items = sbi_alloc((uint64_t)optimizer->count * sizeof *work.items);
     const sb_status status = work.held && work.items ? run(&work) : SB_ERROR_MEMORY;

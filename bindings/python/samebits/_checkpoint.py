@@ -62,7 +62,9 @@ def _target(name: str, x: Any) -> Tensor:
 
 
 def _generators(generators: Iterable[_Generator] | None) -> list[_Generator]:
-    chosen = [random.default_generator] if generators is None else list(generators)
+    chosen: list[_Generator] = list(
+        [random.default_generator] if generators is None else generators
+    )
     for generator in chosen:
         if not (hasattr(generator, "seed") and hasattr(generator, "stream")):
             raise TypeError(f"generators has {generator!r}, which is no samebits.random.Generator")

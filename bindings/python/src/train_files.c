@@ -45,8 +45,11 @@ static const char *path_of(request *held) {
 
 static bool open_tensors(request *held, PyObject *dict) {
     held->operands = PyMem_Calloc((size_t)PyDict_Size(dict), sizeof *held->operands);
-    bool done =
-        held->operands ? check(held, sb_state_create(&held->tensors)) : PyErr_NoMemory() != NULL;
+    if (!held->operands) {
+        PyErr_NoMemory();
+        return false;
+    }
+    bool done = check(held, sb_state_create(&held->tensors));
     PyObject *key, *value;
     for (Py_ssize_t at = 0; done && PyDict_Next(dict, &at, &key, &value);) {
         sbi_py_operand *operand = &held->operands[held->opened++];
