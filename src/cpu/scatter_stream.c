@@ -110,7 +110,7 @@ bool sbi_stream_ranges(sbi_ranges *ranges, int threads, const sbi_scatter_args *
     for (int i = 0; i <= ranges->count; i++) {
         ranges->bounds[i] = i == 0 ? 0 : args->destinations;
     }
-    return ranges->count == 1 || balance(ranges->bounds, ranges->count, args);
+    return ranges->count <= 1 || balance(ranges->bounds, ranges->count, args);
 }
 
 sb_status sbi_stream_edges(const sbi_exec *exec, const sbi_scatter_plan *plan,

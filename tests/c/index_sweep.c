@@ -43,8 +43,8 @@ static bool check(const char *name, sb_tensor *a, sb_tensor *b, sb_tensor *c, do
     sb_tensor *inputs[SBI_MAX_INPUTS] = {a, b, c};
     const double params[] = {first, second};
     unsigned floats = 0;
-    for (int i = 0; i < 3; i++) {
-        floats |= (unsigned)(inputs[i] && sbi_dtype_is_float(sb_tensor_dtype(inputs[i]))) << i;
+    for (int i = 0; i < (c ? 3 : 2); i++) {
+        floats |= (unsigned)sbi_dtype_is_float(sb_tensor_dtype(inputs[i])) << i;
     }
     note("%s(%s, %s, %g, %g)", name, SBI_SHAPE(&a->view), SBI_SHAPE(&b->view), first, second);
     const bool valid = check_op(&stream, name, inputs, params, any_layout(), work);

@@ -55,9 +55,10 @@ INLINE void reduce_tile(const sbi_scatter_plan *plan, int64_t first, int64_t end
     const float sign = how == LEAST && plan->op == SBI_SCATTER_MAX ? -1 : 1;
     const bool mean = plan->op == SBI_SCATTER_MEAN;
     float *out = plan->out;
-    int64_t k = starts ? starts[first] : first;
+    const bool grouped = how != ROUTE || starts;
+    int64_t k = grouped ? starts[first] : first;
     for (int64_t group = first; group < end; group++) {
-        const int64_t stop = how != ROUTE || starts ? starts[group + 1] : group + 1, n = stop - k;
+        const int64_t stop = grouped ? starts[group + 1] : group + 1, n = stop - k;
         const int64_t own = group * width + t.left;
         vf state[MOST_VECTORS];
         EACH_VECTOR(state[v] = vf_splat(how != LEAST ? 0 : n > 0 ? __builtin_inff() : sign * 0))
