@@ -57,9 +57,9 @@ int64_t KERNEL(collect)(sbi_item *items, const float *x, int64_t first, int64_t 
 /* An item's place is the number of those that go before it: no branch depends on a key. A
  * comparison of the compilers' vectors gives -1 for true. */
 void KERNEL(rank)(sbi_item *to, const sbi_item *from, int64_t n) {
-    uint32_t keys[SBI_RANK_ITEMS];
-    for (int64_t i = 0; i < sbi_round_up(n, LANES); i++) {
-        keys[i] = i < n ? (uint32_t)(from[i] >> 32) ^ TOP_BIT : 0;
+    uint32_t keys[SBI_RANK_ITEMS] = {0};
+    for (int64_t i = 0; i < n; i++) {
+        keys[i] = (uint32_t)(from[i] >> 32) ^ TOP_BIT;
     }
     for (int64_t i = 0; i < n; i += LANES) {
         const vi own = (vi)vu_load(keys + i);
