@@ -70,6 +70,17 @@ sbi_range sbi_attention_reach(const sbi_attention_plan *plan, sbi_range queries)
 bool sbi_attention_look(const sbi_attention_plan *plan, int64_t head, int64_t query, int64_t n,
                         int64_t key, uint64_t *seen);
 
+/* A task of the backward pass. It has all the keys if it is for the queries' gradients, and all
+ * the queries, of all of a group's heads, if it is for the keys'. */
+typedef struct sbi_assignment {
+    sbi_range heads, queries, keys;
+    bool for_queries, for_keys;
+    /* [head][3][queries rounded up to tiles], as in sbi_query_terms. Tasks for queries fill it. */
+    float *terms;
+} sbi_assignment;
+
+sb_status sbi_attention_differentiate(const sbi_attention_plan *plan, const sbi_assignment *own);
+
 static inline sbi_dots sbi_space_dots(sbi_space *space, int64_t width) {
     float *chains = sbi_space_floats(space, width, SBI_SIDE);
     return (sbi_dots){chains, sbi_space_floats(space, width, SBI_SIDE), width};

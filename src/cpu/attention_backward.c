@@ -1,29 +1,11 @@
-/* The backward pass. Each tile of probabilities is computed again, with keys for lanes, and adds to
- * the gradients of its keys and, turned round, of its queries. With enough key heads a task takes a
- * whole one, and a tile is visited once. Otherwise there are two rounds, one split by queries and
- * one by keys, so that every sum still belongs to one task. */
-#include <string.h>
-
+/* A task of the backward pass. Each tile of probabilities is computed again, with keys for lanes,
+ * and adds to the gradients of its keys and, turned round, of its queries. */
 #include "base/error.h"
-#include "base/pool.h"
 #include "cpu/attention.h"
 #include "math/bits.h"
 
-/* A tile takes five products in one round, and seven in two. */
-enum {
-    ONE_ROUND_COST = 5,
-    TWO_ROUNDS_COST = 7
-};
-
-typedef struct pass {
-    const sbi_attention_plan *plan;
-    bool for_queries, for_keys; /* whose gradients it computes */
-    int64_t parts, part_size;   /* of each head's queries, or keys, if it computes only those */
-    float *terms;               /* [head][3][queries rounded up to tiles], as in sbi_query_terms */
-} pass;
-
 typedef struct task {
-    const pass *round;
+    const sbi_assignment *own;
     const sbi_attention_plan *plan;
     sbi_range queries, keys;
     bool wants_q, wants_k, wants_v, wants_bias, sums_bias;
@@ -59,13 +41,9 @@ static void lay_out(task *t, sbi_space *space) {
     }
 }
 
-static int64_t terms_length(const sbi_attention_plan *plan) {
-    return sbi_round_up(plan->queries, SBI_SIDE);
-}
-
 static sbi_query_terms terms_at(const task *t, int64_t query) {
-    const int64_t length = terms_length(t->plan);
-    const float *top = t->round->terms + t->head * 3 * length + query;
+    const int64_t length = sbi_round_up(t->plan->queries, SBI_SIDE);
+    const float *top = t->own->terms + t->head * 3 * length + query;
     return (sbi_query_terms){top, top + length, top + 2 * length};
 }
 
@@ -169,7 +147,7 @@ static void expect(const task *t, int64_t query, sbi_upcoming *reads, sbi_upcomi
     }
     sbi_attention_expect(&reads[0], &args->q, head, query);
     sbi_attention_expect(&reads[1], args->grad, head, query);
-    sbi_attention_expect(&reads[0], t->round->for_queries && key == 0 ? &args->out : NULL, head,
+    sbi_attention_expect(&reads[0], t->own->for_queries && key == 0 ? &args->out : NULL, head,
                          query);
 }
 
@@ -263,11 +241,11 @@ static sb_status run_keys(task *t) {
     bool loaded = false;
     for (int64_t query = t->queries.begin; query < t->queries.end; query += SBI_SIDE) {
         const int64_t count = sbi_min(SBI_SIDE, t->queries.end - query);
-        if (t->round->for_queries && t->key == 0) {
+        if (t->own->for_queries && t->key == 0) {
             find_terms(t, query);
         }
         sbi_sight by_query, by_key;
-        if ((t->wants_q || t->round->for_keys) && look(t, query, count, &by_query, &by_key)) {
+        if ((t->wants_q || t->own->for_keys) && look(t, query, count, &by_query, &by_key)) {
             if (!loaded) {
                 load_keys(t);
                 loaded = true;
@@ -283,7 +261,7 @@ static sb_status run_keys(task *t) {
                     t->sums_bias ? sbi_attention_head(args->grad_bias, t->head).data + t->key
                                  : NULL);
     deliver_to_keys(t, &t->grad_v, t->wants_v ? args->grad_v : NULL, 1, NULL);
-    return SB_OK;
+    return sbi_exec_check(plan->exec);
 }
 
 static sb_status run_head(task *t) {
@@ -299,26 +277,17 @@ static sb_status run_head(task *t) {
     return SB_OK;
 }
 
-static sbi_range part_of(const pass *r, int64_t part, int64_t count) {
-    return (sbi_range){part * r->part_size, sbi_min(count, (part + 1) * r->part_size)};
-}
-
-/* Under causality the last queries and the first keys are the longest tasks, so they go first. */
-static sb_status run_task(const void *argument, int64_t index) {
-    const pass *r = argument;
-    const sbi_attention_plan *plan = r->plan;
+sb_status sbi_attention_differentiate(const sbi_attention_plan *plan, const sbi_assignment *own) {
     const sbi_attention_args *args = plan->args;
-    const sbi_view *bias = r->for_keys ? args->grad_bias : NULL;
+    const sbi_view *bias = own->for_keys ? args->grad_bias : NULL;
     const bool sums_bias = bias && bias->shape[bias->ndim - 2] != plan->queries;
-    const int64_t part = index % r->parts, heads = r->for_keys ? plan->group : 1;
-    task t = {.round = r,
+    task t = {.own = own,
               .plan = plan,
-              .queries = r->for_keys ? (sbi_range){0, plan->queries}
-                                     : part_of(r, r->parts - 1 - part, plan->queries),
-              .keys = r->for_queries ? (sbi_range){0, plan->keys} : part_of(r, part, plan->keys),
-              .wants_q = r->for_queries && args->grad_q,
-              .wants_k = r->for_keys && args->grad_k,
-              .wants_v = r->for_keys && args->grad_v,
+              .queries = own->queries,
+              .keys = own->keys,
+              .wants_q = own->for_queries && args->grad_q,
+              .wants_k = own->for_keys && args->grad_k,
+              .wants_v = own->for_keys && args->grad_v,
               .wants_bias = bias && !sums_bias,
               .sums_bias = sums_bias};
     sbi_space space = {0};
@@ -326,40 +295,8 @@ static sb_status run_task(const void *argument, int64_t index) {
     SBI_TRY(sbi_space_open(&space));
     lay_out(&t, &space);
     sb_status status = SB_OK;
-    for (int64_t i = 0; i < heads && status == SB_OK; i++) {
-        t.head = index / r->parts * heads + i;
+    for (t.head = own->heads.begin; t.head < own->heads.end && status == SB_OK; t.head++) {
         status = run_head(&t);
     }
     return sbi_space_close(&space, status);
-}
-
-/* One of two rounds. Parts of several tiles share their set-up, where there are tasks to spare. */
-static sb_status run_split(pass r, int64_t heads, int64_t length) {
-    const int64_t tiles = sbi_ceil_div(length, SBI_SIDE);
-    r.part_size = sbi_max(1, sbi_min(4, heads * tiles / (8 * r.plan->threads))) * SBI_SIDE;
-    r.parts = sbi_ceil_div(length, r.part_size);
-    return sbi_parallel_for(r.plan->threads, heads * r.parts, run_task, &r);
-}
-
-static sb_status run_rounds(const sbi_attention_plan *plan, float *terms) {
-    const sbi_attention_args *args = plan->args;
-    const int64_t key_heads = plan->heads / plan->group;
-    const bool for_keys = args->grad_k || args->grad_v || args->grad_bias;
-    if (for_keys &&
-        sbi_round_up(key_heads, plan->threads) * ONE_ROUND_COST <= key_heads * TWO_ROUNDS_COST) {
-        return sbi_parallel_for(plan->threads, key_heads, run_task,
-                                &(pass){plan, true, true, .parts = 1, .terms = terms});
-    }
-    SBI_TRY(
-        run_split((pass){plan, .for_queries = true, .terms = terms}, plan->heads, plan->queries));
-    return for_keys
-               ? run_split((pass){plan, .for_keys = true, .terms = terms}, key_heads, plan->keys)
-               : SB_OK;
-}
-
-sb_status sbi_attention_backward(const sbi_attention_plan *plan) {
-    sbi_space space = {.shared = true};
-    sbi_space_floats(&space, 3 * plan->heads, terms_length(plan));
-    SBI_TRY(sbi_space_open(&space));
-    return sbi_space_close(&space, run_rounds(plan, (float *)space.memory));
 }

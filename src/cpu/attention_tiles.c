@@ -200,7 +200,7 @@ static sb_status sweep(task *t) {
         SBI_TRY(score(t, t->held, key) ? weigh(t, t->held) : SB_OK);
     }
     deliver(t);
-    return SB_OK;
+    return sbi_exec_check(plan->exec);
 }
 
 static sb_status run_task(const void *argument, int64_t index) {
