@@ -209,8 +209,7 @@ static sb_status run_group(const plan *p, int64_t first, int64_t end) {
                first,
                end,
                {p->batch, p->plane > 1 ? p->plane : p->channels, strip_of(&args->x, first),
-                strip_of(&args->grad, first), strip_of(&args->out, first), .uniform = true,
-                .ahead = SBI_LINES_AT_ONCE}};
+                strip_of(&args->grad, first), strip_of(&args->out, first), .uniform = true}};
     for (int k = 0; k < SBI_SLAB_VALUES; k++) {
         c.slab.values[k] = p->values[k] + first;
     }

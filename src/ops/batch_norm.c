@@ -143,14 +143,14 @@ sb_status sbi_batch_norm(sb_context *context, sb_tensor **out, sb_tensor **next,
     sb_tensor *updated = NULL, *targets[2] = {NULL};
     const sbi_norm_call c = {"batch_norm", x, weight, bias};
     sb_status status = batch_norm(&frame, out, next, c, running, options, &updated);
-    for (int k = 0; k < 2 && next && status == SB_OK; k++) {
+    for (int k = 0; k < 2 && next && updated && status == SB_OK; k++) {
         targets[k] = sb_tensor_retain(next[k]);
         status = next[k] ? SB_OK
                          : sbi_tensor_empty(&frame.call, &targets[k], SB_FLOAT32, 1,
                                             &updated->view.shape[1]);
     }
     status = sbi_frame_end(&frame, status);
-    if (status == SB_OK && next) {
+    if (status == SB_OK && next && updated) {
         status = store_updated(&frame.call, targets, updated);
     }
     for (int k = 0; k < 2 && next; k++) {

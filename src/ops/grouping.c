@@ -7,7 +7,7 @@ enum {
 sbi_grouping sbi_grouping_at(int middle, int last) {
     sbi_grouping grouping;
     for (int axis = 0; axis < SB_MAX_DIMS; axis++) {
-        grouping.part[axis] = (signed char)((axis >= middle) + (axis >= last));
+        grouping.part[axis] = (unsigned char)((axis >= middle) + (axis >= last));
     }
     return grouping;
 }

@@ -8,7 +8,7 @@
 
 /* Which of the three each axis joins. Within one, they keep their order. */
 typedef struct sbi_grouping {
-    signed char part[SB_MAX_DIMS];
+    unsigned char part[SB_MAX_DIMS];
 } sbi_grouping;
 
 /* Axes before `middle` join the first, those from `last` on the third, and the rest the second. */

@@ -20,7 +20,7 @@ typedef struct softmax_state {
 static sbi_grouping choose_grouping(const sbi_view *x, const bool *reduced) {
     sbi_grouping rows = {{0}};
     for (int axis = 0; axis < x->ndim; axis++) {
-        rows.part[axis] = (signed char)reduced[axis];
+        rows.part[axis] = (unsigned char)reduced[axis];
     }
     sbi_grouping columns = rows;
     int64_t inner = 1;

@@ -19,17 +19,19 @@ static rows read_rows(const sb_tensor *x, unsigned reduced, bool keepdims) {
     const int ndim = sb_tensor_ndim(x);
     const int64_t *shape = sb_tensor_shape(x);
     rows r = {1, 1, oracle_allocate(sb_tensor_count(x), sizeof(int64_t)), oracle_floats(x)};
+    bool along[SB_MAX_DIMS] = {false};
     for (int axis = 0; axis < ndim; axis++) {
-        *(reduced >> axis & 1 ? &r.n : &r.count) *= shape[axis];
-        if (keepdims || !(reduced >> axis & 1)) {
-            r.shape[r.ndim++] = reduced >> axis & 1 ? 1 : shape[axis];
+        along[axis] = reduced >> axis & 1;
+        *(along[axis] ? &r.n : &r.count) *= shape[axis];
+        if (keepdims || !along[axis]) {
+            r.shape[r.ndim++] = along[axis] ? 1 : shape[axis];
         }
     }
     for (int64_t position = 0; position < r.count * r.n; position++) {
         int64_t place = 0, rest = position, steps[2] = {r.n, 1};
         for (int axis = ndim - 1; axis >= 0; rest /= shape[axis--]) {
-            place += rest % shape[axis] * steps[reduced >> axis & 1];
-            steps[reduced >> axis & 1] *= shape[axis];
+            place += rest % shape[axis] * steps[along[axis]];
+            steps[along[axis]] *= shape[axis];
         }
         r.at[place] = position;
     }
@@ -206,17 +208,17 @@ static float row_loss(const entropy *e, int64_t i) {
 static bool cross_entropy(oracle_array *outputs, const sb_tensor *const *inputs,
                           const double *params) {
     const entropy e = read_entropy(inputs, params);
-    float *losses = new_like(outputs, inputs[1]);
+    const bool each = e.reduction == SB_REDUCTION_NONE;
+    outputs[0] = oracle_array_new(SB_FLOAT32, each ? e.rows.ndim : 0, e.rows.shape);
+    float *y = outputs[0].data, *losses = oracle_allocate(e.rows.count, sizeof(float));
     for (int64_t i = 0; i < e.rows.count; i++) {
-        losses[i] = e.targets[i] < 0 ? 0 : row_loss(&e, i);
+        (each ? y : losses)[i] = e.targets[i] < 0 ? 0 : row_loss(&e, i);
     }
-    if (e.reduction != SB_REDUCTION_NONE) {
+    if (!each) {
         const float total = oracle_sum(losses, e.rows.count);
-        free(losses);
-        outputs[0] = oracle_array_new(SB_FLOAT32, 0, e.rows.shape);
-        *(float *)outputs[0].data =
-            oracle_canonical(e.reduction == SB_REDUCTION_MEAN ? total / e.divisor : total);
+        y[0] = oracle_canonical(e.reduction == SB_REDUCTION_MEAN ? total / e.divisor : total);
     }
+    free(losses);
     if (!e.valid) {
         free(outputs[0].data);
         outputs[0].data = NULL;

@@ -84,17 +84,16 @@ ROW_BACKWARD(layer_weighted, LAYER | WEIGHTED, TWO_SUMS, BY_LINE(SHIFT))
 SLAB_KERNEL(rms_parameters, sum_down, moments, READS_G | RMS)
 SLAB_KERNEL(layer_parameters, sum_down, moments, READS_G | LAYER | TWO_SUMS)
 
-#define CHANNELS(way, sum, BY, fetches)                                                            \
-    SLAB_KERNEL(total_##way, sum, itself, (fetches)&FETCHES_X)                                     \
-    SLAB_KERNEL(squares_##way, sum, square, ((fetches)&FETCHES_X) | BY(MEAN))                      \
+#define CHANNELS(way, sum, BY)                                                                     \
+    SLAB_KERNEL(total_##way, sum, itself, 0)                                                       \
+    SLAB_KERNEL(squares_##way, sum, square, BY(MEAN))                                              \
     SLAB_KERNEL(normalize_##way, map, normalize, BY(MEAN) | BY(SCALE) | BY(WEIGHT) | BY(SHIFT))    \
-    SLAB_KERNEL(moments_##way, sum, moments,                                                       \
-                (fetches) | READS_G | TWO_SUMS | BY(MEAN) | BY(SCALE))                             \
+    SLAB_KERNEL(moments_##way, sum, moments, READS_G | TWO_SUMS | BY(MEAN) | BY(SCALE))            \
     SLAB_KERNEL(gradient_##way, map, channel_gradient,                                             \
                 READS_G | BY(MEAN) | BY(SCALE) | BY(WEIGHT) | BY(SHIFT) | BY(SLOPE))               \
     SLAB_KERNEL(scale_##way, map, scale, BY(WEIGHT))
-CHANNELS(along, sum_along, BY_LINE, 0)
-CHANNELS(down, sum_down, BY_COLUMN, FETCHES_X | FETCHES_G)
+CHANNELS(along, sum_along, BY_LINE)
+CHANNELS(down, sum_down, BY_COLUMN)
 
 const struct sbi_norm_kernels KERNEL(norm_kernels) = {
     .sum = {total_along, total_down},
