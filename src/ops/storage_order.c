@@ -6,7 +6,7 @@
 /* An input that repeats along an axis has no order to follow. */
 static void follow(sbi_view *view, const sbi_view *like) {
     const int last = view->ndim - 1;
-    int axes[SB_MAX_DIMS]; /* from the outermost */
+    int axes[SB_MAX_DIMS] = {0}; /* from the outermost */
     for (int axis = 0; axis < last; axis++) {
         const int64_t stride = sbi_abs(like->strides[axis]);
         if (stride == 0 && like->shape[axis] > 1) {

@@ -10,7 +10,7 @@ enum {
     PANEL_TILE = SBI_SIDE * PANEL /* the floats in a panel of a tile */
 };
 
-void KERNEL(attention_multiply)(float *tile, const sbi_sight *sight, sbi_matrix steps,
+void KERNEL(attention_multiply)(float *to, const sbi_sight *sight, sbi_matrix steps,
                                 const float *lanes, int64_t depth, sbi_upcoming *upcoming);
 void KERNEL(attention_accumulate)(sbi_dots *dots, const sbi_sight *sight, const float *weights,
                                   const float *rows, int64_t pitch, sbi_upcoming *upcoming);
