@@ -20,7 +20,7 @@ class Network(nn.Module):
 
 
 def make_graph() -> tuple[sb.Tensor, sb.Tensor, sb.Tensor]:
-    """Features, edges and labels. Node i is in community i % 3; one edge in eight leaves its own."""
+    """Features, edges and labels. Node i is in community i % 3; one edge in eight strays."""
     labels = sb.Tensor(range(NODES)) % CLASSES
     centres = sb.random.normal(0, 1, (CLASSES, FEATURES))
     x = centres[labels] + sb.random.normal(0, 2, (NODES, FEATURES))

@@ -179,7 +179,7 @@ def test_backward_through_changed_data_is_an_error(change):
     loss = sb.sum(x * x)
     with sb.no_grad():
         change(x)
-    with pytest.raises(ValueError, match="multiply .* changed in place"):
+    with pytest.raises(ValueError, match=r"multiply .* changed in place"):
         loss.backward()
     assert x.grad is None
 

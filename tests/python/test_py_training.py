@@ -1,5 +1,6 @@
 """The examples' training runs: they replay, resume, learn, follow PyTorch and hold no memory."""
 
+import gc
 import hashlib
 import importlib
 import os
@@ -171,6 +172,7 @@ def test_memory_is_flat_over_1000_steps(example):
         tokens, targets = module.make_batch()
         example("training").descend(model, optimizer, sb.cross_entropy(model(tokens), targets))
         if step in (99, 1099):
+            gc.collect()
             marks.append((_core.memory_used(), sys.getallocatedblocks(), resident_bytes()))
     tensors, objects, resident = np.diff(marks, axis=0)[0]
     assert tensors == 0 < marks[0][0] and objects < 500 and resident < 256 << 10
