@@ -3,7 +3,7 @@
 #ifndef SAMEBITS_CONFORMANCE_H
 #define SAMEBITS_CONFORMANCE_H
 
-#include "safetensors.h"
+#include "tensor.h"
 
 SB_API size_t sb_conformance_count(void);
 
@@ -16,9 +16,5 @@ SB_API bool sb_conformance_is_dis(size_t index);
 
 /* Generates the case's inputs, runs it on the context and gives the digest of the result. */
 SB_API sb_status sb_conformance_run(sb_context *context, size_t index, char digest[SB_DIGEST_SIZE]);
-
-/* SHA-256 of the elements of all the tensors, end to end. Names and shapes play no part. */
-SB_API sb_status sb_state_digest(sb_context *context, const sb_state *state,
-                                 char digest[SB_DIGEST_SIZE]);
 
 #endif

@@ -26,6 +26,10 @@ SB_API sb_tensor *sb_state_find(const sb_state *state, const char *name);
 SB_API const char *sb_state_metadata_key(const sb_state *state, int64_t index);
 SB_API const char *sb_state_metadata(const sb_state *state, const char *key);
 
+/* SHA-256 of the elements of all the tensors, end to end. Names and shapes play no part. */
+SB_API sb_status sb_state_digest(sb_context *context, const sb_state *state,
+                                 char digest[SB_DIGEST_SIZE]);
+
 /* Reads a whole file into a new state, in the order of its header. */
 SB_API sb_status sb_safetensors_load(sb_context *context, sb_state **out, const char *path);
 /* Names and metadata must be UTF-8. A failure leaves an existing file as it was. */

@@ -1,6 +1,6 @@
 /* One digest for all of a model's tensors. */
 #include "base/error.h"
-#include "samebits/conformance.h"
+#include "samebits/safetensors.h"
 #include "tensor/read.h"
 
 sb_status sb_state_digest(sb_context *context, const sb_state *state, char digest[SB_DIGEST_SIZE]) {

@@ -21,8 +21,8 @@
     X(softmax, "softmax")                                                                          \
     X(norm, "norms")                                                                               \
     X(attention, "attention")                                                                      \
-    X(conv, "convolution") X(index, "gather and scatter") X(random, "random numbers")              \
-        X(optim, "optimisers")
+    X(conv, "convolution")                                                                         \
+    X(index, "gather and scatter") X(random, "random numbers") X(optim, "optimisers")
 
 #define SBI_CASE_DIMS 5
 
@@ -48,7 +48,7 @@ typedef struct sbi_input {
 typedef struct sbi_case {
     const char *key;
     const char *op;                          /* a name in ops/list.c */
-    uint32_t seed;                           /* of one stream, which fills the inputs in order */
+    uint64_t seed;                           /* of one stream, which fills the inputs in order */
     const sbi_input *inputs[SBI_MAX_INPUTS]; /* NULL where an optional one is absent */
     double params[SBI_NAMED_PARAMS];
     const char *digest; /* SHA-256 of all the outputs' elements, in order */

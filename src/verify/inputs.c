@@ -73,7 +73,7 @@ static sb_status make_input(sb_context *context, sb_tensor **out, const sbi_inpu
 
 sb_status sbi_case_inputs(sb_context *context, const sbi_case *spec,
                           sb_tensor *inputs[SBI_MAX_INPUTS]) {
-    sbi_random random = sbi_random_seeded(spec->seed);
+    sbi_random random = sbi_random_seeded((uint32_t)spec->seed);
     sb_status status = SB_OK;
     for (int i = 0; i < SBI_MAX_INPUTS; i++) {
         inputs[i] = NULL;
@@ -102,6 +102,6 @@ sb_status sbi_case_gradient(sb_context *context, const sbi_case *spec, sb_tensor
     for (int axis = 0; axis < ndim; axis++) {
         input.shape[axis] = (int32_t)shape[axis];
     }
-    sbi_random random = sbi_random_seeded(~spec->seed);
+    sbi_random random = sbi_random_seeded(~(uint32_t)spec->seed);
     return make_input(context, out, &input, &random);
 }
