@@ -2,7 +2,8 @@
  * distributions are PyTorch's, or for graphs PyTorch Geometric's. Parameters are float32 and
  * require gradients. A layer takes one of the generator's streams for each random tensor.
  *
- * In the options here, all zeros but `size` are the defaults. */
+ * In the options here, all zeros but `size` are the defaults. So a number that may itself be 0
+ * is given by its address, as in `.eps = &(double){1e-12}`, and is read during the call. */
 #ifndef SAMEBITS_LAYERS_H
 #define SAMEBITS_LAYERS_H
 
@@ -31,8 +32,8 @@ SB_API sb_status sb_layer_conv2d(sb_context *context, sb_layer **out, sb_generat
 
 typedef struct sb_norm_layer_options {
     size_t size;
-    double eps;      /* 0 for 1e-5, or in RMS norm 1e-6 */
-    double momentum; /* of batch norm; 0 for 0.1 */
+    const double *eps;      /* NULL for 1e-5, or in RMS norm 1e-6 */
+    const double *momentum; /* of batch norm; NULL for 0.1 */
     bool no_weight, no_bias;
     bool no_running_stats; /* batch norm then uses the batch's statistics in evaluation too */
 } sb_norm_layer_options;
@@ -51,7 +52,7 @@ typedef struct sb_block_options {
     int64_t kv_heads;   /* a divisor of `heads`; 0 for as many */
     int64_t hidden;     /* 0 for 4 * width */
     double dropout;     /* in training, of each branch before it is added */
-    double eps;         /* 0 for the norms' own */
+    const double *eps;  /* NULL for the norms' own */
     double rotary_base; /* 0 for 10000 */
     bool causal;
     bool rotary;    /* turns the queries and keys by their positions */
@@ -73,8 +74,8 @@ SB_API sb_status sb_layer_transformer_block(sb_context *context, sb_layer **out,
 
 typedef struct sb_graph_layer_options {
     size_t size;
-    int64_t heads;         /* GAT; 0 for 1 */
-    double negative_slope; /* GAT; 0 for 0.2 */
+    int64_t heads;                /* GAT; 0 for 1 */
+    const double *negative_slope; /* GAT; NULL for 0.2 */
     bool no_bias;
     bool no_self_loops;  /* GCN and GAT */
     bool no_normalize;   /* GCN: plain sums, and no self loops */

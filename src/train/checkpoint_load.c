@@ -164,7 +164,7 @@ static sb_status read_settings(loader *load, const sb_optimizer *optimizer) {
 
 /* Whether an optimiser holds a parameter that is frozen, and was never updated, does not matter. */
 static sb_status read_history(loader *load, const sb_optimizer *optimizer, int64_t i) {
-    const sbi_slot *slot = &optimizer->slots[i];
+    const sbi_optimizer_slot *slot = &optimizer->slots[i];
     const char *own = load->run.names[i], *name;
     sbi_history *history = &load->histories[i];
     *history = (sbi_history){0};

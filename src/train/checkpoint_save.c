@@ -32,7 +32,7 @@ static sb_status add_optimizer(sbi_run *run, sb_state *file, const sb_optimizer 
     SBI_TRY(sb_state_set_metadata(file, SBI_KEY_OPTIMIZER, sbi_optimizer_name(optimizer->kind)));
     SBI_TRY(add_settings(run, file, optimizer));
     for (int64_t i = 0; i < optimizer->count; i++) {
-        const sbi_slot *slot = &optimizer->slots[i];
+        const sbi_optimizer_slot *slot = &optimizer->slots[i];
         const char *name;
         SBI_TRY(sbi_run_name(run, &name, SBI_PREFIX_COUNTS, i));
         SBI_TRY(add_numbers(run, file, name, SB_INT64, 1, (int64_t[]){2},

@@ -14,12 +14,12 @@ typedef struct sbi_layer_settings {
     const sbi_layer_kind *kind;
     int64_t inputs, outputs; /* an embedding's rows and dim; a block's width and heads */
     bool bias;
+    double eps, momentum, negative_slope; /* read these, and not the options' pointers */
     union {
         sb_embedding_options embedding;
         struct {
             int ndim;
             int64_t shape[SB_MAX_DIMS];
-            double eps, momentum;
             bool weight, running_stats;
         } norm;
         struct {
@@ -28,7 +28,7 @@ typedef struct sbi_layer_settings {
             sb_conv_options options;
         } conv;
         sb_block_options block;
-        sb_graph_layer_options graph; /* with no 0 left for a default */
+        sb_graph_layer_options graph;
     };
 } sbi_layer_settings;
 
@@ -93,7 +93,10 @@ sb_status sbi_layer_create(sb_context *context, sb_layer **out, sb_generator *ge
 sb_status sbi_layer_run(sb_context *context, sb_tensor **out, const sb_tensor *x,
                         sbi_layer_pass pass);
 
-/* For the kinds' plans. */
+/* For the kinds' constructors and plans. */
+
+/* The eps of layer and batch norm, or of RMS norm, unless one is given. */
+double sbi_layer_eps(const double *given, bool rms);
 
 /* Fails unless a size is from `least` to 2^31 - 1, so that a product of two fits. */
 sb_status sbi_layer_check_size(const sbi_layer_settings *settings, const char *name, int64_t size,

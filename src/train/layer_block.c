@@ -54,7 +54,7 @@ static sb_status check(const sbi_layer_settings *s) {
                         "%s: width / heads is %" PRId64 ", but rotary needs it to be even", name,
                         n.dim);
     }
-    SBI_TRY(sbi_draw_check_size(name, "eps", s->block.eps));
+    SBI_TRY(sbi_draw_check_size(name, "eps", s->eps));
     SBI_TRY(sbi_draw_check_size(name, "rotary_base", s->block.rotary_base));
     return sbi_draw_check_probability(name, "dropout", s->block.dropout);
 }
@@ -85,9 +85,7 @@ static sb_status plan_block(const sbi_layer_settings *s, sbi_layer_plan *plan) {
 static sb_status norm(sb_context *context, sb_tensor **out, const sb_tensor *x,
                       const sbi_layer_pass *pass, int slot) {
     const sb_block_options *block = &pass->settings->block;
-    sb_norm_options options = block->rms_norm ? (sb_norm_options)SB_RMS_NORM_DEFAULTS
-                                              : (sb_norm_options)SB_LAYER_NORM_DEFAULTS;
-    options.eps = block->eps != 0 ? block->eps : options.eps;
+    const sb_norm_options options = {sizeof options, pass->settings->eps};
     sb_tensor *const *t = pass->tensors + slot;
     return block->rms_norm ? sb_rms_norm(context, out, x, t[0], &options)
                            : sb_layer_norm(context, out, x, t[0], t[1], &options);
@@ -203,5 +201,6 @@ sb_status sb_layer_transformer_block(sb_context *context, sb_layer **out, sb_gen
     SBI_TRY(sbi_options_read(&s.block, sizeof s.block, SBI_SIZE_THROUGH(sb_block_options, no_bias),
                              options));
     s.bias = !s.block.no_bias;
+    s.eps = sbi_layer_eps(s.block.eps, s.block.rms_norm);
     return sbi_layer_create(context, out, generator, &s);
 }

@@ -54,7 +54,7 @@ static sb_status plan_gat(const sbi_layer_settings *s, sbi_layer_plan *plan) {
     const int64_t heads = s->graph.heads, width = s->outputs;
     SBI_TRY(check_sizes(s));
     SBI_TRY(sbi_layer_check_size(s, "heads", heads, 1));
-    SBI_TRY(sbi_draw_check_scalar(s->kind->name, "negative_slope", s->graph.negative_slope));
+    SBI_TRY(sbi_draw_check_scalar(s->kind->name, "negative_slope", s->negative_slope));
     const uint64_t fan = (uint64_t)(heads + width);
     sbi_plan_add(plan, true, (sbi_slot){"att_src", SBI_SLOT_XAVIER, 3, {1, heads, width}, fan});
     sbi_plan_add(plan, true, (sbi_slot){"att_dst", SBI_SLOT_XAVIER, 3, {1, heads, width}, fan});
@@ -70,7 +70,7 @@ static sb_status gat(sbi_scope *scope, sb_tensor **out, const sb_tensor *x,
                            .att_dst = t[1],
                            .bias = t[2],
                            .weight = t[3],
-                           .negative_slope = graph->negative_slope,
+                           .negative_slope = pass->settings->negative_slope,
                            .concat = !graph->average_heads,
                            .self_loops = !graph->no_self_loops};
     return sbi_gat_forward(scope->context, out, x, pass->options.edge_index, &layer);
@@ -86,7 +86,7 @@ static sb_status create(sb_context *context, sb_layer **out, sb_generator *gener
     SBI_TRY(sbi_options_read(&o, sizeof o, SBI_SIZE_THROUGH(sb_graph_layer_options, average_heads),
                              options));
     o.heads = o.heads != 0 ? o.heads : 1;
-    o.negative_slope = o.negative_slope != 0 ? o.negative_slope : 0.2;
+    s.negative_slope = o.negative_slope ? *o.negative_slope : 0.2;
     s.graph = o;
     s.bias = !o.no_bias;
     return sbi_layer_create(context, out, generator, &s);

@@ -28,7 +28,7 @@ static sb_status plan_rms_norm(const sbi_layer_settings *s, sbi_layer_plan *plan
     for (int i = 0; i < s->norm.ndim; i++) {
         SBI_TRY(sbi_layer_check_size(s, "width", s->norm.shape[i], 1));
     }
-    SBI_TRY(sbi_draw_check_size(s->kind->name, "eps", s->norm.eps));
+    SBI_TRY(sbi_draw_check_size(s->kind->name, "eps", s->eps));
     add_slot(plan, s, s->norm.weight, "weight", SBI_SLOT_ONES);
     return SB_OK;
 }
@@ -41,7 +41,7 @@ static sb_status plan_layer_norm(const sbi_layer_settings *s, sbi_layer_plan *pl
 
 static sb_status plan_batch_norm(const sbi_layer_settings *s, sbi_layer_plan *plan) {
     SBI_TRY(plan_layer_norm(s, plan));
-    SBI_TRY(sbi_draw_check_probability(s->kind->name, "momentum", s->norm.momentum));
+    SBI_TRY(sbi_draw_check_probability(s->kind->name, "momentum", s->momentum));
     add_slot(plan, s, s->norm.running_stats, "running_mean", SBI_SLOT_ZEROS);
     add_slot(plan, s, s->norm.running_stats, "running_var", SBI_SLOT_ONES);
     sbi_plan_add(plan, s->norm.running_stats,
@@ -65,7 +65,7 @@ static sb_status row_norm(sbi_scope *scope, sb_tensor **out, const sb_tensor *x,
                           const sbi_layer_pass *pass) {
     const sbi_layer_settings *s = pass->settings;
     SBI_TRY(check_width(s, &x->view, x->view.ndim - s->norm.ndim));
-    const sb_norm_options options = {sizeof options, s->norm.eps, s->norm.ndim};
+    const sb_norm_options options = {sizeof options, s->eps, s->norm.ndim};
     sb_tensor *const *t = pass->tensors;
     return s->kind == &sbi_rms_norm_layer
                ? sb_rms_norm(scope->context, out, x, t[WEIGHT], &options)
@@ -76,12 +76,14 @@ static sb_status batch_norm(sbi_scope *scope, sb_tensor **out, const sb_tensor *
                             const sbi_layer_pass *pass) {
     const sbi_layer_settings *s = pass->settings;
     SBI_TRY(check_width(s, &x->view, 1));
-    sb_tensor *const *t = pass->tensors, *batches = t[BATCHES];
-    const sb_batch_norm_options options = {sizeof options, s->norm.eps, s->norm.momentum,
-                                           pass->options.training || !t[RUNNING_MEAN]};
+    /* A layer that has stopped tracking keeps its statistics, for evaluation only. */
+    const bool skips = pass->options.training && !s->norm.running_stats;
+    sb_tensor *const *t = pass->tensors, *batches = skips ? NULL : t[BATCHES];
+    sb_tensor *mean = skips ? NULL : t[RUNNING_MEAN], *variance = skips ? NULL : t[RUNNING_VAR];
+    const sb_batch_norm_options options = {sizeof options, s->eps, s->momentum,
+                                           pass->options.training || !mean};
     SBI_LET(scope, one, sb_tensor_create, SB_INT64, 0, NULL, &(const int64_t){1});
-    SBI_LET(scope, y, sb_batch_norm, x, t[RUNNING_MEAN], t[RUNNING_VAR], t[WEIGHT], t[BIAS],
-            &options);
+    SBI_LET(scope, y, sb_batch_norm, x, mean, variance, t[WEIGHT], t[BIAS], &options);
     if (pass->options.training && batches) {
         SBI_TRY(sb_add(scope->context, &batches, batches, one));
     }
@@ -93,37 +95,38 @@ const sbi_layer_kind sbi_layer_norm_layer = {"LayerNorm", plan_layer_norm, row_n
 const sbi_layer_kind sbi_rms_norm_layer = {"RMSNorm", plan_rms_norm, row_norm};
 const sbi_layer_kind sbi_batch_norm_layer = {"BatchNorm", plan_batch_norm, batch_norm};
 
+double sbi_layer_eps(const double *given, bool rms) {
+    static const sb_norm_options of_layer = SB_LAYER_NORM_DEFAULTS, of_rms = SB_RMS_NORM_DEFAULTS;
+    return given ? *given : rms ? of_rms.eps : of_layer.eps;
+}
+
 static sb_status create(sb_context *context, sb_layer **out, const sbi_layer_kind *kind,
-                        int64_t width, double eps, const sb_norm_layer_options *options) {
+                        int64_t width, const sb_norm_layer_options *options) {
     sb_norm_layer_options o = {0};
     SBI_TRY(sbi_options_read(&o, sizeof o,
                              SBI_SIZE_THROUGH(sb_norm_layer_options, no_running_stats), options));
     const sb_batch_norm_options usual = SB_BATCH_NORM_DEFAULTS;
-    const sbi_layer_settings s = {
-        kind, .bias = !o.no_bias,
-        .norm = {.ndim = 1,
-                 .shape = {width},
-                 .eps = o.eps != 0 ? o.eps : eps,
-                 .momentum = o.momentum != 0 ? o.momentum : usual.momentum,
-                 .weight = !o.no_weight,
-                 .running_stats = !o.no_running_stats}};
+    const sbi_layer_settings s = {kind, .bias = !o.no_bias,
+                                  .eps = sbi_layer_eps(o.eps, kind == &sbi_rms_norm_layer),
+                                  .momentum = o.momentum ? *o.momentum : usual.momentum,
+                                  .norm = {.ndim = 1,
+                                           .shape = {width},
+                                           .weight = !o.no_weight,
+                                           .running_stats = !o.no_running_stats}};
     return sbi_layer_create(context, out, NULL, &s);
 }
 
 sb_status sb_layer_layer_norm(sb_context *context, sb_layer **out, int64_t width,
                               const sb_norm_layer_options *options) {
-    const sb_norm_options usual = SB_LAYER_NORM_DEFAULTS;
-    return create(context, out, &sbi_layer_norm_layer, width, usual.eps, options);
+    return create(context, out, &sbi_layer_norm_layer, width, options);
 }
 
 sb_status sb_layer_rms_norm(sb_context *context, sb_layer **out, int64_t width,
                             const sb_norm_layer_options *options) {
-    const sb_norm_options usual = SB_RMS_NORM_DEFAULTS;
-    return create(context, out, &sbi_rms_norm_layer, width, usual.eps, options);
+    return create(context, out, &sbi_rms_norm_layer, width, options);
 }
 
 sb_status sb_layer_batch_norm(sb_context *context, sb_layer **out, int64_t width,
                               const sb_norm_layer_options *options) {
-    const sb_batch_norm_options usual = SB_BATCH_NORM_DEFAULTS;
-    return create(context, out, &sbi_batch_norm_layer, width, usual.eps, options);
+    return create(context, out, &sbi_batch_norm_layer, width, options);
 }

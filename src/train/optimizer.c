@@ -124,8 +124,8 @@ static sb_status append_group(sb_optimizer *optimizer, const sb_optimizer_option
                               const sbi_placed *added, int64_t count) {
     void *slots = optimizer->slots, *groups = optimizer->groups;
     const bool has_room =
-        extend(&slots, (size_t)optimizer->count * sizeof(sbi_slot),
-               (size_t)count * sizeof(sbi_slot)) &&
+        extend(&slots, (size_t)optimizer->count * sizeof(sbi_optimizer_slot),
+               (size_t)count * sizeof(sbi_optimizer_slot)) &&
         extend(&groups, (size_t)optimizer->group_count * sizeof *settings, sizeof *settings);
     optimizer->slots = slots;
     optimizer->groups = groups;
@@ -134,7 +134,7 @@ static sb_status append_group(sb_optimizer *optimizer, const sb_optimizer_option
     }
     for (int64_t i = 0; i < count; i++) {
         optimizer->slots[optimizer->count++] =
-            (sbi_slot){sb_tensor_retain(added[i].tensor), optimizer->group_count};
+            (sbi_optimizer_slot){sb_tensor_retain(added[i].tensor), optimizer->group_count};
     }
     optimizer->groups[optimizer->group_count++] = *settings;
     return SB_OK;

@@ -11,18 +11,18 @@ typedef struct sbi_history {
     sb_tensor *moments[2];
 } sbi_history;
 
-typedef struct sbi_slot {
+typedef struct sbi_optimizer_slot {
     sb_tensor *param;
     int group;
     sbi_history history;
-} sbi_slot;
+} sbi_optimizer_slot;
 
 struct sb_optimizer {
     sb_optimizer_kind kind;
     int group_count;
     sb_optimizer_options *groups;
     int64_t count;
-    sbi_slot *slots; /* in the order that they were added */
+    sbi_optimizer_slot *slots; /* in the order that they were added */
 };
 
 /* An optimiser with no groups yet. */

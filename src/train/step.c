@@ -6,7 +6,7 @@
 
 /* What the step holds for a parameter that has a gradient. */
 typedef struct pending {
-    sbi_slot *slot;
+    sbi_optimizer_slot *slot;
     sb_tensor *grad;
     sb_tensor *stand_in;   /* for a parameter that is not float32 in C order */
     sb_tensor *moments[2]; /* those that this step makes */
@@ -60,6 +60,9 @@ static sb_status commit(const sbi_call *call, pending *held) {
     history->steps++;
     for (int i = 0; i < 2 && held->moments[i]; i++) {
         history->moments[i] = sb_tensor_retain(held->moments[i]);
+    }
+    for (int i = 0; i < 2 && history->moments[i]; i++) {
+        sbi_tensor_touch(history->moments[i]);
     }
     const sb_tensor *param = held->slot->param;
     sbi_tensor_touch(param);

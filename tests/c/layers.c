@@ -170,6 +170,41 @@ static void norms_have_the_usual_defaults(void) {
     sb_tensor_release(x);
 }
 
+static void zero_is_a_setting(void) {
+    note("an eps, a momentum and a slope of 0");
+    const double zero = 0;
+    sb_layer *norm, *gat;
+    sb_tensor *x, *edges, *y = NULL, *z = NULL;
+    float got[2];
+    OK(sb_tensor_create(NULL, &x, SB_FLOAT32, SHAPE(2, 1), (const float[]){-3, -1}));
+    OK(sb_tensor_create(NULL, &edges, SB_INT64, SHAPE(2, 2), (const int64_t[]){0, 1, 1, 0}));
+    const sb_forward_options pass = {sizeof pass, .training = true, .edge_index = edges};
+    OK(sb_layer_batch_norm(NULL, &norm, 1,
+                           OPTIONS(sb_norm_layer_options, .eps = &zero, .momentum = &zero)));
+    OK(sb_layer_forward(NULL, &y, norm, x, &pass));
+    OK(sb_tensor_read(NULL, y, got, sizeof got));
+    CHECK(got[0] == -1 && got[1] == 1, "eps is not 0");
+    OK(sb_tensor_read(NULL, sb_layer_tensor(norm, "running_mean"), got, sizeof *got));
+    CHECK(got[0] == 0, "momentum is not 0");
+
+    /* Every score is negative, so the neighbours weigh the same. */
+    OK(sb_layer_gat_conv(NULL, &gat, &(sb_generator){0}, 1, 1,
+                         OPTIONS(sb_graph_layer_options, .negative_slope = &zero)));
+    OK(sb_init_constant(NULL, sb_layer_tensor(gat, "lin.weight"), 1));
+    OK(sb_init_constant(NULL, sb_layer_tensor(gat, "att_src"), 1));
+    OK(sb_init_constant(NULL, sb_layer_tensor(gat, "att_dst"), 1));
+    OK(sb_layer_forward(NULL, &z, gat, x, &pass));
+    OK(sb_tensor_read(NULL, z, got, sizeof got));
+    CHECK(got[0] == -2 && got[1] == -2, "negative_slope is not 0");
+
+    sb_tensor *all[] = {x, edges, y, z};
+    for (size_t i = 0; i < SBI_COUNT(all); i++) {
+        sb_tensor_release(all[i]);
+    }
+    sb_layer_destroy(norm);
+    sb_layer_destroy(gat);
+}
+
 static void names_and_ties(void) {
     note("names and ties");
     sb_generator g = {1, 0};
@@ -211,8 +246,8 @@ static void bad_arguments(void) {
     FAILS(sb_layer_conv2d(NULL, &layer, &g, 2, 2, NULL, true, NULL), bad, "kernel must not be");
     FAILS(sb_layer_transformer_block(NULL, &layer, &g, 10, 4, NULL), bad, "width is 10, heads 4");
     FAILS(sb_layer_transformer_block(NULL, &layer, &g, 8, 0, NULL), bad, "heads is 0");
-    FAILS(sb_layer_rms_norm(NULL, &layer, 4, OPTIONS(sb_norm_layer_options, .eps = -1)), bad,
-          "eps is -1");
+    FAILS(sb_layer_rms_norm(NULL, &layer, 4, OPTIONS(sb_norm_layer_options, .eps = &(double){-1})),
+          bad, "eps is -1");
     CHECK(!layer && g.stream == 0, "a failure must change nothing");
 
     sb_tensor *x, *y = NULL;
@@ -231,6 +266,7 @@ int main(void) {
     initial_values();
     block_is_its_operations();
     norms_have_the_usual_defaults();
+    zero_is_a_setting();
     names_and_ties();
     bad_arguments();
     return 0;

@@ -187,3 +187,22 @@ def test_bad_arguments(path):
         sb.save_checkpoint(path, {}, generators=[np.random.default_rng()])
     with pytest.raises(FileNotFoundError):
         sb.load_checkpoint(path, {})
+
+
+def test_the_generators_of_modules_are_saved(path):
+    def build():
+        shared, idle = sb.random.Generator(7), sb.random.Generator(8)
+        return sb.nn.Sequential(
+            sb.nn.TransformerBlock(4, 1, dropout=0.5, generator=shared),
+            sb.nn.TransformerBlock(4, 1, generator=idle),
+            sb.nn.Dropout(generator=shared),
+            sb.nn.Dropout(),
+        )
+
+    model, resumed, x = build(), build(), np.eye(4)
+    model(x)
+    sb.save_checkpoint(path, model)
+    assert sb.load_file(path)["samebits.generators"].shape == (2, 2)
+    expected = sb.digest(model(x))
+    sb.load_checkpoint(path, resumed)
+    assert sb.digest(resumed(x)) == expected

@@ -114,7 +114,7 @@ def test_aggregate_has_the_bits_of_its_parts(reduce):
     x, weights = normal(0, NODES, 4, 24), normal(1, EDGES, 4)
 
     def parts(x, weights=None):
-        rows = sb.take(x, source)
+        rows = sb.take(x, source, 0)
         if weights is not None:
             rows = rows * weights.reshape(EDGES, 4, 1)
         return sb.scatter(rows, destination, NODES, reduce)
@@ -131,7 +131,7 @@ def test_each_kind_of_array_comes_back():
     x, index = normal(0, 4, 3), np.array([3, 0, 3, 1])
     for convert in (np.asarray, torch.from_numpy, sb.Tensor):
         a, i = convert(x), convert(index)
-        for result in (sb.take(a, i), sb.embedding(i, a), sb.segment_softmax(a, i, 4)):
+        for result in (sb.take(a, i, 0), sb.embedding(i, a), sb.segment_softmax(a, i, 4)):
             assert type(result) is type(a)
         np.testing.assert_array_equal(np.asarray(sb.scatter(a, i, 4))[3], x[0] + x[2])
 
@@ -139,7 +139,7 @@ def test_each_kind_of_array_comes_back():
 def test_out_may_be_the_input():
     x, index = normal(0, 4, 3), [3, 0, 3, 1]
     for function in (sb.take, sb.scatter, sb.segment_softmax):
-        arguments = (index,) if function is sb.take else (index, 4)
+        arguments = (index, 0) if function is sb.take else (index, 4)
         y = x.copy()
         function(y, *arguments, out=y)
         np.testing.assert_array_equal(y, function(x, *arguments))
@@ -147,7 +147,7 @@ def test_out_may_be_the_input():
 
 def test_the_gradient_follows_the_indices_as_they_were():
     x, index = sb.Tensor(normal(0, 3), requires_grad=True), np.array([2, 2])
-    y = sb.take(x, index)
+    y = sb.take(x, index, 0)
     index[:] = 1000
     y.backward(np.ones(2, np.float32))
     assert x.grad.numpy().tolist() == [0, 0, 2]
@@ -156,7 +156,7 @@ def test_the_gradient_follows_the_indices_as_they_were():
 @pytest.mark.parametrize(
     ("function", "arguments", "error", "words"),
     [
-        (sb.take, ([0, -4],), ValueError, "index holds -4, .* at least -3 and less than 3"),
+        (sb.take, ([0, -4], 0), ValueError, "index holds -4, .* at least -3 and less than 3"),
         (sb.take, ([True],), TypeError, "index is bool"),
         (sb.take, ([0], 0.5), TypeError, "integer"),
         (sb.gather, (0, [[-1]]), ValueError, "index holds -1"),
@@ -170,3 +170,13 @@ def test_the_gradient_follows_the_indices_as_they_were():
 def test_errors(function, arguments, error, words):
     with pytest.raises(error, match=words):
         function(normal(0, 3, 2), *arguments)
+
+
+def test_take_flattens_without_an_axis():
+    x, index = normal(0, 3, 4).T, [[1, -2], [7, 7]]
+    np.testing.assert_array_equal(sb.take(x, index), np.take(x, index), strict=True)
+    np.testing.assert_array_equal(sb.take(x[:1, :1].tolist(), 0), x[0, 0])
+    assert sb.take(torch.from_numpy(x), 5) == x.flat[5]
+    leaf = sb.Tensor(x, True)
+    leaf.take([7, 7]).sum().backward()
+    assert leaf.grad[2, 1] == leaf.grad.sum() == 2

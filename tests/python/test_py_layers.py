@@ -320,3 +320,24 @@ def changed(module, **attributes):
 def test_errors(action, error, words):
     with pytest.raises(error, match=words):
         action()
+
+
+def test_batch_norm_stops_tracking():
+    ours, theirs, x = nn.BatchNorm1d(3), torch.nn.BatchNorm1d(3), normal(5, 3)
+    for training, tracks in ((True, True), (True, False), (False, False)):
+        for layer in (ours, theirs):
+            layer.train(training).track_running_stats = tracks
+        np.testing.assert_allclose(ours(x).numpy(), theirs(torch.tensor(x)).detach(), atol=1e-5)
+    assert ours.num_batches_tracked == 1
+
+
+def test_a_block_takes_an_eps_of_0():
+    block = nn.TransformerBlock(4, 1, eps=0, bias=False, generator=Generator())
+    assert np.isnan(block(np.ones((1, 4))).numpy()).all()
+
+
+def test_arguments_that_would_be_ignored_are_refused():
+    with pytest.raises(ValueError, match="not rotary"):
+        nn.TransformerBlock(4, 1)(normal(2, 4), positions=[3, 4])
+    with pytest.raises(ValueError, match="only with normalize"):
+        nn.GCNConv(2, 2, add_self_loops=True, normalize=False)

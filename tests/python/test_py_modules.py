@@ -154,3 +154,25 @@ def test_sequences_and_repr():
         ")",
     ]
     assert "(q_proj): Linear(in_features=4" in repr(Model())
+
+
+def test_a_buffer_that_cannot_be_written_changes_nothing():
+    layer = nn.Linear(1, 1, bias=False)
+    layer.register_buffer("mask", sb.Tensor([1.0]).expand(2))
+    before = layer.weight.item()
+    with pytest.raises(ValueError, match=r"mask: .*overlap"):
+        layer.load_state_dict({"weight": [[5.0]], "mask": [0.0, 1.0]})
+    assert layer.weight.item() == before
+
+
+def test_pytorch_spellings():
+    parts = nn.ModuleDict({"in": nn.Linear(2, 2), "act": nn.ReLU(inplace=True)})
+    parts["skip"] = nn.Identity(2, eps=1)
+    assert list(parts) == ["in", "act", "skip"] and len(parts) == 3 and "act" in parts
+    assert list(parts.state_dict()) == ["in.weight", "in.bias"] and parts.act is parts["act"]
+    with pytest.raises(ValueError, match="name is 'train'"):
+        parts["train"] = nn.Tanh()
+    parts["in"]([1.0, 1.0]).sum().backward()
+    assert nn.utils.clip_grad_norm_(parts.parameters(), 1) > 1
+    parts.zero_grad(set_to_none=False)
+    assert parts["in"].bias.grad.tolist() == [0, 0]

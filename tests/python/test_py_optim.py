@@ -213,3 +213,22 @@ def test_clipping_corner_cases():
     assert p.grad.tolist() == [np.inf, 1]
     assert sb.optim.clip_grad_norm_(p, 1).item() == np.inf
     np.testing.assert_array_equal(p.grad, [np.nan, 0])
+
+
+def test_settings_with_the_other_weight_decay_are_refused():
+    for kind, theirs in ((sb.optim.Adam, True), (sb.optim.AdamW, False)):
+        optimizer = kind([sb.Tensor(1.0, True)], weight_decay=0.1)
+        state = optimizer.state_dict()
+        state["param_groups"][0]["decoupled_weight_decay"] = theirs
+        with pytest.raises(ValueError, match=f"decoupled_weight_decay is {theirs}"):
+            optimizer.load_state_dict(state)
+
+
+def test_a_step_changes_the_moments_in_place():
+    p = sb.Tensor(1.0, True)
+    optimizer, p.grad = sb.optim.Adam([p]), 1.0
+    optimizer.step()
+    y = sb.Tensor(1.0, True) * optimizer.state[p]["exp_avg"]
+    optimizer.step()
+    with pytest.raises(ValueError, match="in place"):
+        y.backward()

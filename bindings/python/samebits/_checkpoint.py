@@ -1,6 +1,7 @@
 """Checkpoints, and plain safetensors files."""
 
 import contextlib
+import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, overload
@@ -9,6 +10,7 @@ from . import random
 from ._arrays import call, operand
 from ._tensor import Tensor
 from ._train import train
+from .nn import Module
 from .optim import Optimizer
 
 __all__ = ["load_checkpoint", "load_file", "save_checkpoint", "save_file"]
@@ -61,10 +63,12 @@ def _target(name: str, x: Any) -> Tensor:
     return stand_in
 
 
-def _generators(generators: Iterable[_Generator] | None) -> list[_Generator]:
-    chosen: list[_Generator] = list(
-        [random.default_generator] if generators is None else generators
-    )
+def _generators(generators: Iterable[_Generator] | None, model: _Model) -> list[_Generator]:
+    if generators is None:
+        modules = model.modules() if isinstance(model, Module) else ()
+        held = (generator for module in modules for generator in module._own_generators())
+        generators = dict.fromkeys((random.default_generator, *held))
+    chosen = list(generators)
     for generator in chosen:
         if not (hasattr(generator, "seed") and hasattr(generator, "stream")):
             raise TypeError(f"generators has {generator!r}, which is no samebits.random.Generator")
@@ -110,13 +114,17 @@ def save_checkpoint(
 ) -> None:
     """Write all that a run needs to go on with the same bits, all at once or not at all.
 
-    `generators` defaults to `[samebits.random.default_generator]`.
+    `generators` defaults to `samebits.random.default_generator` and those that the modules hold.
     """
+    if not -(2**63) <= operator.index(step) < 2**63:
+        raise ValueError(f"step is {step}, but must fit in 64 bits")
     path, tensors = os.fspath(path), _operands(_tensors("model", model))
     with _handle(optimizer) as handle:
         if optimizer is not None:
             optimizer._push_settings()
-        states = [(generator.seed, generator.stream) for generator in _generators(generators)]
+        states = [
+            (generator.seed, generator.stream) for generator in _generators(generators, model)
+        ]
         train.save_checkpoint(path, tensors, dict(metadata or {}), handle, states, step)
 
 
@@ -129,15 +137,19 @@ def load_checkpoint(
 ) -> Checkpoint:
     """Restore the model, optimiser and generators in place; return the step and the metadata.
 
-    Without `generators`, a file's only generator goes to `samebits.random.default_generator`; give
-    `()` to leave that alone. A plain safetensors file is a model at step 0.
-    An error changes nothing.
+    `generators` defaults as in `save_checkpoint`; give `()` to leave them alone. A plain
+    safetensors file is a model at step 0. An error changes nothing.
     """
-    path, tensors, chosen = os.fspath(path), _tensors("model", model), _generators(generators)
+    path, tensors, chosen = (
+        os.fspath(path),
+        _tensors("model", model),
+        _generators(generators, model),
+    )
     targets = {name: _target(name, x) for name, x in tensors.items()}
     with _handle(optimizer) as handle:
-        count = -1 if generators is None else len(chosen)
-        step, metadata, states = train.load_checkpoint(path, targets, handle, count)
+        step, metadata, states = train.load_checkpoint(
+            path, targets, handle, len(chosen), generators is None
+        )
         if optimizer is not None:
             optimizer._pull_settings()
     for generator, state in zip(chosen, states, strict=False):

@@ -4,12 +4,18 @@ from operator import index as whole
 from typing import Any
 
 from ._arrays import Array, Out, call
+from ._shapes import reshape
 
 __all__ = ["embedding", "gather", "take"]
 
 
-def take(x: Array, index: Array, axis: int = 0, *, out: Out | None = None) -> Any:
-    """NumPy's `take` along an axis. `index` has any shape; negative indices count from the end."""
+def take(x: Array, index: Array, axis: int | None = None, *, out: Out | None = None) -> Any:
+    """NumPy's `take`, along an axis or else from the flattened array.
+
+    `index` has any shape, and negative indices count from the end.
+    """
+    if axis is None:
+        x, axis = reshape(x, -1), 0
     return call("take", (x, index), (whole(axis),), (out,))
 
 

@@ -67,9 +67,15 @@ class Train(Protocol):
         /,
     ) -> None: ...
     def load_checkpoint(
-        self, path: object, model: dict[str, Tensor], handle: object, generators: int, /
+        self,
+        path: object,
+        model: dict[str, Tensor],
+        handle: object,
+        generators: int,
+        by_default: bool,
+        /,
     ) -> tuple[int, dict[str, str], list[tuple[int, int]]]:
-        """Takes the number of generators, or -1 for the default one if the file has that."""
+        """Takes the number of generators. Those chosen `by_default` may be left as they are."""
 
 
 train: Train = _core.train

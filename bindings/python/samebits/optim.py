@@ -6,8 +6,6 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, TypeAlias
 
-import numpy as np
-
 from ._tensor import Tensor
 from ._train import Settings, train
 
@@ -36,7 +34,12 @@ def _number(name: str, value: Any) -> float:
     return float(value)
 
 
-def _settings(group: Mapping[str, Any]) -> Settings:
+def _settings(group: Mapping[str, Any], decoupled: bool) -> Settings:
+    if group.get("decoupled_weight_decay", decoupled) != decoupled and group["weight_decay"]:
+        raise ValueError(
+            f"decoupled_weight_decay is {not decoupled}, so the settings are "
+            f"{'Adam' if decoupled else 'AdamW'}'s"
+        )
     if group.get("amsgrad"):
         raise ValueError("amsgrad is not supported")
     betas = group.get("betas", (0, 0))
@@ -60,6 +63,7 @@ class Optimizer:
 
     _kind: ClassVar[int]
     _moments: ClassVar[tuple[str, ...]]
+    _decoupled: ClassVar[bool] = False
 
     def __init__(self, params: _Params, defaults: dict[str, Any]) -> None:
         if isinstance(params, Tensor):
@@ -85,7 +89,8 @@ class Optimizer:
             named = _named(group["params"], sum(map(len, self._params)))
             given = list(named.values())
             group["params"] = [
-                given[i] for i in train.add_group(self._handle, named, _settings(group))
+                given[i]
+                for i in train.add_group(self._handle, named, _settings(group, self._decoupled))
             ]
             self._params.append(list(group["params"]))
             self.param_groups.append(group)
@@ -105,7 +110,7 @@ class Optimizer:
                 return
             for param in itertools.chain(*self._params):
                 if param.grad is not None:
-                    param.grad = np.broadcast_to(np.float32(0), param.shape)
+                    param.grad.zero_()
 
     @property
     def state(self) -> dict[Tensor, dict[str, Any]]:
@@ -149,7 +154,9 @@ class Optimizer:
                 for group in saved
                 for i in group["params"]
             ]
-            train.restore(self._handle, histories, list(map(_settings, groups)))
+            train.restore(
+                self._handle, histories, [_settings(group, self._decoupled) for group in groups]
+            )
             for group, loaded in zip(self.param_groups, groups, strict=False):
                 group.update(loaded)
 
@@ -169,7 +176,7 @@ class Optimizer:
         ):
             raise ValueError("the parameters in param_groups were changed: use add_param_group")
         for i, group in enumerate(self.param_groups):
-            train.set_settings(self._handle, i, _settings(group))
+            train.set_settings(self._handle, i, _settings(group, self._decoupled))
 
     def _pull_settings(self) -> None:
         for group, values in zip(self.param_groups, train.get_settings(self._handle), strict=False):
@@ -233,6 +240,7 @@ class AdamW(Adam):
     """Weight decay shrinks the parameter directly."""
 
     _kind = 2
+    _decoupled = True
 
     def __init__(
         self,
@@ -256,9 +264,11 @@ def clip_grad_norm_(
     """Scale the gradients so that their joint norm is at most `max_norm`; return the old norm."""
     if norm_type != 2:
         raise ValueError(f"norm_type is {norm_type!r}, but only 2 is supported")
-    return train.clip_grad_norm(_named(parameters), max_norm, error_if_nonfinite)
+    return train.clip_grad_norm(
+        _named(parameters), _number("max_norm", max_norm), error_if_nonfinite
+    )
 
 
 def clip_grad_value_(parameters: Tensor | Iterable[Tensor], clip_value: float) -> None:
     """Clamp each element of the gradients to [-clip_value, clip_value]."""
-    train.clip_grad_value(_named(parameters), clip_value)
+    train.clip_grad_value(_named(parameters), _number("clip_value", clip_value))

@@ -3,6 +3,7 @@
 The functions draw from `default_generator` unless they are given another. Its seed starts as 0.
 """
 
+import math
 import operator
 import threading
 from collections.abc import Callable
@@ -82,16 +83,16 @@ class Generator:
         with self._lock:
             return type(self), (self._seed, self._stream)
 
-    def uniform(self, low: float = 0.0, high: float = 1.0, size: Shape = ()) -> Tensor:
+    def uniform(self, low: float = 0.0, high: float = 1.0, size: Shape | None = None) -> Tensor:
         """float32 in [low, high)."""
         return self._new("uniform", (low, high), size, np.float32)
 
-    def normal(self, loc: float = 0.0, scale: float = 1.0, size: Shape = ()) -> Tensor:
+    def normal(self, loc: float = 0.0, scale: float = 1.0, size: Shape | None = None) -> Tensor:
         """float32 with this mean and standard deviation."""
         return self._new("normal", (loc, scale), size, np.float32)
 
     def integers(
-        self, low: SupportsIndex, high: SupportsIndex | None = None, size: Shape = ()
+        self, low: SupportsIndex, high: SupportsIndex | None = None, size: Shape | None = None
     ) -> Tensor:
         """int64 from low to high - 1, or with one bound from 0 to low - 1."""
         start, stop = (0, low) if high is None else (low, high)
@@ -109,8 +110,8 @@ class Generator:
         """For logits (..., classes), an int64 class (...) with probabilities softmax(logits)."""
         return self._draw("categorical", (logits,), (), detach=True)
 
-    def _new(self, op: str, params: tuple[float, ...], size: Shape, dtype: type) -> Tensor:
-        shape = _shapes.integers(size)
+    def _new(self, op: str, params: tuple[float, ...], size: Shape | None, dtype: type) -> Tensor:
+        shape = () if size is None else _shapes.integers(size)
         out = _blank(shape, dtype)
         self._draw(op, (), (*params, len(shape), *shape), out)
         return out
@@ -139,6 +140,8 @@ class Generator:
 def _blank(shape: tuple[int, ...], dtype: type) -> Tensor:
     if any(size < 0 for size in shape):
         raise ValueError(f"size is {shape}, but must not be negative")
+    if len(shape) > 16 or math.prod(filter(None, shape)) > 2**56:
+        raise ValueError(f"size is {shape}, but the limits are 16 axes and 2^56 elements")
     return Tensor(np.broadcast_to(np.zeros((), dtype), shape))
 
 
@@ -162,14 +165,22 @@ manual_seed = seed
 
 
 def uniform(
-    low: float = 0.0, high: float = 1.0, size: Shape = (), *, generator: Generator | None = None
+    low: float = 0.0,
+    high: float = 1.0,
+    size: Shape | None = None,
+    *,
+    generator: Generator | None = None,
 ) -> Tensor:
     """float32 in [low, high)."""
     return _chosen(generator).uniform(low, high, size)
 
 
 def normal(
-    loc: float = 0.0, scale: float = 1.0, size: Shape = (), *, generator: Generator | None = None
+    loc: float = 0.0,
+    scale: float = 1.0,
+    size: Shape | None = None,
+    *,
+    generator: Generator | None = None,
 ) -> Tensor:
     """float32 with this mean and standard deviation."""
     return _chosen(generator).normal(loc, scale, size)
@@ -188,7 +199,7 @@ def randn(*size: Any, generator: Generator | None = None) -> Tensor:
 def integers(
     low: SupportsIndex,
     high: SupportsIndex | None = None,
-    size: Shape = (),
+    size: Shape | None = None,
     *,
     generator: Generator | None = None,
 ) -> Tensor:

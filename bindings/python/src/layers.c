@@ -11,6 +11,11 @@
 static int to_int64(PyObject *object, void *to) {
     const long long value = PyLong_AsLongLong(object);
     *(int64_t *)to = value;
+    if (value == -1 && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_OverflowError)) {
+        PyErr_Clear();
+        PyErr_SetString(PyExc_ValueError,
+                        "a layer's size is beyond 64 bits, but must be under 2^31");
+    }
     return value != -1 || !PyErr_Occurred();
 }
 
@@ -51,9 +56,8 @@ static bool read_conv(PyObject *rest, sbi_layer_settings *s) {
 
 static bool read_norm(PyObject *rest, sbi_layer_settings *s) {
     PyObject *shape;
-    bool done =
-        PyArg_ParseTuple(rest, "O!ddO&O&", &PyTuple_Type, &shape, &s->norm.eps, &s->norm.momentum,
-                         BOOL(s->norm.weight), BOOL(s->norm.running_stats));
+    bool done = PyArg_ParseTuple(rest, "O!ddO&O&", &PyTuple_Type, &shape, &s->eps, &s->momentum,
+                                 BOOL(s->norm.weight), BOOL(s->norm.running_stats));
     if (done && PyTuple_Size(shape) > SB_MAX_DIMS) {
         PyErr_Format(PyExc_ValueError, "the shape is %R, but may have at most %d axes", shape,
                      SB_MAX_DIMS);
@@ -68,7 +72,7 @@ static bool read_norm(PyObject *rest, sbi_layer_settings *s) {
 static bool read_block(PyObject *rest, sbi_layer_settings *s) {
     sb_block_options *o = &s->block;
     return PyArg_ParseTuple(rest, "O&O&dddO&O&O&O&", INT(o->kv_heads), INT(o->hidden), &o->dropout,
-                            &o->eps, &o->rotary_base, BOOL(o->causal), BOOL(o->rotary),
+                            &s->eps, &o->rotary_base, BOOL(o->causal), BOOL(o->rotary),
                             BOOL(o->rms_norm), BOOL(o->tanh_gelu));
 }
 
@@ -83,7 +87,7 @@ static bool read_sage(PyObject *rest, sbi_layer_settings *s) {
 
 static bool read_gat(PyObject *rest, sbi_layer_settings *s) {
     sb_graph_layer_options *o = &s->graph;
-    return PyArg_ParseTuple(rest, "O&dO&O&", INT(o->heads), &o->negative_slope,
+    return PyArg_ParseTuple(rest, "O&dO&O&", INT(o->heads), &s->negative_slope,
                             BOOL(o->no_self_loops), BOOL(o->average_heads));
 }
 

@@ -183,7 +183,8 @@ static PyObject *save_checkpoint(PyObject *module, PyObject *args) {
 static sb_status load(request *held, const char *path, bool by_default) {
     SBI_TRY(sbi_checkpoint_read(NULL, &held->file, path));
     const size_t saved = sbi_checkpoint_generators(held->file);
-    if (by_default && (saved == 0 || (saved > 1 && !held->with.optimizer))) {
+    if (by_default &&
+        (saved == 0 || (saved != held->with.generator_count && !held->with.optimizer))) {
         held->with.generator_count = 0;
     }
     return sbi_name_file(sbi_checkpoint_restore(NULL, held->tensors, held->file, &held->with),
@@ -207,16 +208,17 @@ static PyObject *load_checkpoint(PyObject *module, PyObject *args) {
     request held = {0};
     PyObject *handle;
     Py_ssize_t count;
-    if (!PyArg_ParseTuple(args, "OO&On", &held.path, sbi_py_to_state, &held.tensors, &handle,
-                          &count)) {
+    int by_default;
+    if (!PyArg_ParseTuple(args, "OO&Onp", &held.path, sbi_py_to_state, &held.tensors, &handle,
+                          &count, &by_default)) {
         return NULL;
     }
     const char *path = path_of(&held);
-    if (!path || !begin_checkpoint(&held, handle, count < 0 ? 1 : (size_t)count)) {
+    if (!path || !begin_checkpoint(&held, handle, (size_t)count)) {
         return finish(&held, NULL);
     }
     sb_status status;
-    SBI_PY_UNLOCKED(status, load(&held, path, count < 0));
+    SBI_PY_UNLOCKED(status, load(&held, path, by_default));
     PyObject *metadata = check(&held, status) ? metadata_of(held.metadata) : NULL;
     return finish(&held, metadata ? Py_BuildValue("LNN", (long long)held.with.step, metadata,
                                                   generators_of(&held.with))

@@ -1,9 +1,10 @@
 """Layers and modules, with PyTorch's names. The C library makes and runs each layer."""
 
-from . import init
+from . import init, utils
+from ._containers import ModuleDict, ModuleList, Sequential
 from ._graphs import GATConv, GCNConv, SAGEConv
 from ._linear import Conv1d, Conv2d, Embedding, Linear
-from ._module import Module, ModuleList, Parameter, Sequential
+from ._module import Module, Parameter
 from ._norms import BatchNorm1d, BatchNorm2d, LayerNorm, RMSNorm
 from ._plain import (
     ELU,
@@ -56,6 +57,7 @@ __all__ = [
     "MaxPool1d",
     "MaxPool2d",
     "Module",
+    "ModuleDict",
     "ModuleList",
     "Parameter",
     "RMSNorm",
@@ -69,4 +71,5 @@ __all__ = [
     "Tanh",
     "TransformerBlock",
     "init",
+    "utils",
 ]

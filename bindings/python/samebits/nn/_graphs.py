@@ -18,7 +18,7 @@ def _unbiased(inputs: int, outputs: int) -> Linear:
 
 
 class GCNConv(Layer):
-    """Kipf and Welling's graph convolution. Self loops are added only with `normalize`."""
+    """Kipf and Welling's graph convolution. Self loops need `normalize`, and default to it."""
 
     _shown = ("in_channels", "out_channels", "add_self_loops", "normalize")
     lin: Linear
@@ -29,13 +29,16 @@ class GCNConv(Layer):
         in_channels: int,
         out_channels: int,
         *,
-        add_self_loops: bool = True,
+        add_self_loops: bool | None = None,
         normalize: bool = True,
         bias: bool = True,
         generator: Generator | None = None,
     ) -> None:
         self.in_channels, self.out_channels = in_channels, out_channels
-        self.add_self_loops, self.normalize = add_self_loops, normalize
+        if add_self_loops and not normalize:
+            raise ValueError("add_self_loops is set, but self loops are added only with normalize")
+        self.add_self_loops = normalize if add_self_loops is None else add_self_loops
+        self.normalize = normalize
         self._create(generator, bias, lin=_unbiased(in_channels, out_channels))
 
     def _settings(self) -> Settings:

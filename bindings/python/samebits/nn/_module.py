@@ -1,6 +1,5 @@
 """Modules: trees of named parameters and buffers."""
 
-import operator
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from .._arrays import Array
 from .._digest import digest
 from .._tensor import Tensor
+from ..random import Generator
 
 
 class Parameter(Tensor):
@@ -74,6 +74,10 @@ class Module:
             if name in self._buffers and not isinstance(value, Parameter)
         )
 
+    def _own_generators(self) -> Iterable[Generator]:
+        """Those that a forward pass may draw from."""
+        return (generator for _, generator in self._own(Generator))
+
     def _walk(
         self, prefix: str = "", above: tuple[int, ...] = ()
     ) -> Iterator[tuple[str, "Module"]]:
@@ -135,9 +139,12 @@ class Module:
     def eval(self) -> Self:
         return self.train(False)
 
-    def zero_grad(self) -> None:
+    def zero_grad(self, set_to_none: bool = True) -> None:
         for parameter in self.parameters():
-            parameter.grad = None
+            if set_to_none:
+                parameter.grad = None
+            elif parameter.grad is not None:
+                parameter.grad.zero_()
 
     def requires_grad_(self, requires_grad: bool = True) -> Self:
         for parameter in self.parameters():
@@ -199,59 +206,10 @@ def _staged(name: str, value: Array, like: Tensor) -> Tensor:
     """A copy, so that it may be a view of another of the module's tensors."""
     try:
         staged = Tensor(value, dtype=like.dtype)
+        if not like._is_c_order:  # a buffer whose elements overlap must fail before any write
+            like.detach().copy_(like.detach())
     except (TypeError, ValueError) as error:
         raise type(error)(f"{name}: {error}") from error
     if staged.shape != like.shape:
         raise ValueError(f"{name} has shape {staged.shape}, but must have shape {like.shape}")
     return staged
-
-
-class ModuleList(Module):
-    """Modules whose names are their positions."""
-
-    def __init__(self, modules: Iterable[Module] = ()) -> None:
-        self.extend(modules)
-
-    def append(self, module: Module) -> Self:
-        if not isinstance(module, Module):
-            raise TypeError(f"module must be a samebits.nn.Module, not {type(module)}")
-        setattr(self, str(len(self)), module)
-        return self
-
-    def extend(self, modules: Iterable[Module]) -> Self:
-        for module in modules:
-            self.append(module)
-        return self
-
-    def __iter__(self) -> Iterator[Module]:
-        return iter([module for name, module in self._own(Module) if name.isdigit()])
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-    def __getitem__(self, index: int | slice) -> Any:
-        modules = list(self)
-        return self._part(modules[index]) if isinstance(index, slice) else modules[index]
-
-    def __setitem__(self, index: int, module: Module) -> None:
-        if not isinstance(module, Module):
-            raise TypeError(f"module must be a samebits.nn.Module, not {type(module)}")
-        setattr(self, str(range(len(self))[operator.index(index)]), module)
-
-    def _part(self, modules: list[Module]) -> "ModuleList":
-        return ModuleList(modules)
-
-
-class Sequential(ModuleList):
-    """Passes its input through the modules in order."""
-
-    def __init__(self, *modules: Module) -> None:
-        super().__init__(modules)
-
-    def forward(self, x: Any) -> Any:
-        for module in self:
-            x = module(x)
-        return x
-
-    def _part(self, modules: list[Module]) -> "Sequential":
-        return Sequential(*modules)

@@ -78,6 +78,8 @@ class _BatchNorm(Layer):
         self._create(None, affine)
 
     def _settings(self) -> Settings:
+        if self.momentum is None:
+            raise TypeError("momentum is None, but must be a number: there is no cumulative mean")
         shape = (self.num_features,)
         rest = (shape, self.eps, self.momentum, self.affine, self.track_running_stats)
         return "BatchNorm", 0, 0, rest

@@ -1,4 +1,7 @@
-"""Modules that learn nothing: each holds the arguments of one of the library's functions."""
+"""Modules that learn nothing: each holds the arguments of one of the library's functions.
+
+`inplace` is accepted where PyTorch has it, and ignored: the input is never written.
+"""
 
 from typing import Any, Literal, TypeAlias
 
@@ -25,6 +28,11 @@ class _Plain(Shown):
 
 
 class Identity(Shown):
+    """Stands in for any module, so it takes any arguments."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        pass
+
     def forward(self, x: Any) -> Any:
         return x
 
@@ -46,7 +54,9 @@ class Dropout(Shown):
 
     _shown = ("p",)
 
-    def __init__(self, p: float = 0.5, *, generator: Generator | None = None) -> None:
+    def __init__(
+        self, p: float = 0.5, inplace: bool = False, *, generator: Generator | None = None
+    ) -> None:
         dropout(0, p, training=False)  # checks p
         self.p, self.generator = p, generator
 
@@ -57,9 +67,15 @@ class Dropout(Shown):
 class ReLU(_Plain):
     _function = relu
 
+    def __init__(self, inplace: bool = False) -> None:
+        pass
+
 
 class SiLU(_Plain):
     _function = _functions.silu
+
+    def __init__(self, inplace: bool = False) -> None:
+        pass
 
 
 class Sigmoid(_Plain):
@@ -84,14 +100,14 @@ class GELU(_Plain):
 class LeakyReLU(_Plain):
     _function, _shown = _functions.leaky_relu, ("negative_slope",)
 
-    def __init__(self, negative_slope: float = 0.01) -> None:
+    def __init__(self, negative_slope: float = 0.01, inplace: bool = False) -> None:
         self.negative_slope = negative_slope
 
 
 class ELU(_Plain):
     _function, _shown = _functions.elu, ("alpha",)
 
-    def __init__(self, alpha: float = 1.0) -> None:
+    def __init__(self, alpha: float = 1.0, inplace: bool = False) -> None:
         self.alpha = alpha
 
 

@@ -1,5 +1,7 @@
 """The transformer block."""
 
+from collections.abc import Iterable
+
 from .._arrays import Array
 from .._tensor import Tensor
 from ..random import Generator, _chosen
@@ -77,7 +79,7 @@ class TransformerBlock(Layer):
         )
 
     def _settings(self) -> Settings:
-        for name in ("heads", "kv_heads", "hidden", "eps", "rotary_base"):
+        for name in ("heads", "kv_heads", "hidden", "rotary_base"):
             if not getattr(self, name) > 0:  # the library would take 0 for the default
                 raise ValueError(f"{name} is {getattr(self, name)}, but must be above 0")
         numbers = (self.kv_heads, self.hidden, self.dropout, self.eps, self.rotary_base)
@@ -85,10 +87,15 @@ class TransformerBlock(Layer):
         flags = (self.causal, self.rotary, self._rms, tanh)
         return "TransformerBlock", self.width, self.heads, (*numbers, *flags)
 
+    def _own_generators(self) -> Iterable[Generator]:
+        return super()._own_generators() if self.dropout else ()
+
     def forward(
         self, x: Array, mask: Array | None = None, positions: Array | None = None
     ) -> Tensor:
         """`mask` broadcasts to (..., heads, time, time): True is visible, and floats are added to
         the scores. `positions`, for rotary, are (time) or (batch, time)."""
+        if positions is not None and not self.rotary:
+            raise ValueError("positions are given, but would be ignored: the block is not rotary")
         generator = _chosen(self.generator) if self.training and self.dropout else None
         return self._run(x, generator, mask=mask, positions=positions)
