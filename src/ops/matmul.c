@@ -153,6 +153,11 @@ static sb_status pack(sbi_frame *frame, sb_packed *packed, const sb_tensor *b) {
         return SBI_FAIL(SB_ERROR_VALUE, "pack: b has shape %s, but must have two axes",
                         SBI_SHAPE(matrix));
     }
+    if (sb_tensor_requires_grad(b) && sbi_tape_is_recording(call)) {
+        return SBI_FAIL(SB_ERROR_VALUE,
+                        "pack: b requires gradients, which a packed matrix does not "
+                        "get: switch them off, or detach it");
+    }
     packed->isa = call->exec.isa;
     packed->k = matrix->shape[0];
     packed->n = matrix->shape[1];

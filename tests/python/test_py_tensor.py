@@ -83,6 +83,62 @@ def test_subscripts_are_numpys(data):
     key = data.draw(basic | mixed | masks)
     actual = sb.Tensor(x)[key].numpy()
     assert actual.shape == x[key].shape and np.array_equal(actual, x[key])
+    ours, value = sb.Tensor(x), -np.arange(actual.size).reshape(actual.shape)
+    ours[key] = x[key] = value
+    assert np.array_equal(ours.numpy(), x)
+
+
+def test_an_ellipsis_of_no_axes_parts_arrays():
+    x, key = np.arange(24).reshape(2, 3, 4), (slice(None), [0], ..., [1])
+    assert sb.Tensor(x)[key].tolist() == x[key].tolist()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "int8"])
+def test_assigning_through_masks_and_arrays(dtype):
+    x = sb.Tensor([[1, -2], [-3, 4]], dtype=dtype)
+    x[x < 0] = 0
+    x[[1]] += 1
+    x[[0, 0], 1] = [7, 8]
+    with pytest.raises(ValueError, match="broadcast"):
+        x[[0, 1]] = [1, 2, 3]
+    assert x.tolist() == [[1, 8], [1, 5]] and x.dtype == dtype
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16", "float64", "int32"])
+def test_in_place_operators_keep_the_type_and_the_memory(dtype):
+    whole = sb.Tensor([2, 3], dtype=dtype)
+    x = whole[0]
+    x += 5
+    x *= np.array(2)
+    if dtype == "int32":
+        x //= 2
+        x %= 4
+        with pytest.raises(TypeError, match="can't be written into int32"):
+            x /= 2
+    else:
+        x **= 2
+    assert whole.tolist() == [3 if dtype == "int32" else 196, 3] and x.dtype == dtype
+    same = mask = whole > 999
+    mask |= np.array([True, False])
+    assert same.tolist() == [True, False]
+
+
+def test_methods_mean_what_numpy_and_pytorch_do():
+    x = sb.Tensor(A)
+    assert x.to(device="cpu") is x.cpu() is x.to() is x.to("cpu", "float32") is x
+    assert x.to(dtype=torch.float16).dtype == np.float16
+    assert np.argsort(x[0, :2].reshape(2, 1), axis=None).shape == (2,)
+    assert sb.expand_dims(x, (0, -1)).squeeze((0, 3)).unsqueeze(dim=1).mT.shape == (37, 65, 1)
+    assert x.var(dim=0, correction=1).shape == (65,) and f"{sb.Tensor(0.5)}" == "0.5"
+    assert sb.where(x > 0, 1.0, 0.0).dtype == np.float32
+    assert_same_bits((x @ sb.pack(x.T)).numpy(), sb.matmul(A, A.T))
+
+
+def test_torch_bfloat16_stays_torch_bfloat16():
+    x = torch.tensor(A).bfloat16()
+    assert torch.equal(sb.cast(torch.tensor(A), "bfloat16"), x)
+    assert torch.equal(sb.concat([x, x]), torch.cat([x, x]))
+    assert torch.equal(sb.transpose(x), x.T) and sb.take(x, 0, 0).dtype == torch.bfloat16
 
 
 @pytest.mark.parametrize(
@@ -215,6 +271,43 @@ def test_no_grad_is_for_its_thread_alone():
     assert seen == [True, False, True] and sb.is_grad_enabled()
 
 
+def test_no_grad_is_reusable_and_covers_generators():
+    mode, seen = sb.no_grad(), []
+
+    @mode
+    def modes():
+        try:
+            yield (yield sb.is_grad_enabled())
+        finally:
+            seen.append(sb.is_grad_enabled())
+
+    for _ in range(2):
+        with mode, mode:
+            assert not sb.is_grad_enabled()
+    running = modes()
+    assert next(running) is False and sb.is_grad_enabled() and running.send(3) == 3
+    running.close()
+    assert seen == [False] and sb.is_grad_enabled() and not mode(sb.is_grad_enabled)()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: sb.mean([[x[0, 0], x[0, 1]]]),
+        lambda x: sb.attention(A, A, A, scale=x[0, 0]),
+        lambda x: sb.pack(x),
+        lambda x: operator.setitem(x, A > 0, 0),
+        lambda x: operator.setitem(sb.Tensor(A), [0], x[0]),
+    ],
+)
+def test_no_gradient_is_lost_unnoticed(call):
+    x = sb.Tensor(A, requires_grad=True)
+    with pytest.raises(ValueError, match="gradients"):
+        call(x)
+    with sb.no_grad():
+        call(x)
+
+
 def test_second_derivatives_say_so():
     x = sb.Tensor(2.0, requires_grad=True)
     with pytest.raises(NotImplementedError, match="second derivatives"):
@@ -252,6 +345,11 @@ def test_copies_and_pickles(dtype):
         (ValueError, "device is 'abacus'", lambda x: x.to("abacus")),
         (TypeError, "must be an integer", lambda x: x // 2),
         (TypeError, "only a float tensor", lambda x: sb.Tensor([1], requires_grad=True)),
+        (ValueError, "comes after", lambda x: x.flatten(1, 0)),
+        (ValueError, "one shape", lambda x: sb.stack([x, x.T])),
+        (TypeError, "gives no indices", lambda x: x.max(dim=1)),
+        (TypeError, "divides by n", lambda x: x.std(dim=1)),
+        (TypeError, "no bfloat16", lambda x: sb.cast(A, "bfloat16")),
         (TypeError, "only bool", lambda x: x & x),
         (TypeError, "real numbers", lambda x: sb.Tensor(["a"])),
     ],

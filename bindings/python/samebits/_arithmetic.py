@@ -6,6 +6,7 @@ If every input is an integer or bool, arithmetic is exact and wraps. Otherwise i
 from typing import Any, Protocol
 
 from ._arrays import Array, Out, call
+from ._shapes import cast
 
 __all__ = [
     "abs",
@@ -97,6 +98,8 @@ logical_not = unary("logical_not", "Whether x is zero.")
 
 def where(condition: Array, a: Array, b: Array, out: Out | None = None) -> Any:
     """a where the condition holds, and b elsewhere."""
+    if type(a) is float and type(b) is float:  # or the result would keep their type, float64
+        a = cast(a, "float32")
     return call("where", (condition, a, b), (), (out,))
 
 

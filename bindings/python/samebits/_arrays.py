@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _torch
+from ._grad_mode import is_grad_enabled
 
 if TYPE_CHECKING:
     from torch import Tensor as TorchTensor
@@ -55,10 +56,9 @@ def _adapt_and_call(
     if results is NotImplemented:
         raise TypeError("an array's memory is in a form that samebits can't read")
 
-    as_tensors = any(map(_torch.is_tensor, inputs))
     if len(outs) == 1:
-        return _deliver(results, outs[0], targets[0], as_tensors)
-    return tuple(_deliver(*each, as_tensors) for each in zip(results, outs, targets, strict=True))
+        return _deliver(results, outs[0], targets[0], inputs)
+    return tuple(_deliver(*each, inputs) for each in zip(results, outs, targets, strict=True))
 
 
 def operand(name: str, x: Any, *, detach: bool = False, keep_type: bool = False) -> object:
@@ -71,12 +71,25 @@ def operand(name: str, x: Any, *, detach: bool = False, keep_type: bool = False)
         return x
     if _torch.is_tensor(x):
         return _torch.export(name, _torch.readable(name, x, detach, keep_type))
+    if not detach and _lists_gradients(x) and is_grad_enabled():
+        raise ValueError(
+            f"{name} is a list of tensors whose gradients would be lost: use samebits.stack"
+        )
     array = _numbers(name, x)
     if array.dtype.char == "g":
         if keep_type:
             raise TypeError(f"{name} is longdouble, whose bytes differ between machines")
         return _round_to_odd(array)
     return array if _is_direct(array) else array.astype(array.dtype.newbyteorder("="))
+
+
+def _lists_gradients(x: object, depth: int = 16) -> bool:
+    """Whether x is a list, or lists within lists, with a tensor that requires gradients."""
+    if not isinstance(x, list | tuple) or depth == 0 or {*map(type, x)} <= {float, int, bool}:
+        return False
+    return any(
+        getattr(item, "requires_grad", False) or _lists_gradients(item, depth - 1) for item in x
+    )
 
 
 def _numbers(name: str, x: Any) -> NDArray[Any]:
@@ -132,11 +145,22 @@ def _target(out: Any) -> Any:
     return np.empty(array.shape, array.dtype.newbyteorder("="))
 
 
-def _deliver(result: Any, out: Any, target: Any, as_tensor: bool) -> Any:
-    if isinstance(result, _core.TensorBase):
+def in_kind(result: Any, inputs: tuple[object, ...]) -> Any:
+    """A new result of the C module, as a torch tensor if the inputs call for one."""
+    if not any(map(_torch.is_tensor, inputs)):
         return result
+    if not isinstance(result, _core.TensorBase):
+        return _torch.from_numpy(np.asarray(result))
+    if any(isinstance(x, _core.TensorBase) for x in inputs):
+        return result
+    return call("copy", (result,), (), (_torch.empty_bfloat16(result.shape),))
+
+
+def _deliver(result: Any, out: Any, target: Any, inputs: tuple[object, ...]) -> Any:
     if out is None:
-        return _torch.from_numpy(np.asarray(result)) if as_tensor else result
+        return in_kind(result, inputs)
+    if isinstance(out, _core.TensorBase):
+        return out
     if _torch.is_tensor(out):
         _torch.finish_writing(out, target)
     elif not np.may_share_memory(out, target):

@@ -7,7 +7,7 @@ from typing import Any, SupportsIndex, TypeAlias
 import numpy as np
 
 from . import _core, _torch
-from ._arrays import Array, call, operand
+from ._arrays import Array, call, in_kind, operand
 
 __all__ = [
     "broadcast_to",
@@ -66,7 +66,12 @@ def check_axis(axis: SupportsIndex, ndim: int) -> int:
 
 def cast(x: Array, dtype: Any) -> Any:
     """A copy in another type. To an integer, floats truncate and saturate, and NaN gives 0."""
-    return call("cast", (x,), (dtype_number(dtype),))
+    number = dtype_number(dtype)
+    if number == _DTYPES["bfloat16"] and not (
+        isinstance(x, _core.TensorBase) or _torch.is_tensor(x)
+    ):
+        raise TypeError("NumPy has no bfloat16: cast a samebits.Tensor or a torch tensor")
+    return call("cast", (x,), (number,))
 
 
 def reshape(x: Array, shape: Shape) -> Any:
@@ -89,18 +94,27 @@ def broadcast_to(x: Array, shape: Shape) -> Any:
     return _with_list("broadcast_to", (x,), shape)
 
 
-def expand_dims(x: Array, axis: SupportsIndex) -> Any:
-    """x with a new axis of size 1."""
-    shape = list(shape_of(x))
-    shape.insert(check_axis(axis, len(shape) + 1), 1)
+def _axis_set(axis: Shape, ndim: int) -> set[int]:
+    given = integers(axis)
+    axes = {check_axis(each, ndim) for each in given}
+    if len(axes) < len(given):
+        raise ValueError(f"axis is {given}, which names an axis twice")
+    return axes
+
+
+def expand_dims(x: Array, axis: Shape) -> Any:
+    """x with a new axis of size 1, or several."""
+    shape, new = list(shape_of(x)), integers(axis)
+    for place in sorted(_axis_set(new, len(shape) + len(new))):
+        shape.insert(place, 1)
     return reshape(x, shape)
 
 
-def squeeze(x: Array, axis: SupportsIndex | None = None) -> Any:
-    """x without its axes of size 1, or without one of them."""
+def squeeze(x: Array, axis: Shape | None = None) -> Any:
+    """x without its axes of size 1, or without those of them that are named."""
     shape = shape_of(x)
-    only = None if axis is None else check_axis(axis, len(shape))
-    return reshape(x, [n for i, n in enumerate(shape) if n != 1 or only not in (None, i)])
+    named = range(len(shape)) if axis is None else _axis_set(axis, len(shape))
+    return reshape(x, [n for i, n in enumerate(shape) if n != 1 or i not in named])
 
 
 def split(x: Array, sections: Shape, axis: SupportsIndex = 0) -> list[Any]:
@@ -120,8 +134,7 @@ def concat(arrays: Iterable[Array], axis: SupportsIndex = 0) -> Any:
     """Join arrays along an axis that they have."""
     items = tuple(arrays)
     joined = _core.concat(tuple(operand("each of the arrays", x) for x in items), axis)
-    is_torch = not isinstance(joined, _core.TensorBase) and any(map(_torch.is_tensor, items))
-    return _torch.from_numpy(joined) if is_torch else joined
+    return in_kind(joined, items)
 
 
 concatenate = concat
@@ -129,7 +142,11 @@ concatenate = concat
 
 def stack(arrays: Iterable[Array], axis: SupportsIndex = 0) -> Any:
     """Join arrays of one shape along a new axis."""
-    return concat([expand_dims(x, axis) for x in arrays], axis)
+    items = tuple(arrays)
+    shapes = list(dict.fromkeys(map(shape_of, items)))
+    if len(shapes) > 1:
+        raise ValueError(f"stack: the arrays must have one shape, not {shapes[0]} and {shapes[1]}")
+    return concat([expand_dims(x, axis) for x in items], axis)
 
 
 def pad(

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from . import _core, _torch
-from ._arrays import call
-from ._shapes import expand_dims, reshape, transpose
+from ._arrays import Array, call
+from ._shapes import expand_dims, reshape, shape_of, transpose
 
 
 def _as_index(item: Any) -> Any:
@@ -29,9 +29,22 @@ def _axes_used(item: Any) -> int:
     return item.ndim if isinstance(item, np.ndarray) and item.dtype == bool else 1
 
 
-def _parse(key: Any, shape: tuple[int, ...]) -> list[Any]:
+def _as_indices(key: Any) -> tuple[Any, ...]:
+    return tuple(map(_as_index, key if isinstance(key, tuple) else (key,)))
+
+
+def _has_arrays(given: tuple[Any, ...]) -> bool:
+    return any(isinstance(item, np.ndarray) for item in given)
+
+
+def _are_apart(given: tuple[Any, ...]) -> bool:
+    """Whether something else, even an Ellipsis of no axes, lies between the arrays and ints."""
+    places = [i for i, item in enumerate(given) if isinstance(item, np.ndarray | int)]
+    return places[-1] - places[0] >= len(places)
+
+
+def _parse(given: tuple[Any, ...], shape: tuple[int, ...]) -> list[Any]:
     """One item for each axis that is named, and None for each new one; masks become positions."""
-    given = [_as_index(item) for item in (key if isinstance(key, tuple) else (key,))]
     spare = len(shape) - sum(map(_axes_used, given))
     if spare < 0 or sum(item is Ellipsis for item in given) > 1:
         raise IndexError(f"there are too many subscripts for a tensor of shape {shape}")
@@ -69,12 +82,12 @@ def _slice(x: Any, axis: int, item: slice) -> Any:
     )
 
 
-def _gather(x: Any, arrays: dict[int, Any]) -> Any:
-    """The arrays' shape stands where their axes did if those are neighbours, and first if not."""
+def _gather(x: Any, arrays: dict[int, Any], apart: bool) -> Any:
+    """The arrays' shape stands where their axes did, or first if they are apart."""
     axes = list(arrays)
     sizes = [x.shape[axis] for axis in axes]
     first = axes[0]
-    if axes[-1] - first >= len(axes):
+    if apart:
         x = transpose(x, axes + [axis for axis in range(x.ndim) if axis not in arrays])
         first = 0
     try:
@@ -88,10 +101,10 @@ def _gather(x: Any, arrays: dict[int, Any]) -> Any:
     return call("take", (x, positions), (first,))
 
 
-def subscript(x: _core.TensorBase, key: Any) -> tuple[Any, bool]:
-    """x[key], and whether that is a view of x."""
-    items = _parse(key, x.shape)
-    gathers = any(isinstance(item, np.ndarray) for item in items)
+def subscript(x: _core.TensorBase, key: Any) -> Any:
+    """x[key]: a view, unless the key has arrays."""
+    given = _as_indices(key)
+    items, gathers = _parse(given, x.shape), _has_arrays(given)
     result: Any = x
     arrays: dict[int, Any] = {}
     axis = 0
@@ -107,5 +120,20 @@ def subscript(x: _core.TensorBase, key: Any) -> tuple[Any, bool]:
             continue
         axis += 1
     if gathers:
-        return _gather(result, arrays), False
-    return (reshape(x, x.shape) if result is x else result), True
+        return _gather(result, arrays, _are_apart(given))
+    return reshape(x, x.shape) if result is x else result
+
+
+def assign(x: Any, key: Any, value: Array) -> None:
+    """x[key] = value. Of the values for a place that is named twice, the last stays."""
+    given = _as_indices(key)
+    if not _has_arrays(given):
+        subscript(x, given).copy_(value)
+        return
+    _parse(given, x.shape)
+    shape = shape_of(value)
+    sources = np.full(x.shape, -1)  # the element of `value` that each of x's takes
+    sources[given] = np.arange(math.prod(shape)).reshape(shape)
+    if math.prod(shape):
+        spread = x.detach().clone().copy_(call("take", (reshape(value, -1), sources), (0,)))
+        call("where", (sources >= 0, spread, x), (), (x,))

@@ -1,8 +1,7 @@
 """samebits.Tensor: an array that the library owns, and that can have a gradient."""
 
-import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,9 @@ from numpy.typing import NDArray
 
 from . import _arithmetic, _core, _functions, _indexing, _reductions, _softmax, _sorting
 from ._arrays import Array, call, operand
-from ._grad_mode import is_grad_enabled, no_grad
+from ._grad_mode import no_grad
+from ._matmul import Packed, matmul
+from ._methods import in_place, logical, method, numpy_method, operator
 from ._shapes import (
     broadcast_to,
     cast,
@@ -23,55 +24,23 @@ from ._shapes import (
     swapaxes,
     transpose,
 )
-from ._subscripts import subscript
+from ._subscripts import assign, subscript
 
-
-def _operator(op: str, swapped: bool = False) -> Callable[[Any, Any], "Tensor"]:
-    def method(self: Any, other: Any) -> Any:
-        if other is None or isinstance(other, str):
-            return NotImplemented
-        return call(op, (other, self) if swapped else (self, other))
-
-    return method
-
-
-def _logical(op: str) -> Callable[[Any, Any], "Tensor"]:
-    def method(self: Any, other: Any) -> Any:
-        for x in (self, other):
-            if str(getattr(x, "dtype", type(x).__name__)).removeprefix("torch.") != "bool":
-                raise TypeError("&, |, ^ and ~ take only bool tensors")
-        return call(op, (self, other))
-
-    return method
-
-
-def _in_place(op: str) -> Callable[[Any, Any], Any]:
-    """While a result is being recorded, `x += y` makes a new tensor, as `x = x + y` does."""
-
-    def method(self: Any, other: Any) -> Any:
-        recorded = not self.is_leaf or (
-            not self.requires_grad and getattr(other, "requires_grad", False)
-        )
-        return call(op, (self, other), (), (None if recorded and is_grad_enabled() else self,))
-
-    return method
-
-
-def _method(function: Callable[..., Any]) -> Callable[..., Any]:
-    """It takes PyTorch's `dim` and `keepdim` too, and the empty arguments that NumPy passes on."""
-    renamed = {"dim": "axis", "keepdim": "keepdims"}
-
-    @functools.wraps(function)
-    def method(*args: Any, **named: Any) -> Any:
-        given = {renamed.get(name, name): x for name, x in named.items() if x is not None}
-        return function(*args, **given)
-
-    return method
+_VALUES_ONLY = "it gives no indices; argmax and argmin do"
+_OVER_N = "it divides by n unless correction is given"
 
 
 def _spread(values: tuple[Any, ...]) -> tuple[int, ...]:
     """f(2, 3) and f((2, 3)) mean the same."""
     return integers(values[0] if len(values) == 1 else values)
+
+
+def _is_dtype(name: object) -> bool:
+    try:
+        dtype_number(name)
+    except TypeError:
+        return False
+    return True
 
 
 def _check_device(device: object) -> None:
@@ -115,6 +84,9 @@ class Tensor(_core.TensorBase):
     def size(self) -> int:
         """The number of elements."""
         return math.prod(self.shape)
+
+    def dim(self) -> int:
+        return self.ndim
 
     def numel(self) -> int:
         return self.size
@@ -188,7 +160,7 @@ class Tensor(_core.TensorBase):
         return self.numpy().__index__()
 
     def __format__(self, spec: str) -> str:
-        return format(self.item(), spec) if spec else repr(self)
+        return format(self.item(), spec) if spec or not self.shape else repr(self)
 
     def __repr__(self) -> str:
         start = f"{type(self).__name__}("
@@ -210,6 +182,9 @@ class Tensor(_core.TensorBase):
         call("copy", (source,), (), (self,))
         return self
 
+    def fill_(self, value: Array) -> Self:
+        return self.copy_(value)
+
     def zero_(self) -> Self:
         return self.copy_(0)
 
@@ -219,14 +194,17 @@ class Tensor(_core.TensorBase):
     def astype(self, dtype: Any) -> "Tensor":
         return cast(self, dtype)  # type: ignore[no-any-return]
 
-    def to(self, target: Any) -> "Tensor":
-        """The tensor on a device, or in a type; itself if it is already."""
-        try:
-            wanted = dtype_number(target)
-        except TypeError:
-            _check_device(target)
-            return self
-        return self if wanted == dtype_number(self._dtype_name) else self.astype(target)
+    def to(self, device: Any = None, dtype: Any = None) -> "Tensor":
+        """The tensor on a device and in a type; itself if it is already. A type may come first."""
+        if dtype is None and _is_dtype(device):
+            device, dtype = None, device
+        if device is not None:
+            _check_device(device)
+        is_kept = dtype is None or dtype_number(dtype) == dtype_number(self._dtype_name)
+        return self if is_kept else self.astype(dtype)
+
+    def cpu(self) -> "Tensor":
+        return self.to("cpu")
 
     # Views
 
@@ -238,6 +216,8 @@ class Tensor(_core.TensorBase):
     def flatten(self, start_dim: int = 0, end_dim: int = -1) -> "Tensor":
         shape = self.shape or (1,)
         start, end = check_axis(start_dim, len(shape)), check_axis(end_dim, len(shape)) + 1
+        if end <= start:
+            raise ValueError(f"flatten: start_dim {start_dim} comes after end_dim {end_dim}")
         return self.reshape(*shape[:start], math.prod(shape[start:end]), *shape[end:])
 
     def permute(self, *axes: Any) -> "Tensor":
@@ -253,6 +233,11 @@ class Tensor(_core.TensorBase):
     def T(self) -> "Tensor":
         return transpose(self)  # type: ignore[no-any-return]
 
+    @property
+    def mT(self) -> "Tensor":
+        """The last two axes exchanged."""
+        return self.transpose(-2, -1)
+
     def expand(self, *shape: Any) -> "Tensor":
         """Repeat the tensor to a shape, in which -1 keeps a size."""
         sizes = list(_spread(shape))
@@ -261,8 +246,8 @@ class Tensor(_core.TensorBase):
         return broadcast_to(self, sizes)  # type: ignore[no-any-return]
 
     swapaxes = swapaxes
-    squeeze = squeeze
-    unsqueeze = expand_dims
+    squeeze = method(squeeze)
+    unsqueeze = method(expand_dims)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -273,40 +258,41 @@ class Tensor(_core.TensorBase):
         return (self[i] for i in range(len(self)))
 
     def __getitem__(self, key: Any) -> "Tensor":
-        return subscript(self, key)[0]  # type: ignore[no-any-return]
+        return subscript(self, key)  # type: ignore[no-any-return]
 
     def __setitem__(self, key: Any, value: Array) -> None:
-        part, is_view = subscript(self, key)
-        if not is_view:
-            raise IndexError("only integers and slices can be assigned to: use samebits.where")
-        part.copy_(value)
+        assign(self, key, value)
 
     # Operators
 
-    __add__, __radd__, __iadd__ = _operator("add"), _operator("add", True), _in_place("add")
-    __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
-    __mul__, __rmul__ = _operator("multiply"), _operator("multiply", True)
-    __truediv__, __rtruediv__ = _operator("divide"), _operator("divide", True)
-    __isub__, __imul__, __itruediv__ = (
-        _in_place("subtract"),
-        _in_place("multiply"),
-        _in_place("divide"),
-    )
-    __floordiv__, __rfloordiv__ = _operator("floor_divide"), _operator("floor_divide", True)
-    __mod__, __rmod__ = _operator("remainder"), _operator("remainder", True)
-    __pow__, __rpow__ = _operator("pow"), _operator("pow", True)
-    __matmul__, __rmatmul__ = _operator("matmul"), _operator("matmul", True)
-    __lt__, __le__ = _operator("less"), _operator("less_equal")
-    __gt__, __ge__ = _operator("greater"), _operator("greater_equal")
-    __eq__: Any = _operator("equal")
-    __ne__: Any = _operator("not_equal")
+    __add__, __radd__ = operator("add"), operator("add", True)
+    __sub__, __rsub__ = operator("subtract"), operator("subtract", True)
+    __mul__, __rmul__ = operator("multiply"), operator("multiply", True)
+    __truediv__, __rtruediv__ = operator("divide"), operator("divide", True)
+    __floordiv__, __rfloordiv__ = operator("floor_divide"), operator("floor_divide", True)
+    __mod__, __rmod__ = operator("remainder"), operator("remainder", True)
+    __pow__, __rpow__ = operator("pow"), operator("pow", True)
+    __iadd__, __isub__ = in_place("add"), in_place("subtract")
+    __imul__, __itruediv__ = in_place("multiply"), in_place("divide")
+    __ifloordiv__, __imod__ = in_place("floor_divide"), in_place("remainder")
+    __ipow__ = in_place("pow")
+    __rmatmul__ = operator("matmul", True)
+    __lt__, __le__ = operator("less"), operator("less_equal")
+    __gt__, __ge__ = operator("greater"), operator("greater_equal")
+    __eq__: Any = operator("equal")
+    __ne__: Any = operator("not_equal")
     __hash__ = object.__hash__
-    __and__ = __rand__ = _logical("logical_and")
-    __or__ = __ror__ = _logical("logical_or")
-    __xor__ = __rxor__ = _logical("logical_xor")
+    __and__ = __rand__ = logical("logical_and")
+    __or__ = __ror__ = logical("logical_or")
+    __xor__ = __rxor__ = logical("logical_xor")
+    __iand__, __ior__ = logical("logical_and", True), logical("logical_or", True)
+    __ixor__ = logical("logical_xor", True)
+
+    def __matmul__(self, other: Array | Packed) -> Any:
+        return matmul(self, other)
 
     def __invert__(self) -> "Tensor":
-        return self ^ True
+        return self ^ True  # type: ignore[no-any-return]
 
     def __neg__(self) -> "Tensor":
         return call("negative", (self,))  # type: ignore[no-any-return]
@@ -319,38 +305,38 @@ class Tensor(_core.TensorBase):
 
     # These come last, since they hide the built-in names inside the class.
 
-    abs = _method(_arithmetic.abs)
-    clamp = _method(_arithmetic.clamp)
-    clip = _method(_arithmetic.clip)
-    relu = _method(_arithmetic.relu)
-    sqrt = _method(_arithmetic.sqrt)
-    cos = _method(_functions.cos)
-    erf = _method(_functions.erf)
-    exp = _method(_functions.exp)
-    log = _method(_functions.log)
-    pow = _method(_functions.pow)
-    sigmoid = _method(_functions.sigmoid)
-    sin = _method(_functions.sin)
-    tanh = _method(_functions.tanh)
-    all = _method(_reductions.all)
-    any = _method(_reductions.any)
-    argmax = _method(_reductions.argmax)
-    argmin = _method(_reductions.argmin)
-    cumsum = _method(_reductions.cumsum)
-    max = _method(_reductions.max)
-    mean = _method(_reductions.mean)
-    min = _method(_reductions.min)
-    std = _method(_reductions.std)
-    sum = _method(_reductions.sum)
-    var = _method(_reductions.var)
-    log_softmax = _method(_softmax.log_softmax)
-    logsumexp = _method(_softmax.logsumexp)
-    softmax = _method(_softmax.softmax)
-    argsort = _method(_sorting.argsort)
-    sort = _method(_sorting.sort)
-    topk = _method(_sorting.topk)
-    gather = _method(_indexing.gather)
-    take = _method(_indexing.take)
+    abs = method(_arithmetic.abs)
+    clamp = method(_arithmetic.clamp)
+    clip = method(_arithmetic.clip)
+    relu = method(_arithmetic.relu)
+    sqrt = method(_arithmetic.sqrt)
+    cos = method(_functions.cos)
+    erf = method(_functions.erf)
+    exp = method(_functions.exp)
+    log = method(_functions.log)
+    pow = method(_functions.pow)
+    sigmoid = method(_functions.sigmoid)
+    sin = method(_functions.sin)
+    tanh = method(_functions.tanh)
+    all = method(_reductions.all)
+    any = method(_reductions.any)
+    argmax = method(_reductions.argmax)
+    argmin = method(_reductions.argmin)
+    cumsum = method(_reductions.cumsum)
+    max = numpy_method(_reductions.max, _VALUES_ONLY)
+    mean = method(_reductions.mean)
+    min = numpy_method(_reductions.min, _VALUES_ONLY)
+    std = numpy_method(_reductions.std, _OVER_N)
+    sum = method(_reductions.sum)
+    var = numpy_method(_reductions.var, _OVER_N)
+    log_softmax = method(_softmax.log_softmax)
+    logsumexp = method(_softmax.logsumexp)
+    softmax = method(_softmax.softmax)
+    argsort = method(_sorting.argsort)
+    sort = method(_sorting.sort)
+    topk = method(_sorting.topk)
+    gather = method(_indexing.gather)
+    take = method(_indexing.take)
 
     def float(self) -> "Tensor":
         return self.to("float32")

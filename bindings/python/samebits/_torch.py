@@ -102,6 +102,11 @@ def export(name: str, tensor: Any) -> object:
         raise _no_memory(name, tensor) from error
 
 
+def empty_bfloat16(shape: tuple[int, ...]) -> Any:
+    """Room for a result that can't travel as a NumPy array."""
+    return _torch().empty(shape, dtype=_torch().bfloat16, device="cpu")
+
+
 def from_numpy(array: NDArray[Any]) -> Any:
     """A tensor over the array's memory."""
     return _torch().from_numpy(array)

@@ -51,6 +51,13 @@ static bool check_tuple(const sbi_op *op, const char *what, PyObject *tuple, int
     return true;
 }
 
+/* A parameter is a plain number, so a Tensor given for one would lose its gradient unnoticed. */
+static bool loses_gradient(PyObject *param) {
+    sbi_call call;
+    return sb_tensor_requires_grad(sbi_py_tensor(param)) && sbi_call_begin(&call, NULL) == SB_OK &&
+           sbi_tape_is_recording(&call);
+}
+
 static bool read_params(invocation *call, PyObject *params) {
     const int named = count_names(call->op->params);
     int count = named;
@@ -67,13 +74,20 @@ static bool read_params(invocation *call, PyObject *params) {
     }
     for (int i = 0; i < count; i++) {
         PyObject *param = PyTuple_GetItem(params, i);
+        const char *name = call->op->params[sbi_min(i, named - 1)];
+        if (loses_gradient(param)) {
+            PyErr_Format(PyExc_ValueError,
+                         "%s: %s requires gradients, but is taken as a plain number: detach it",
+                         call->op->name, name);
+            return false;
+        }
         call->params[i] = PyFloat_AsDouble(param);
         if (call->params[i] == -1 && PyErr_Occurred()) {
             if (PyErr_ExceptionMatches(PyExc_TypeError) ||
                 PyErr_ExceptionMatches(PyExc_ValueError)) {
                 PyErr_Clear();
-                PyErr_Format(PyExc_TypeError, "%s is %.80R, but must be a real number",
-                             call->op->params[sbi_min(i, named - 1)], param);
+                PyErr_Format(PyExc_TypeError, "%s is %.80R, but must be a real number", name,
+                             param);
             }
             return false;
         }

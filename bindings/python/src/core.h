@@ -50,7 +50,8 @@ void sbi_py_close(sbi_py_operand *operand);
 sb_tensor *sbi_py_tensor(PyObject *object);
 
 /* These three take over the reference. The first makes a samebits.Tensor, and the second an ndarray
- * over a host tensor. The third makes either, and a NumPy scalar for an array without axes. */
+ * over a host tensor. The third makes either: a Tensor for bfloat16, and a NumPy scalar for an
+ * array without axes. */
 PyObject *sbi_py_wrap_tensor(sb_tensor *tensor);
 PyObject *sbi_py_array(sb_tensor *tensor, bool read_only);
 PyObject *sbi_py_result(sb_tensor *tensor, bool as_tensor);

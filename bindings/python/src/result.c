@@ -97,7 +97,7 @@ PyObject *sbi_py_result(sb_tensor *tensor, bool as_tensor) {
         }
         tensor = copy;
     }
-    if (as_tensor) {
+    if (as_tensor || tensor->view.dtype == SB_BFLOAT16) {
         return sbi_py_wrap_tensor(tensor);
     }
     const bool is_scalar = tensor->view.ndim == 0;
