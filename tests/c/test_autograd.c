@@ -115,7 +115,10 @@ TEST(nothing_loses_a_gradient_in_silence) {
     OK(sb_reshape(NULL, matrix, x, SHAPE(1, 1)));
     FAILS(sb_tensor_set_requires_grad(*matrix, false), SB_ERROR_VALUE, "result of reshape");
     sb_packed *packed;
-    OK(sb_pack(NULL, &packed, *matrix));
+    FAILS(sb_pack(NULL, &packed, *matrix), SB_ERROR_VALUE, "b requires gradients");
+    sb_tensor **detached = place();
+    OK(sb_tensor_detach(detached, *matrix));
+    OK(sb_pack(NULL, &packed, *detached));
     FAILS(sb_matmul_packed(NULL, place(), *matrix, packed), SB_ERROR_VALUE, "requires gradients");
     sb_packed_release(packed);
     assert_true(value_of(x) == 3 && value_of(plain) == 1);
