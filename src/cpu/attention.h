@@ -70,6 +70,9 @@ sbi_range sbi_attention_reach(const sbi_attention_plan *plan, sbi_range queries)
 bool sbi_attention_look(const sbi_attention_plan *plan, int64_t head, int64_t query, int64_t n,
                         int64_t key, uint64_t *seen);
 
+/* Bit j of word i becomes bit i of word j: each query's keys become each key's queries. */
+void sbi_attention_transpose(uint64_t words[SBI_SIDE]);
+
 /* A task of the backward pass. It has all the keys if it is for the queries' gradients, and all
  * the queries, of all of a group's heads, if it is for the keys'. */
 typedef struct sbi_assignment {

@@ -64,20 +64,6 @@ static void find_terms(const task *t, int64_t query) {
     plan->kernels->lane_dots((float *)terms.center, t->p, t->slopes, plan->value_dim);
 }
 
-/* Bit j of word i becomes bit i of word j, by exchanging ever smaller blocks. */
-static void transpose_bits(uint64_t words[SBI_SIDE]) {
-    uint64_t low = UINT32_MAX;
-    for (int width = 32; width > 0; width /= 2, low ^= low << width) {
-        for (int start = 0; start < SBI_SIDE; start += 2 * width) {
-            for (int i = start; i < start + width; i++) {
-                const uint64_t moved = (words[i] >> width ^ words[i + width]) & low;
-                words[i] ^= moved << width;
-                words[i + width] ^= moved;
-            }
-        }
-    }
-}
-
 /* False if the tile has no visible pair. */
 static bool look(const task *t, int64_t query, int64_t count, sbi_sight *by_query,
                  sbi_sight *by_key) {
@@ -93,7 +79,7 @@ static bool look(const task *t, int64_t query, int64_t count, sbi_sight *by_quer
     }
     t->plan->kernels->summarize(by_query, seen);
     if (all != UINT64_MAX) {
-        transpose_bits(seen);
+        sbi_attention_transpose(seen);
     }
     t->plan->kernels->summarize(by_key, seen);
     return any != 0;

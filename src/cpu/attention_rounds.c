@@ -65,7 +65,6 @@ static sb_status run_rounds(const sbi_attention_plan *plan, float *terms) {
 
 sb_status sbi_attention_backward(const sbi_attention_plan *plan) {
     sbi_space space = {.shared = true};
-    sbi_space_floats(&space, 3 * plan->heads, sbi_round_up(plan->queries, SBI_SIDE));
-    SBI_TRY(sbi_space_open(&space));
+    SBI_TRY(sbi_space_open_floats(&space, 3 * plan->heads, sbi_round_up(plan->queries, SBI_SIDE)));
     return sbi_space_close(&space, run_rounds(plan, (float *)space.memory));
 }

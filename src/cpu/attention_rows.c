@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/pool.h"
-#include "cpu/attention.h"
+#include "cpu/attention_keys.h"
 #include "math/bits.h"
 
 enum {
@@ -31,22 +31,10 @@ typedef struct task {
     const job *job;
     const sbi_attention_plan *plan;
     int64_t head, heads, query;
-    sbi_range keys, blocks;
+    sbi_range blocks;
     float *records;
     float *q, *gathered, *bias;
 } task;
-
-/* The visible keys of a query, in order. */
-typedef struct cursor {
-    int64_t key;   /* of bit 0 */
-    uint64_t word; /* those not yet taken */
-} cursor;
-
-typedef struct block {
-    int64_t count;
-    bool is_range; /* if so, only keys[0] is set */
-    int64_t keys[BLOCK];
-} block;
 
 static int64_t chains_pitch(const sbi_attention_plan *plan) {
     return sbi_round_up(plan->value_dim, 16);
@@ -67,79 +55,21 @@ static record record_at(const task *t, int64_t index) {
     return (record){weights, tops, tops + SBI_FEW_ROWS, chains};
 }
 
-/* Moves on to a word that has a key. False at the end. */
-static bool refill(const task *t, cursor *c) {
-    while (c->word == 0 && c->key + 64 < t->keys.end) {
-        c->key += 64;
-        if (!sbi_attention_look(t->plan, t->head, t->query, 1, c->key, &c->word)) {
-            c->word = 0;
-        }
-    }
-    return c->word != 0;
-}
-
-/* Takes a run of consecutive keys, at most `most`. */
-static sbi_range take_run(cursor *c, int64_t most) {
-    const int first = __builtin_ctzll(c->word);
-    const uint64_t gaps = ~(c->word >> first);
-    const int64_t end = first + sbi_min(most, gaps ? __builtin_ctzll(gaps) : 64);
-    c->word &= end < 64 ? UINT64_MAX << end : 0;
-    return (sbi_range){c->key + first, c->key + end};
-}
-
-static void take_block(const task *t, cursor *c, block *b) {
-    b->count = 0;
-    b->is_range = true;
-    while (b->count < BLOCK && refill(t, c)) {
-        const sbi_range run = take_run(c, BLOCK - b->count);
-        if (b->count == 0) {
-            b->keys[0] = run.begin;
-        } else if (b->is_range && run.begin != b->keys[0] + b->count) {
-            b->is_range = false;
-            for (int64_t i = 1; i < b->count; i++) {
-                b->keys[i] = b->keys[0] + i;
-            }
-        }
-        for (int64_t key = run.begin; !b->is_range && key < run.end; key++) {
-            b->keys[b->count + key - run.begin] = key;
-        }
-        b->count += run.end - run.begin;
-    }
-}
-
-static cursor first_cursor(const task *t) {
-    cursor c = {t->keys.begin / 64 * 64 - 64, 0};
-    if (t->plan->gate_count == 0) {
-        c.key = (t->keys.begin + t->blocks.begin * BLOCK) / 64 * 64 - 64;
-        c.word = refill(t, &c) ? c.word & UINT64_MAX << t->keys.begin % 64 : 0;
-        return c;
-    }
-    for (int64_t left = t->blocks.begin * BLOCK; left > 0 && refill(t, &c);) {
-        const sbi_range run = take_run(&c, left);
-        left -= run.end - run.begin;
-    }
-    return c;
-}
-
-static int64_t key_of(const block *b, int64_t i) {
-    return b->is_range ? b->keys[0] + i : b->keys[i];
-}
-
 /* The block's rows of k or v, with a column stride of 1. */
-static sbi_matrix rows_of(const task *t, const sbi_view *view, const block *b) {
+static sbi_matrix rows_of(const task *t, const sbi_view *view, const sbi_key_block *b) {
     const sbi_matrix x = sbi_attention_head(view, t->head / t->plan->group);
     if (b->count > 0 && b->is_range && x.column == 1) {
         return sbi_matrix_at(x, b->keys[0], 0);
     }
     const int64_t width = view->shape[view->ndim - 1], pitch = sbi_attention_pitch(width);
     for (int64_t i = 0; i < b->count; i++) {
-        t->plan->kernels->stage(t->gathered + i * pitch, pitch, sbi_matrix_at(x, key_of(b, i), 0),
-                                1, width);
+        t->plan->kernels->stage(t->gathered + i * pitch, pitch,
+                                sbi_matrix_at(x, sbi_key_at(b, i), 0), 1, width);
     }
     return (sbi_matrix){t->gathered, pitch, 1};
 }
 
-static void score_block(const task *t, const block *b, record r) {
+static void score_block(const task *t, const sbi_key_block *b, record r) {
     const sbi_attention_plan *plan = t->plan;
     if (b->count > 0 && plan->dim > 0) {
         plan->kernels->row_dots(&(sbi_product){t->heads,
@@ -155,7 +85,7 @@ static void score_block(const task *t, const block *b, record r) {
         if (plan->args->bias) {
             const sbi_matrix bias = sbi_attention_head(plan->args->bias, t->head + h);
             for (int64_t i = 0; i < b->count; i++) {
-                t->bias[i] = *sbi_matrix_at(bias, t->query, key_of(b, i)).data;
+                t->bias[i] = *sbi_matrix_at(bias, t->query, sbi_key_at(b, i)).data;
             }
         }
         r.tops[h] =
@@ -173,7 +103,7 @@ static float top_of(const task *t, int64_t h) {
     return top == -__builtin_inff() ? 0 : top;
 }
 
-static void weigh_block(const task *t, const block *b, record r, const float *tops) {
+static void weigh_block(const task *t, const sbi_key_block *b, record r, const float *tops) {
     const sbi_attention_plan *plan = t->plan;
     for (int64_t h = 0; h < t->heads; h++) {
         plan->kernels->weigh_row(r.weights + h * BLOCK, b->count, tops[h]);
@@ -193,10 +123,10 @@ static sb_status score(task *t) {
         const sbi_matrix q = sbi_attention_head(&plan->args->q, t->head + h);
         plan->kernels->stage(t->q + h * pitch, pitch, sbi_matrix_at(q, t->query, 0), 1, plan->dim);
     }
-    cursor c = first_cursor(t);
+    sbi_key_cursor c = sbi_keys_from(t->plan, t->head, t->query, t->blocks.begin);
     for (int64_t i = t->blocks.begin; i < t->blocks.end; i++) {
-        block b;
-        take_block(t, &c, &b);
+        sbi_key_block b;
+        sbi_keys_take(&c, &b);
         score_block(t, &b, record_at(t, i));
         SBI_TRY(sbi_exec_check(plan->exec));
     }
@@ -208,10 +138,10 @@ static sb_status weigh(task *t) {
     for (int64_t h = 0; h < t->heads; h++) {
         tops[h] = top_of(t, h);
     }
-    cursor c = first_cursor(t);
+    sbi_key_cursor c = sbi_keys_from(t->plan, t->head, t->query, t->blocks.begin);
     for (int64_t i = t->blocks.begin; i < t->blocks.end; i++) {
-        block b;
-        take_block(t, &c, &b);
+        sbi_key_block b;
+        sbi_keys_take(&c, &b);
         weigh_block(t, &b, record_at(t, i), tops);
         SBI_TRY(sbi_exec_check(t->plan->exec));
     }
@@ -282,7 +212,6 @@ static sb_status run_task(const void *argument, int64_t index) {
               .heads = sbi_min(j->heads, plan->group - first),
               .query = unit % plan->queries,
               .blocks = {j->blocks * part / p->parts, j->blocks * (part + 1) / p->parts}};
-    t.keys = sbi_attention_reach(plan, (sbi_range){t.query, t.query + 1});
     sbi_space space = {0};
     lay_out(&t, &space, unit);
     SBI_TRY(sbi_space_open(&space));
@@ -319,8 +248,7 @@ sb_status sbi_attention_by_rows(const sbi_attention_plan *plan) {
         return sbi_parallel_for(plan->threads, units, run_task, &(phase){&j, run_unit, 1});
     }
     sbi_space space = {.shared = true};
-    sbi_space_floats(&space, units * j.blocks, record_size(&j));
-    SBI_TRY(sbi_space_open(&space));
+    SBI_TRY(sbi_space_open_floats(&space, units * j.blocks, record_size(&j)));
     j.shared = (float *)space.memory;
     return sbi_space_close(&space, run_shared(&j, units));
 }

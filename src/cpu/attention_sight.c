@@ -186,3 +186,17 @@ bool sbi_attention_look(const sbi_attention_plan *plan, int64_t head, int64_t qu
     }
     return true;
 }
+
+/* By exchanging ever smaller blocks. */
+void sbi_attention_transpose(uint64_t words[SBI_SIDE]) {
+    uint64_t low = UINT32_MAX;
+    for (int width = 32; width > 0; width /= 2, low ^= low << width) {
+        for (int start = 0; start < SBI_SIDE; start += 2 * width) {
+            for (int i = start; i < start + width; i++) {
+                const uint64_t moved = (words[i] >> width ^ words[i + width]) & low;
+                words[i] ^= moved << width;
+                words[i + width] ^= moved;
+            }
+        }
+    }
+}

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/conv_stage.h"
+#include "cpu/space.h"
 
 enum {
     LEAST_PIXELS = 24, /* in a chunk, however many threads there are */
@@ -186,15 +187,11 @@ static sb_status run_task(const void *argument, int64_t index) {
         t.size[i] = sbi_min(p->chunk[i], p->extent[i] - t.start[i]);
     }
     const int64_t totals = p->group * totals_floats(p), before = sbi_round_up(totals, 16);
-    const sbi_room room = sbi_room_take(before + sbi_times(p->stage.sample, p->chunk[0]));
-    if (!room.data) {
-        return SB_ERROR_MEMORY;
-    }
-    t.totals = room.data;
-    t.staged = room.data + before;
-    const sb_status status = run_part(p, &t, index / p->parts, index % p->parts);
-    sbi_room_release(room);
-    return status;
+    sbi_space space = {0};
+    SBI_TRY(sbi_space_open_floats(&space, 1, before + sbi_times(p->stage.sample, p->chunk[0])));
+    t.totals = (float *)space.memory;
+    t.staged = t.totals + before;
+    return sbi_space_close(&space, run_part(p, &t, index / p->parts, index % p->parts));
 }
 
 static sb_status run(const plan *p, int threads) {

@@ -1,6 +1,5 @@
 #include "cpu/conv_move.h"
 
-#include "base/memory.h"
 #include "cpu/conv.h"
 
 /* Orders the axes as the tensor's memory runs, outermost first, and joins those that continue one
@@ -63,14 +62,4 @@ void sbi_move_in(const sbi_kernels *kernels, sbi_box box) {
 
 void sbi_move_out(const sbi_kernels *kernels, sbi_box box) {
     move(kernels, &box, true);
-}
-
-sbi_room sbi_room_take(int64_t floats) {
-    const uint64_t bytes = (uint64_t)floats * sizeof(float);
-    return bytes > SBI_SCRATCH_LIMIT ? (sbi_room){sbi_alloc(bytes), true}
-                                     : (sbi_room){sbi_scratch(SBI_SCRATCH_TASK, (size_t)bytes)};
-}
-
-void sbi_room_release(sbi_room room) {
-    sbi_free(room.owned ? room.data : NULL);
 }

@@ -27,15 +27,6 @@ typedef struct sbi_move_loops {
     bool outward;             /* `to` is the tensor, and so the side worth prefetching */
 } sbi_move_loops;
 
-/* Uninitialised floats for one task: the thread's scratch, or the heap if they are too many. */
-typedef struct sbi_room {
-    float *data; /* NULL, with the message set, on failure */
-    bool owned;
-} sbi_room;
-
-sbi_room sbi_room_take(int64_t floats);
-void sbi_room_release(sbi_room room);
-
 /* A product of sizes. It saturates at one that no allocation can have, and that may be added to. */
 static inline int64_t sbi_times(int64_t a, int64_t b) {
     const int64_t most = INT64_C(1) << 56;

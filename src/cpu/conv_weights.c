@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "cpu/conv_stage.h"
 #include "cpu/grid.h"
+#include "cpu/space.h"
 
 enum {
     STAGE_FLOATS = 16 << 10,  /* of a task that stages */
@@ -166,23 +167,20 @@ static void deliver(const plan *p, part at, float *totals) {
 static sb_status run_part(const void *argument, int64_t index) {
     const plan *p = argument;
     const part at = find_part(p, index);
-    const sbi_room room = sbi_room_take(p->packed_floats + p->totals_floats);
-    if (!room.data) {
-        return SB_ERROR_MEMORY;
-    }
-    float *totals = room.data + p->packed_floats;
+    sbi_space space = {0};
+    SBI_TRY(sbi_space_open_floats(&space, 1, p->packed_floats + p->totals_floats));
+    float *packed = (float *)space.memory, *totals = packed + p->packed_floats;
     if (p->blocks == 0) {
         memset(totals, 0, (size_t)p->totals_floats * sizeof *totals);
     }
     sb_status status = SB_OK;
     for (int64_t block = 0; block < p->blocks && status == SB_OK; block++) {
-        status = run_block(p, at, block, room.data, totals, block == 0);
+        status = run_block(p, at, block, packed, totals, block == 0);
     }
     if (status == SB_OK) {
         deliver(p, at, totals);
     }
-    sbi_room_release(room);
-    return status;
+    return sbi_space_close(&space, status);
 }
 
 static float *waiting_totals(const plan *p, int64_t part_index) {

@@ -10,6 +10,7 @@
 #include "cpu/conv_move.h"
 #include "cpu/lines.h"
 #include "cpu/primitives.h"
+#include "cpu/space.h"
 
 enum {
     BAND_PIXELS = 2048,
@@ -145,24 +146,22 @@ static sb_status run_task(const void *argument, int64_t index) {
     const int64_t lanes = p->kernels->lanes, row = sbi_times(a->x.shape[3], lanes);
     const int64_t inputs = band_floats(p, &a->x, t.inputs), rows = t.results.end - t.results.start;
     const int64_t floats = inputs * (1 + a->backward) + band_floats(p, &a->y, t.results);
-    const sbi_room room =
-        sbi_room_take(floats + sbi_times(rows + a->y.shape[3], sizeof(sbi_window) / sizeof(float)));
-    if (!room.data) {
-        return SB_ERROR_MEMORY;
-    }
-    sbi_window *windows = (void *)(room.data + floats);
+    const int64_t listed = sbi_times(rows + a->y.shape[3], sizeof(sbi_window) / sizeof(float));
+    sbi_space space = {0};
+    SBI_TRY(sbi_space_open_floats(&space, 1, floats + listed));
+    float *room = (float *)space.memory;
+    sbi_window *windows = (void *)(room + floats);
     list_windows(p, 0, t.results, t.inputs.start, row, windows);
     list_windows(p, 1, (range){0, a->y.shape[3]}, 0, lanes, windows + rows);
     run_band(p, &t,
              &(sbi_pooling_band){
-                 .x = room.data,
-                 .x_grad = room.data + inputs,
-                 .y = room.data + inputs * (1 + a->backward),
+                 .x = room,
+                 .x_grad = room + inputs,
+                 .y = room + inputs * (1 + a->backward),
                  .count = {rows, a->y.shape[3]},
                  .windows = {windows, windows + rows},
                  .tap = {sbi_times(a->axes[0].dilation, row), a->axes[1].dilation * lanes}});
-    sbi_room_release(room);
-    return sbi_exec_check(p->exec);
+    return sbi_space_close(&space, sbi_exec_check(p->exec));
 }
 
 /* Where each sample's planes follow the last's, a vector may hold planes of several. */

@@ -106,8 +106,7 @@ static sb_status run_rows(const plan *p, int64_t first, int64_t part, float *fac
 static sb_status run_task(const void *argument, int64_t index) {
     const plan *p = argument;
     sbi_space space = {0};
-    sbi_space_floats(&space, 2 * p->rows + 1, sbi_max(p->pitch, p->dim));
-    SBI_TRY(sbi_space_open(&space));
+    SBI_TRY(sbi_space_open_floats(&space, 2 * p->rows + 1, sbi_max(p->pitch, p->dim)));
     return sbi_space_close(
         &space, run_rows(p, index / p->parts * p->rows, index % p->parts, (float *)space.memory));
 }
@@ -150,7 +149,6 @@ sb_status sbi_cpu_rotary(const sbi_exec *exec, const sbi_rotary_args *args) {
     p.rows = sbi_min(p.position_count,
                      args->out.strides[last - 1] == p.dim ? MOST_ROWS : SCATTERED_ROWS);
     sbi_space space = {.shared = true};
-    sbi_space_floats(&space, 1, p.pitch);
-    SBI_TRY(sbi_space_open(&space));
+    SBI_TRY(sbi_space_open_floats(&space, 1, p.pitch));
     return sbi_space_close(&space, run(&p, (float *)space.memory));
 }

@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/cast.h"
 #include "cpu/join_axes.h"
 #include "cpu/lines.h"
 #include "cpu/primitives.h"
 #include "cpu/reduce.h"
+#include "cpu/space.h"
 
 enum {
     THREAD_ELEMENTS = 1 << 12,
@@ -184,17 +184,16 @@ static sb_status sort_row(const job *j, room r, int64_t row) {
 static sb_status sort_rows(const void *argument, int64_t index) {
     const job *j = argument;
     const int64_t n = j->n, first = index * j->rows_per_task, words = (j->integers ? 3 : 2) * n;
-    const uint64_t bytes = (uint64_t)(8 * words + 4 * n);
-    const bool is_large = bytes > SBI_SCRATCH_LIMIT;
-    uint64_t *memory = is_large ? sbi_alloc(bytes) : sbi_scratch(SBI_SCRATCH_TASK, bytes);
-    sb_status status = memory ? sbi_exec_check(j->exec) : SB_ERROR_MEMORY;
+    sbi_space space = {0};
+    SBI_TRY(sbi_space_open_floats(&space, 1, 2 * words + n));
+    uint64_t *memory = (void *)space.memory;
+    sb_status status = sbi_exec_check(j->exec);
     for (int64_t row = first; row < sbi_min(first + j->rows_per_task, j->rows) && status == SB_OK;
          row++) {
         status =
             sort_row(j, (room){memory, memory + n, memory + 2 * n, (float *)(memory + words)}, row);
     }
-    sbi_free(is_large ? memory : NULL);
-    return status;
+    return sbi_space_close(&space, status);
 }
 
 static sb_status unsort_rows(const void *argument, int64_t index) {

@@ -25,4 +25,10 @@ static inline float *sbi_space_floats(sbi_space *space, int64_t rows, int64_t wi
     return sbi_space_carve(space, rows, width * (int64_t)sizeof(float));
 }
 
+/* Opens a zeroed space that holds one buffer, at `memory`. */
+static inline sb_status sbi_space_open_floats(sbi_space *space, int64_t rows, int64_t width) {
+    sbi_space_floats(space, rows, width);
+    return sbi_space_open(space);
+}
+
 #endif

@@ -284,12 +284,62 @@ TEST(scans_make_no_temporary_the_size_of_an_input) {
     assert_true(most_held > 1 << 10); /* the measuring works */
 }
 
+typedef struct attending {
+    int64_t length;
+    int variant; /* plain, causal, or with a mask and a bias that all queries share */
+} attending;
+
+static void *attend(void *argument) {
+    const attending *x = argument;
+    const int64_t n = x->length;
+    sbi_random random = sbi_random_seeded(1);
+    sb_context *context = new_context(1);
+    sb_tensor *qkv = new_input(&random, &ordinary, PLAIN, SHAPE(n, 4));
+    sb_tensor *bias = new_input(&random, &ordinary, PLAIN, SHAPE(n));
+    sb_tensor *row = new_input(&random, &(sbi_values){sbi_fill_mask, SB_BOOL, 9}, PLAIN, SHAPE(n));
+    sb_tensor *mask = NULL, *result = NULL, *loss = NULL;
+    OK(sb_broadcast_to(context, &mask, row, SHAPE(n, n)));
+    OK(sb_tensor_set_requires_grad(qkv, true));
+    OK(sb_tensor_set_requires_grad(bias, true));
+    const sb_attention_options options = {.size = sizeof options,
+                                          .causal = x->variant == 1,
+                                          .mask = x->variant == 2 ? mask : NULL,
+                                          .bias = x->variant == 2 ? bias : NULL};
+    OK(sb_attention(context, &result, qkv, qkv, qkv, &options));
+    OK(sb_sum(context, &loss, result, NULL));
+    OK(sb_backward(context, loss, NULL));
+    sbi_case_release((sb_tensor *[SBI_MAX_INPUTS]){loss, result, mask, row, bias, qkv});
+    sb_context_destroy(context);
+    return NULL;
+}
+
+static int64_t attention_peak(int64_t length, int variant) {
+    OK(sb_empty_cache(NULL));
+    most_held = 0;
+    in_new_thread(attend, &(attending){length, variant});
+    return most_held;
+}
+
+/* Tensors and working memory together, forward and backward. A position takes about 400 bytes, so
+ * even a bit for each score would be too much. */
+TEST(attention_takes_memory_linear_in_the_length) {
+    const int64_t length = is_brief() ? 2048 : 4096;
+    for (int variant = 0; variant < 3; variant++) {
+        const int64_t shorter = attention_peak(length / 4, variant),
+                      longer = attention_peak(length, variant);
+        CHECK(shorter < longer && longer - shorter < 512 * length,
+              "variant %d held %" PRId64 " bytes, and %" PRId64 " at four times the length",
+              variant, shorter, longer);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_of_each_small_case_may_fail),
         cmocka_unit_test(each_allocation_of_sgemm_may_fail),
         cmocka_unit_test(allocations_may_fail_while_workers_start),
         cmocka_unit_test(scans_make_no_temporary_the_size_of_an_input),
+        cmocka_unit_test(attention_takes_memory_linear_in_the_length),
         cmocka_unit_test(float32_scratch_stays_under_16_mib_a_thread),
         cmocka_unit_test(fixed_point_scratch_stays_under_16_mib_a_thread),
     };

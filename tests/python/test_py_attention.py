@@ -215,6 +215,8 @@ def test_errors():
         (ValueError, r"mask has shape \(4,\)", {"mask": np.ones(4, bool)}),
         (ValueError, "window is 0", {"causal": True, "window": 0}),
         (ValueError, "scale is nan", {"scale": np.nan}),
+        (TypeError, "scale is True", {"scale": True}),
+        (ValueError, "scale requires gradients", {"scale": sb.Tensor(2.0, requires_grad=True)}),
     ]:
         with pytest.raises(error, match=words):
             sb.attention(x, x, x, **options)

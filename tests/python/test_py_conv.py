@@ -141,6 +141,7 @@ X, W = np.ones((1, 4, 5, 5), np.float32), np.ones((6, 4, 3, 3), np.float32)
         (lambda: sb.conv2d(X, W[0], padding="same"), ValueError, "weight has shape"),
         (lambda: sb.conv1d(X[0], W[0], padding=(1, 2)), ValueError, "must be one number"),
         (lambda: sb.max_pool2d(X, 6), ValueError, "the kernel spans 6"),
+        (lambda: sb.max_pool2d(X, np.array([2, 7])), ValueError, "the kernel spans 7"),
         (lambda: sb.max_pool2d(X, 2, stride=0), ValueError, "stride is 0"),
         (lambda: sb.avg_pool2d(X[:, :, :0], 1), ValueError, "spatial axis is 0"),
         (lambda: sb.adaptive_avg_pool2d(X[0, 0, 0], (None, 2)), ValueError, "x has shape"),

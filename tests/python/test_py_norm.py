@@ -127,3 +127,7 @@ def test_errors():
         sb.layer_norm(normal(2, 3), eps=np.nan)
     with pytest.raises(ValueError, match="running_mean is missing"):
         sb.batch_norm(normal(2, 3), None, None)
+    with pytest.raises(TypeError, match="running_mean is a list"):
+        sb.batch_norm(normal(2, 1), [0], [1], training=True)
+    with pytest.raises(ValueError, match="running_var is read-only"):
+        sb.batch_norm(normal(2, 3), normal(3), np.broadcast_to(normal(3), 3), training=True)

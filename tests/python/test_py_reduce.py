@@ -123,6 +123,15 @@ def test_the_result_is_of_the_inputs_kind(kind):
         assert type(result) is type(x)
 
 
+def test_axes_as_numpy_takes_them():
+    x = normal(2, 3, 4)
+    assert_array_equal(sb.sum(x, np.array([0, 2])), sb.sum(x, (0, 2)))
+    assert_array_equal(sb.cumsum(x.T), sb.cumsum(x.T.ravel(), 0))
+    leaf = sb.Tensor(x[0, :2, :2], requires_grad=True)
+    leaf.cumsum().sum().backward()
+    assert leaf.grad.tolist() == [[4, 3], [2, 1]]
+
+
 def test_out_may_be_the_input():
     x = normal(20, 30)
     expected = sb.cumsum(x, 0)
@@ -130,13 +139,19 @@ def test_out_may_be_the_input():
     assert_array_equal(x, expected)
     expected = sb.sum(x, 1)
     assert_array_equal(sb.sum(x, 1, out=x[:, 0]), expected)
+    expected = sb.mse_loss(x, x[::-1], "none")
+    assert sb.mse_loss(x, x[::-1], "none", out=x) is x
+    assert_array_equal(x, expected)
 
 
 @pytest.mark.parametrize(
     ("attempt", "error", "words"),
     [
         (lambda x: sb.sum(x, 2), ValueError, "sum: axis is 2"),
-        (lambda x: sb.sum(x, 0.5), TypeError, "integer"),
+        (lambda x: sb.sum(x, 0.5), TypeError, "axis is 0.5, but must be an integer"),
+        (lambda x: sb.std(x, False), TypeError, "axis is False"),
+        (lambda x: sb.sort(x, True), TypeError, "axis is True"),
+        (lambda x: sb.softmax(x, None), TypeError, "axis is None"),
         (lambda x: sb.mean(x, (0, -2)), ValueError, "axis 0 is given twice"),
         (lambda x: sb.max(x[:0], 0), ValueError, "must not be empty"),
         (lambda x: sb.var(x, ddof=1, correction=1), ValueError, "only one"),

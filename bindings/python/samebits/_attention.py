@@ -23,6 +23,14 @@ def _positive(name: str, number: SupportsIndex | None) -> int:
     return 0 if number is None else index(number)
 
 
+def _constant(name: str, number: SupportsFloat) -> SupportsFloat:
+    if getattr(number, "requires_grad", False):
+        raise ValueError(f"{name} requires gradients, but has none here: detach it")
+    if isinstance(number, bool):  # PyTorch has is_causal where scale is
+        raise TypeError(f"{name} is {number}, but must be a number")
+    return number
+
+
 def attention(
     q: Array,
     k: Array,
@@ -50,7 +58,7 @@ def attention(
             raise TypeError("attention: a float mask is a bias, so it can't come with another")
         mask, bias = None, mask
     sight = (bool(causal), bool(top_left), _positive("attention: window", window))
-    scaling = (False, 0) if scale is None else (True, scale)
+    scaling = (False, 0) if scale is None else (True, _constant("attention: scale", scale))
     return call("attention", (q, k, v, mask, bias), sight + scaling, (out,))
 
 
@@ -72,7 +80,7 @@ def rotary(
     i + rotary_dim / 2, or 2i and 2i + 1 if `interleaved`. Its frequency is `inv_freq[i]`, or else
     base ** (-2i / rotary_dim).
     """
-    if float(base) == 0:
+    if float(_constant("rotary: base", base)) == 0:
         raise ValueError("rotary: base is 0, but must be positive")
     params = (index(offset), _positive("rotary: rotary_dim", rotary_dim), base, bool(interleaved))
     return call("rotary", (x, positions, inv_freq), params, (out,))

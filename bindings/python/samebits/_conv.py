@@ -27,6 +27,8 @@ Padding: TypeAlias = int | Sequence[int | Sequence[int]]
 
 
 def _each(name: str, value: Any, count: int) -> tuple[Any, ...]:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
     if not isinstance(value, Sequence):
         return (value,) * count
     if len(value) not in (1, count):

@@ -3,6 +3,9 @@
 from operator import index
 from typing import Any
 
+import numpy as np
+
+from . import _core, _torch
 from ._arrays import Array, Out, call
 
 __all__ = ["batch_norm", "layer_norm", "rms_norm"]
@@ -36,6 +39,17 @@ def rms_norm(
     return call("rms_norm", (x, weight), (eps, index(axis_count)), (out,))
 
 
+def _updatable(name: str, x: Array | None) -> Array | None:
+    if isinstance(x, np.ndarray):
+        if not x.flags.writeable:
+            raise ValueError(f"batch_norm: {name} is read-only, but training updates it")
+    elif not (x is None or isinstance(x, _core.TensorBase) or _torch.is_tensor(x)):
+        raise TypeError(
+            f"batch_norm: {name} is a {type(x).__name__}, but must be an array to be updated"
+        )
+    return x
+
+
 def batch_norm(
     x: Array,
     running_mean: Array | None,
@@ -55,6 +69,10 @@ def batch_norm(
     """
     inputs = (x, weight, bias, running_mean, running_var)
     if training and running_mean is not None:
-        outs = (out, running_mean, running_var)
+        outs = (
+            out,
+            _updatable("running_mean", running_mean),
+            _updatable("running_var", running_var),
+        )
         return call("batch_norm_update", inputs, (eps, momentum), outs)[0]
     return call("batch_norm", inputs, (eps, momentum, bool(training)), (out,))

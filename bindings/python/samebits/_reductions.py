@@ -6,7 +6,11 @@
 from operator import index
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._arrays import Array, Out, call
+from ._shapes import reshape
 
 __all__ = [
     "all",
@@ -23,19 +27,29 @@ __all__ = [
     "var",
 ]
 
-Axes: TypeAlias = SupportsIndex | tuple[int, ...] | list[int] | range | None
+Axes: TypeAlias = SupportsIndex | tuple[int, ...] | list[int] | range | NDArray[Any] | None
 Reduction: TypeAlias = Literal["mean", "sum", "none"]
 
 _REDUCTIONS = ("mean", "sum", "none")  # in the order of sb_reduction
 
 
-def _over(axis: Axes, keepdims: bool) -> tuple[int, ...]:
+def axis_number(axis: Any) -> int:
+    """A bool is refused, as in NumPy: PyTorch's `x.std(False)` does not mean axis 0."""
+    try:
+        if not isinstance(axis, bool):
+            return index(axis)
+    except TypeError:
+        pass
+    raise TypeError(f"axis is {axis!r}, but must be an integer")
+
+
+def over_axes(axis: Axes, keepdims: bool) -> tuple[int, ...]:
     """The parameters keepdims, all and #axes."""
     if axis is None:
         return (keepdims, True, 0)
-    if isinstance(axis, (tuple, list, range)):
-        return (keepdims, False, len(axis), *map(index, axis))
-    return (keepdims, False, 1, index(axis))
+    if isinstance(axis, (tuple, list, range)) or (isinstance(axis, np.ndarray) and axis.ndim == 1):
+        return (keepdims, False, len(axis), *map(axis_number, axis))
+    return (keepdims, False, 1, axis_number(axis))
 
 
 def _correction(ddof: float, correction: float | None) -> float:
@@ -53,42 +67,42 @@ def reduction_number(op: str, reduction: Reduction) -> int:
 
 def sum(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """The float32 sum, or for integers and bools the int64 one, which wraps."""
-    return call("sum", (x,), _over(axis, keepdims), (out,))
+    return call("sum", (x,), over_axes(axis, keepdims), (out,))
 
 
 def mean(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """The float32 sum divided by the count."""
-    return call("mean", (x,), _over(axis, keepdims), (out,))
+    return call("mean", (x,), over_axes(axis, keepdims), (out,))
 
 
 def max(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """The greatest element, or NaN if there is one. Ties share the gradient equally."""
-    return call("max", (x,), _over(axis, keepdims), (out,))
+    return call("max", (x,), over_axes(axis, keepdims), (out,))
 
 
 def min(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """The least element, or NaN if there is one. Ties share the gradient equally."""
-    return call("min", (x,), _over(axis, keepdims), (out,))
+    return call("min", (x,), over_axes(axis, keepdims), (out,))
 
 
 def argmax(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """The int64 position of the first NaN, or else of the first greatest element."""
-    return call("argmax", (x,), _over(axis, keepdims), (out,))
+    return call("argmax", (x,), over_axes(axis, keepdims), (out,))
 
 
 def argmin(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """The int64 position of the first NaN, or else of the first least element."""
-    return call("argmin", (x,), _over(axis, keepdims), (out,))
+    return call("argmin", (x,), over_axes(axis, keepdims), (out,))
 
 
 def any(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """Whether some element is not zero."""
-    return call("any", (x,), _over(axis, keepdims), (out,))
+    return call("any", (x,), over_axes(axis, keepdims), (out,))
 
 
 def all(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
     """Whether no element is zero."""
-    return call("all", (x,), _over(axis, keepdims), (out,))
+    return call("all", (x,), over_axes(axis, keepdims), (out,))
 
 
 def var(
@@ -104,7 +118,7 @@ def var(
 
     `correction` is another name for `ddof`. The default is NumPy's 0; PyTorch's is 1.
     """
-    return call("var", (x,), (_correction(ddof, correction), *_over(axis, keepdims)), (out,))
+    return call("var", (x,), (_correction(ddof, correction), *over_axes(axis, keepdims)), (out,))
 
 
 def std(
@@ -117,17 +131,21 @@ def std(
     out: Out | None = None,
 ) -> Any:
     """The square root of `var`."""
-    return call("std", (x,), (_correction(ddof, correction), *_over(axis, keepdims)), (out,))
+    return call("std", (x,), (_correction(ddof, correction), *over_axes(axis, keepdims)), (out,))
 
 
-def cumsum(x: Array, axis: SupportsIndex, *, out: Out | None = None) -> Any:
-    """Running sums along an axis: compensated float32, or int64 for integers and bools."""
-    return call("cumsum", (x,), (index(axis),), (out,))
+def cumsum(x: Array, axis: SupportsIndex | None = None, *, out: Out | None = None) -> Any:
+    """Running sums along an axis, or of x flattened: compensated float32, or int64 for integers."""
+    if axis is None:
+        x, axis = reshape(x, -1), 0
+    return call("cumsum", (x,), (axis_number(axis),), (out,))
 
 
-def mse_loss(x: Array, target: Array, reduction: Reduction = "mean") -> Any:
+def mse_loss(
+    x: Array, target: Array, reduction: Reduction = "mean", *, out: Out | None = None
+) -> Any:
     """The mean or the sum of `(x - target) ** 2`, or with "none" each term.
 
     The shapes must be equal: nothing is broadcast.
     """
-    return call("mse_loss", (x, target), (reduction_number("mse_loss", reduction),))
+    return call("mse_loss", (x, target), (reduction_number("mse_loss", reduction),), (out,))

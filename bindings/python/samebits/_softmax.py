@@ -4,26 +4,26 @@ from operator import index
 from typing import Any
 
 from ._arrays import Array, Out, call
-from ._reductions import Axes, Reduction, _over, reduction_number
+from ._reductions import Axes, Reduction, axis_number, over_axes, reduction_number
 
 __all__ = ["cross_entropy", "log_softmax", "logsumexp", "softmax"]
 
 
 def softmax(x: Array, axis: int = -1, *, out: Out | None = None) -> Any:
     """exp(x) / sum(exp(x)) along an axis, without overflow."""
-    return call("softmax", (x,), (index(axis),), (out,))
+    return call("softmax", (x,), (axis_number(axis),), (out,))
 
 
 def log_softmax(x: Array, axis: int = -1, *, out: Out | None = None) -> Any:
     """x - log(sum(exp(x))) along an axis, without overflow."""
-    return call("log_softmax", (x,), (index(axis),), (out,))
+    return call("log_softmax", (x,), (axis_number(axis),), (out,))
 
 
 def logsumexp(
     x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None
 ) -> Any:
     """log(sum(exp(x))) along an axis, several, or all, without overflow."""
-    return call("logsumexp", (x,), _over(axis, keepdims), (out,))
+    return call("logsumexp", (x,), over_axes(axis, keepdims), (out,))
 
 
 def cross_entropy(

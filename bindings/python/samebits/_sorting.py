@@ -8,6 +8,7 @@ from operator import index
 from typing import Any, NamedTuple, SupportsIndex
 
 from ._arrays import Array, call
+from ._reductions import axis_number
 
 __all__ = ["argsort", "sort", "topk"]
 
@@ -21,14 +22,14 @@ class Sorted(NamedTuple):
 
 def sort(x: Array, axis: SupportsIndex = -1, descending: bool = False) -> Sorted:
     """A stable sort's values and indices, as in PyTorch."""
-    return Sorted(*call("sort", (x,), (index(axis), descending), (None, None)))
+    return Sorted(*call("sort", (x,), (axis_number(axis), descending), (None, None)))
 
 
 def argsort(x: Array, axis: SupportsIndex = -1, descending: bool = False) -> Any:
     """The indices of `sort` alone."""
-    return call("argsort", (x,), (index(axis), descending))
+    return call("argsort", (x,), (axis_number(axis), descending))
 
 
 def topk(x: Array, k: SupportsIndex, axis: SupportsIndex = -1, largest: bool = True) -> Sorted:
     """The first k values and indices of `sort`, which descends if `largest`."""
-    return Sorted(*call("topk", (x,), (index(k), index(axis), largest), (None, None)))
+    return Sorted(*call("topk", (x,), (index(k), axis_number(axis), largest), (None, None)))
