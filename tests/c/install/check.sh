@@ -32,7 +32,10 @@ project/with_shared
 project/with_static
 
 # The shared library exports the functions that the headers declare, and nothing else.
-sed -n 's/^SB_API [^(]*[ *]\(sb_[a-z0-9_]*\)(.*/\1/p' "$prefix"/include/samebits/*.h | sort >declared
+{
+    sed -n 's/^SB_API [^(]*[ *]\(sb_[a-z0-9_]*\)(.*/\1/p' "$prefix"/include/samebits/*.h
+    sed -En 's/^SB_API sb_(unary|binary|reducer) //p' "$prefix"/include/samebits/*.h | grep -o 'sb_[a-z0-9_]*'
+} | sort >declared
 nm -D --defined-only "$libdir/libsamebits.so" | awk '{ print $3 }' | sort >exported
 grep -qx sb_matmul declared
 diff declared exported
