@@ -41,7 +41,7 @@ def rows() -> Iterator[Row]:
         name = f"conv {kernel}x{kernel} {channels}->{outputs} at {size}"
         options = {"stride": stride, "padding": kernel // 2}
         peers: list[Callable[..., Any]] = [partial(torch.nn.functional.conv2d, **options)]
-        if kernel == 1 and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+        if kernel == 1 and torch.backends.mkldnn.is_available():
             peers.append(partial(_onednn, **options))
         yield Row(
             name + (f", stride {stride}" if stride > 1 else ""),

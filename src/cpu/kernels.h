@@ -27,7 +27,11 @@ typedef struct sbi_product {
     sbi_matrix a, b, c;
     int64_t panel_stride; /* for `tiles`: from one panel of b's columns to the next */
     bool accumulate; /* for `tiles` and `stream_columns`: c holds the totals of earlier blocks */
+    /* For `tiles`, if it has data: k rows of SBI_UPCOMING_FLOATS to prefetch, in place of a's. */
+    sbi_matrix upcoming;
 } sbi_product;
+
+#define SBI_UPCOMING_FLOATS 48
 
 /* The most rows that the few-row kernels take. */
 #define SBI_FEW_ROWS 8

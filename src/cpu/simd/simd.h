@@ -22,10 +22,14 @@
 
 #include "base/fpmode.h"
 
-/* For a function whose constant arguments must shape its code, as a template's would. */
+/* INLINE is for a function whose constant arguments must shape its code, as a template's would, and
+ * UNROLL for a loop whose count is such a constant, so that arrays of vectors stay in registers.
+ * The build sets SBI_ROLLED where they would only make compiling slow. */
+#if SBI_ROLLED
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
-/* For a loop whose count is such a constant, so that arrays of vectors stay in registers. The
- * build sets SBI_ROLLED where that would only make compiling slow. */
+#endif
 #if SBI_ROLLED
 #define UNROLL
 #elif defined(__clang__)
