@@ -2,7 +2,7 @@
 #ifndef SBI_FORMATS_CSV_H
 #define SBI_FORMATS_CSV_H
 
-#include "formats/bytes.h"
+#include "base/bytes.h"
 #include "samebits/tensor.h"
 
 /* `text` is decoded and ends with a NUL. The tensor is float64, with two axes. */

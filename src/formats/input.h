@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "formats/bytes.h"
+#include "base/bytes.h"
 
 typedef struct sbi_input {
     int descriptor;

@@ -4,7 +4,7 @@
 #ifndef SBI_VERIFY_MANIFEST_H
 #define SBI_VERIFY_MANIFEST_H
 
-#include "formats/bytes.h"
+#include "base/bytes.h"
 #include "samebits/tensor.h"
 
 /* The version of the "samebits" object in a run. */

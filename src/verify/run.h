@@ -4,7 +4,7 @@
 #ifndef SBI_VERIFY_RUN_H
 #define SBI_VERIFY_RUN_H
 
-#include "formats/bytes.h"
+#include "base/bytes.h"
 #include "samebits/samebits.h"
 
 #define SBI_RUN_LAYERS 5

@@ -1,4 +1,4 @@
-#include "formats/bytes.h"
+#include "base/bytes.h"
 
 #include <stdint.h>
 #include <stdlib.h>

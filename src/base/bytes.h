@@ -1,6 +1,6 @@
 /* A growing run of bytes. Start from `sbi_bytes bytes = {0}`. */
-#ifndef SBI_FORMATS_BYTES_H
-#define SBI_FORMATS_BYTES_H
+#ifndef SBI_BASE_BYTES_H
+#define SBI_BASE_BYTES_H
 
 #include <stddef.h>
 #include <stdint.h>

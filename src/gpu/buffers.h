@@ -1,0 +1,26 @@
+/* Device memory, pooled by size. All of a device's work is in one order (see job.h), so a buffer can
+ * be given out again while work that used it is still queued. */
+#ifndef SBI_GPU_BUFFERS_H
+#define SBI_GPU_BUFFERS_H
+
+#include "gpu/gpu.h"
+
+/* What a view's `memory` points to on a GPU. */
+typedef struct sbi_buffer {
+    sbi_gpu *gpu;
+    void *memory;   /* the driver's handle, aligned to 256 bytes unless it is a caller's */
+    int size_class; /* negative for a caller's memory */
+    struct sbi_buffer *next;
+} sbi_buffer;
+
+/* For these two, the caller holds the GPU's lock and has entered it. */
+sb_status sbi_buffer_allocate(sbi_gpu *gpu, uint64_t bytes, sbi_buffer **out);
+void sbi_buffers_trim(sbi_gpu *gpu);
+
+/* Returns it to the pool, from any thread. */
+void sbi_buffer_free(void *buffer);
+
+/* For a driver whose handles are addresses. */
+uintptr_t sbi_buffer_address(const void *buffer);
+
+#endif
