@@ -61,7 +61,7 @@ test-python: develop test-c-asan
 test-all:
 	SAMEBITS_TEST_ALL=1 $(MAKE) test
 
-C_FILES = $(shell git ls-files '*.c' '*.h')
+C_FILES = $(shell git ls-files '*.c' '*.h' '*.cl')
 
 lint: packages-lint develop $(VENV)/has-lint
 	@clang-format --dry-run --Werror $(C_FILES)

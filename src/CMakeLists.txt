@@ -7,8 +7,12 @@ target_include_directories(samebits_private INTERFACE
 target_compile_definitions(samebits_private INTERFACE
   SBI_HAVE_FORMATS=$<BOOL:${SAMEBITS_HAVE_FORMATS}>)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
-add_library(samebits_engine OBJECT ${sources})
+file(GLOB sources CONFIGURE_DEPENDS */*.c gpu/drivers/*.c)
+file(GLOB_RECURSE everything CONFIGURE_DEPENDS *.c *.h *.cl ${PROJECT_SOURCE_DIR}/include/*.h)
+add_custom_command(OUTPUT embedded.c DEPENDS ${everything} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded.c
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+add_library(samebits_engine OBJECT ${sources} embedded.c)
 target_link_libraries(samebits_engine PRIVATE samebits_private)
 set(objects $<TARGET_OBJECTS:samebits_engine>)
 
@@ -38,7 +42,8 @@ foreach(library samebits samebits_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME samebits)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE Threads::Threads m ${SAMEBITS_FORMAT_LIBRARIES})
+  target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS}
+                        ${SAMEBITS_FORMAT_LIBRARIES})
 endforeach()
 set_target_properties(samebits PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 if(SKBUILD) # a wheel has no use for it, and a static Jansson can't be linked into it

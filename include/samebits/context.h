@@ -35,6 +35,9 @@ SB_API sb_status sb_context_set_cancelled(sb_context *context, bool cancelled);
 /* Whether operations on tensors that require gradients are recorded. On by default. */
 SB_API sb_status sb_context_set_grad_enabled(sb_context *context, bool enabled);
 
+/* Waits for all the work queued on the device. Reading a tensor waits by itself. */
+SB_API sb_status sb_synchronize(sb_context *context);
+
 /* The memory of released tensors is kept for reuse: at most 1 GiB, and never so much that the total
  * passes its peak by more than an eighth. This gives what the context's device keeps back. */
 SB_API sb_status sb_empty_cache(sb_context *context);

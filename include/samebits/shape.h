@@ -26,6 +26,9 @@ SB_API sb_status sb_select(sb_context *context, sb_tensor **out, const sb_tensor
 /* A copy. If *out is given, x is broadcast to its shape and cast to its type. */
 SB_API sb_status sb_copy(sb_context *context, sb_tensor **out, const sb_tensor *x);
 
+/* x on the context's device: a copy, or a reference to x if it is there already. */
+SB_API sb_status sb_to_device(sb_context *context, sb_tensor **out, const sb_tensor *x);
+
 /* Joins tensors along an axis. If their types differ, the result has that of their sum. */
 SB_API sb_status sb_concat(sb_context *context, sb_tensor **out, const sb_tensor *const *tensors,
                            size_t count, int axis);

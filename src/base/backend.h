@@ -18,6 +18,9 @@ typedef struct sbi_device {
     const char *hardware;
     const sbi_backend *backend;
     bool is_host; /* its memory handles are addresses in this process */
+    bool is_software; /* it emulates a GPU, so it is no evidence about hardware */
+    /* The address behind a memory handle, where different handles may overlap; else NULL. */
+    uintptr_t (*address)(const void *memory);
 } sbi_device;
 
 /* A context's settings, as they were when a call began. */
@@ -71,7 +74,9 @@ struct sbi_backend {
     sb_status (*allocate)(const sbi_exec *exec, uint64_t bytes, void **memory);
     void (*free)(void *memory);
     /* Gives the system whatever freed memory is being kept for reuse. */
-    void (*trim)(void);
+    sb_status (*trim)(const sbi_exec *exec);
+    /* Waits for all that has been queued. NULL if nothing ever is. */
+    sb_status (*synchronise)(const sbi_exec *exec);
     /* Elements [first, first + count) of the view, in C order, to host memory. */
     sb_status (*read)(const sbi_exec *exec, const sbi_view *from, int64_t first, int64_t count,
                       void *host);

@@ -15,6 +15,16 @@ extern const sbi_kernels sbi_kernels_portable, sbi_kernels_avx2, sbi_kernels_avx
 static const sbi_kernels *instruction_sets[3] = {&sbi_kernels_portable};
 static int instruction_set_count = 1;
 
+static sb_status trim(const sbi_exec *exec) {
+    (void)exec;
+    sbi_storage_trim();
+    return SB_OK;
+}
+
+static uintptr_t address(const void *memory) {
+    return (uintptr_t)memory;
+}
+
 static sb_status write_view(const sbi_exec *exec, const sbi_view *to, const void *host) {
     (void)exec;
     const size_t bytes = (size_t)sbi_view_count(to) * sb_dtype_size(to->dtype);
@@ -75,7 +85,7 @@ SBI_PRIMITIVES(DEFINE)
 
 static const sbi_backend backend = {.allocate = sbi_storage_allocate,
                                     .free = sbi_storage_free,
-                                    .trim = sbi_storage_trim,
+                                    .trim = trim,
                                     .read = sbi_cpu_read,
                                     .write = write_view,
                                     .copy = copy,
@@ -89,7 +99,7 @@ static const sbi_backend backend = {.allocate = sbi_storage_allocate,
                                     .center = center,
                                     SBI_PRIMITIVES(ENTRY)};
 
-static sbi_device device = {.name = "cpu", .backend = &backend, .is_host = true};
+static sbi_device device = {.name = "cpu", .backend = &backend, .is_host = true, .address = address};
 
 static void discover(void) {
     const sbi_host *host = sbi_host_get();

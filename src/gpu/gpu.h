@@ -9,12 +9,15 @@
 #include "gpu/driver.h"
 #include "gpu/tiles.h"
 
+#define SBI_VERDICT_SIZE 160
+
 typedef struct sbi_gpu {
     sbi_device device; /* first, so that a call's device is its GPU */
     char name[24];
     const sbi_driver *driver;
     int index;
     sbi_gpu_facts facts;
+    char verdict[SBI_VERDICT_SIZE]; /* empty until verify/attest.c has one */
 
     /* Once it is open. All after the lock is guarded by it. */
     void *handle;

@@ -80,4 +80,40 @@ INLINE vf vf_if_at_least(vf g, vf a, vf b) {
     return vf_keep(vf_at_least(a, b), g);
 }
 
+INLINE vf vf_map_equal(vf a, vf b) {
+    return vf_truth(vf_equal(a, b));
+}
+
+INLINE vf vf_map_not_equal(vf a, vf b) {
+    return vf_truth(vf_differs(a, b));
+}
+
+INLINE vf vf_map_greater(vf a, vf b) {
+    return vf_truth(vf_greater(a, b));
+}
+
+INLINE vf vf_map_greater_equal(vf a, vf b) {
+    return vf_truth(vf_at_least(a, b));
+}
+
+INLINE vf vf_map_logical_and(vf a, vf b) {
+    return vf_truth(vm_and(vf_is_true(a), vf_is_true(b)));
+}
+
+INLINE vf vf_map_logical_or(vf a, vf b) {
+    return vf_truth(vm_or(vf_is_true(a), vf_is_true(b)));
+}
+
+INLINE vf vf_map_logical_xor(vf a, vf b) {
+    return vf_abs(vf_truth(vf_is_true(a)) - vf_truth(vf_is_true(b)));
+}
+
+INLINE vf vf_map_logical_not(vf a) {
+    return vf_if_false(vf_splat(1), a);
+}
+
+INLINE vf vf_map_where(vf a, vf b, vf c) {
+    return vf_select(vf_is_true(a), b, c);
+}
+
 #endif

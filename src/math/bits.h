@@ -8,6 +8,10 @@
 /* The one NaN that arithmetic returns. */
 #define SBI_NAN_BITS 0x7fc00000
 
+#ifdef SBI_GPU
+#define sbi_float_bits(x) FLOAT_BITS(x)
+#define sbi_float_from_bits(bits) BITS_FLOAT((uint32_t)(bits))
+#else
 static inline uint32_t sbi_float_bits(float x) {
     uint32_t bits;
     memcpy(&bits, &x, sizeof bits);
@@ -19,6 +23,7 @@ static inline float sbi_float_from_bits(uint32_t bits) {
     memcpy(&x, &bits, sizeof x);
     return x;
 }
+#endif
 
 static inline float sbi_canonical(float x) {
     return x == x ? x : sbi_float_from_bits(SBI_NAN_BITS);

@@ -12,6 +12,7 @@
 #include "samebits/autograd.h"
 #include "samebits/reduce.h"
 #include "samebits/shape.h"
+#include "tensor/transfer.h"
 
 sb_status sbi_pass_gradient(sbi_backward *step) {
     step->grads[0] = sb_tensor_retain(step->grad);
@@ -21,6 +22,21 @@ sb_status sbi_pass_gradient(sbi_backward *step) {
 static void replace(sb_tensor **slot, sb_tensor *tensor) {
     sb_tensor_release(*slot);
     *slot = tensor;
+}
+
+/* Makes the thread's calls run on the node's device, on the pass's stream if that is the same. */
+static void go_to(const sbi_call *pass, const sbi_node *node) {
+    const sbi_call call = sbi_call_on(pass, node->device);
+    sbi_place_set((sbi_place){call.exec.device, call.exec.stream});
+}
+
+/* Goes to the node's device, and takes the gradient along. */
+static sb_status take_to(const sbi_call *pass, const sbi_node *node, sb_tensor **grad) {
+    sb_tensor *moved;
+    go_to(pass, node);
+    SBI_TRY(sb_to_device(pass->context, &moved, *grad));
+    replace(grad, moved);
+    return SB_OK;
 }
 
 /* Sums a gradient over the axes along which the node's tensor was broadcast. */
@@ -65,8 +81,9 @@ static sb_status accumulate(sb_context *context, sb_tensor **total, sb_tensor **
     return SB_OK;
 }
 
-static sb_status run_rule(sb_context *context, const sbi_walk *walk, sbi_visit *visit, bool keep,
+static sb_status run_rule(const sbi_call *pass, const sbi_walk *walk, sbi_visit *visit, bool keep,
                           sb_tensor **grads) {
+    sb_context *context = pass->context;
     sbi_node *node = visit->node;
     sbi_scope scope = {.context = context};
     sbi_backward step = {.context = context,
@@ -76,6 +93,7 @@ static sb_status run_rule(sb_context *context, const sbi_walk *walk, sbi_visit *
                          .input_count = node->input_count,
                          .inputs = node->inputs,
                          .grads = grads};
+    go_to(pass, node);
     SBI_TRY(sbi_node_take(node, keep, step.saved));
     for (size_t i = 0; i < node->input_count; i++) {
         grads[i] = NULL;
@@ -88,6 +106,9 @@ static sb_status run_rule(sb_context *context, const sbi_walk *walk, sbi_visit *
     for (size_t i = 0; i < node->input_count; i++) {
         if (status == SB_OK && node->inputs[i]) {
             assert(grads[i] && grads[i]->view.dtype == SB_FLOAT32);
+            status = take_to(pass, node->inputs[i], &grads[i]);
+        }
+        if (status == SB_OK && node->inputs[i]) {
             status = sum_down(context, &grads[i], node->inputs[i]);
         }
         if (status == SB_OK && node->inputs[i]) {
@@ -118,12 +139,14 @@ static void exchange_grad(sbi_node *leaf, sb_tensor **grad) {
 }
 
 /* All the leaves change, or none. The lock keeps another thread's pass from being lost. */
-static sb_status deliver(sb_context *context, sbi_walk *walk) {
+static sb_status deliver(const sbi_call *pass, sbi_walk *walk) {
+    sb_context *context = pass->context;
     sb_status status = SB_OK;
     sbi_lock_take(SBI_LOCK_TAPE);
     for (size_t i = 0; i < walk->count && status == SB_OK; i++) {
         sbi_visit *visit = &walk->visits[i];
         if (visit->grad && !visit->node->frozen) {
+            go_to(pass, visit->node);
             status = finish_leaf(context, visit);
         } else {
             replace(&visit->grad, NULL);
@@ -138,7 +161,7 @@ static sb_status deliver(sb_context *context, sbi_walk *walk) {
     return status;
 }
 
-static sb_status run_walk(sb_context *context, sbi_walk *walk, bool keep) {
+static sb_status run_walk(const sbi_call *pass, sbi_walk *walk, bool keep) {
     size_t widest = 0;
     for (size_t i = 0; i < walk->count; i++) {
         sbi_node *node = walk->visits[i].node;
@@ -149,11 +172,11 @@ static sb_status run_walk(sb_context *context, sbi_walk *walk, bool keep) {
     sb_status status = grads ? SB_OK : SB_ERROR_MEMORY;
     for (size_t at = 0; at != SBI_NO_VISIT && status == SB_OK; at = walk->visits[at].earlier) {
         if (walk->visits[at].node->rule) {
-            status = run_rule(context, walk, &walk->visits[at], keep, grads);
+            status = run_rule(pass, walk, &walk->visits[at], keep, grads);
         }
     }
     sbi_free(grads);
-    return status == SB_OK ? deliver(context, walk) : status;
+    return status == SB_OK ? deliver(pass, walk) : status;
 }
 
 static sb_status check_gradient(const sb_tensor *gradient, const sb_tensor *tensor) {
@@ -169,7 +192,11 @@ static sb_status first_gradient(sb_context *context, sb_tensor **out, const sb_t
     const sbi_view *view = &loss->view;
     if (given) {
         SBI_TRY(check_gradient(given, loss));
-        return sbi_as_type(context, out, given, SB_FLOAT32);
+        sb_tensor *moved;
+        SBI_TRY(sb_to_device(context, &moved, given));
+        const sb_status status = sbi_as_type(context, out, moved, SB_FLOAT32);
+        sb_tensor_release(moved);
+        return status;
     }
     if (sbi_view_count(view) != 1) {
         return SBI_FAIL(SB_ERROR_VALUE,
@@ -180,12 +207,14 @@ static sb_status first_gradient(sb_context *context, sb_tensor **out, const sb_t
     return sb_tensor_create(context, out, SB_FLOAT32, view->ndim, view->shape, &(float){1});
 }
 
-static sb_status backward(sb_context *context, sbi_walk *walk, const sb_tensor *loss,
+static sb_status backward(const sbi_call *pass, sbi_walk *walk, const sb_tensor *loss,
                           const sb_backward_options *options) {
+    sb_context *context = pass->context;
     SBI_TRY(sbi_walk_list(walk, loss->node));
+    go_to(pass, loss->node);
     SBI_TRY(first_gradient(context, &walk->visits[0].grad, loss, options->gradient));
     /* The caller's tensor has a second reference from here on, so nothing is added into it. */
-    return run_walk(context, walk, options->retain_graph);
+    return run_walk(pass, walk, options->retain_graph);
 }
 
 sb_status sb_backward(sb_context *context, const sb_tensor *loss,
@@ -200,10 +229,14 @@ sb_status sb_backward(sb_context *context, const sb_tensor *loss,
             "backward: the tensor requires no gradients: none of its inputs did, gradients were "
             "switched off, or it comes from a gradient, and second derivatives are not supported");
     }
+    sbi_call pass;
+    SBI_TRY(sbi_call_begin(&pass, context));
     sbi_walk walk = {0};
+    const sbi_place place = sbi_place_set((sbi_place){NULL});
     const sbi_tape_mode before = sbi_tape_set_mode(SBI_TAPE_OFF);
-    const sb_status status = backward(context, &walk, loss, &ours);
+    const sb_status status = backward(&pass, &walk, loss, &ours);
     sbi_tape_set_mode(before);
+    sbi_place_set(place);
     sbi_walk_free(&walk);
     return status;
 }

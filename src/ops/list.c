@@ -5,6 +5,7 @@
 
 #include "base/fpmode.h"
 #include "base/integer.h"
+#include "ops/place.h"
 
 #define FAMILIES(X)                                                                                \
     X(product)                                                                                     \
@@ -64,7 +65,7 @@ const sbi_op *sbi_op_find(const char *name) {
 sb_status sbi_op_call(const sbi_op *op, sb_context *context, sb_tensor **outputs,
                       sbi_tensors inputs, const double *params) {
     const sbi_fpmode caller = sbi_fpmode_enter(); /* parameters are rounded to float32 */
-    const sb_status status = op->call(context, outputs, inputs, params);
+    const sb_status status = sbi_call_staged(op, context, outputs, inputs, params);
     sbi_fpmode_leave(caller);
     return status;
 }

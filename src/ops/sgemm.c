@@ -1,7 +1,8 @@
 /* The CBLAS door to matmul. */
 #include "base/error.h"
 #include "base/integer.h"
-#include "ops/matmul.h"
+#include "ops/list.h"
+#include "samebits/matmul.h"
 
 /* Wraps the matrix called `name`, whose rows are `ld` apart if `row_major`, else its columns. */
 static sb_status wrap(sb_tensor **out, char name, const float *data, int rows, int columns, int ld,
@@ -51,7 +52,7 @@ sb_status sb_sgemm(int layout, int trans_a, int trans_b, int m, int n, int k, fl
         status = wrap(&out, 'c', c, m, n, ldc, by_rows);
     }
     if (status == SB_OK) {
-        status = sbi_gemm(NULL, &out, left, right, out, alpha, beta);
+        status = sbi_op_call(sbi_op_find("gemm"), NULL, &out, (const sb_tensor *[]){left, right, out}, (double[]){alpha, beta});
     }
     sb_tensor_release(left);
     sb_tensor_release(right);

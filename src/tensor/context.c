@@ -18,9 +18,8 @@ static sb_context default_context = {.references = 1, .grad_enabled = true};
 static sb_status environment_status;
 static char environment_error[SBI_MESSAGE_SIZE];
 
-const char *sb_device_name(int index) {
-    return index == 0 ? sbi_cpu_device()->name : NULL;
-}
+static const char *_Atomic wanted_device; /* from the environment, until it has been opened */
+static _Thread_local sbi_place thread_place;
 
 /* Finds `name` in a list such as sb_isa_name's; the error shows the list. */
 static sb_status find_name(const char *(*list)(int), const char *kind, const char *name,
@@ -64,10 +63,12 @@ static sb_status set_isa(sb_context *context, const char *isa) {
     return SB_OK;
 }
 
-static sb_status set_device(sb_context *context, const char *device) {
-    int index;
-    SBI_TRY(find_name(sb_device_name, "device", device, &index));
-    context->device = sbi_cpu_device();
+static sb_status set_device(sb_context *context, const char *name) {
+    const sbi_device *device;
+    SBI_TRY(sbi_device_open(name, &device));
+    if (atomic_exchange(&context->device, device) != device) {
+        context->stream = NULL;
+    }
     return SB_OK;
 }
 
@@ -88,35 +89,63 @@ static void read_environment(void) {
     }
     apply_variable("SAMEBITS_THREADS", parse_threads);
     apply_variable("SAMEBITS_ISA", set_isa);
-    apply_variable("SAMEBITS_DEVICE", set_device);
+    static char device[72];
+    const char *name = getenv("SAMEBITS_DEVICE");
+    snprintf(device, sizeof device, "%s", name ? name : "");
+    wanted_device = *device ? device : NULL;
 }
 
-/* Replaces NULL with the default context. */
-static sb_status resolve(sb_context **context) {
+static sb_status check_environment(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    return environment_status == SB_OK ? SB_OK
+                                       : SBI_FAIL(environment_status, "%s", environment_error);
+}
+
+/* Replaces NULL with the default context. Its device is opened apart from the other settings,
+ * which the attestation needs. */
+static sb_status resolve(sb_context **context) {
     if (*context) {
         return SB_OK;
     }
     *context = &default_context;
-    pthread_once(&once, read_environment);
-    return environment_status == SB_OK ? SB_OK
-                                       : SBI_FAIL(environment_status, "%s", environment_error);
+    SBI_TRY(check_environment());
+    const char *name = wanted_device;
+    const sb_status status = name ? set_device(&default_context, name) : SB_OK;
+    if (status != SB_OK) {
+        return SBI_FAIL(status, "SAMEBITS_DEVICE: %s", sb_last_error());
+    }
+    if (name) {
+        wanted_device = NULL;
+    }
+    return SB_OK;
+}
+
+sb_status sbi_context_for(sb_context **out, const sbi_device *device) {
+    SBI_TRY(check_environment());
+    sb_context *context = sbi_alloc(sizeof *context);
+    if (!context) {
+        return SB_ERROR_MEMORY;
+    }
+    *context = (sb_context){.references = 1, .grad_enabled = true};
+    context->threads = default_context.threads;
+    context->isa = default_context.isa;
+    context->device = device;
+    *out = context;
+    return SB_OK;
 }
 
 sb_status sb_context_create(sb_context **out) {
     SBI_REQUIRE(out);
     sb_context *model = *out = NULL;
     SBI_TRY(resolve(&model));
-    sb_context *context = sbi_alloc(sizeof *context);
-    if (!context) {
-        return SB_ERROR_MEMORY;
-    }
-    *context = (sb_context){.references = 1, .grad_enabled = true};
-    context->threads = model->threads;
-    context->isa = model->isa;
-    context->device = model->device;
-    *out = context;
-    return SB_OK;
+    return sbi_context_for(out, model->device);
+}
+
+sbi_place sbi_place_set(sbi_place place) {
+    const sbi_place before = thread_place;
+    thread_place = place;
+    return before;
 }
 
 void sb_context_destroy(sb_context *context) {
@@ -145,7 +174,7 @@ sb_status sb_context_set_device(sb_context *context, const char *device) {
 sb_status sb_context_set_stream(sb_context *context, void *stream) {
     SBI_TRY(resolve(&context));
     const sbi_device *device = context->device;
-    if (stream && device->is_host) {
+    if (stream && (device->is_host || !device->address)) {
         return SBI_FAIL(SB_ERROR_VALUE, "stream must be NULL: device '%s' has no streams",
                         device->name);
     }
@@ -172,10 +201,15 @@ sb_status sb_context_set_grad_enabled(sb_context *context, bool enabled) {
 }
 
 sb_status sb_empty_cache(sb_context *context) {
-    SBI_TRY(resolve(&context));
-    const sbi_device *device = context->device;
-    device->backend->trim();
-    return SB_OK;
+    sbi_call call;
+    SBI_TRY(sbi_call_begin(&call, context));
+    return call.backend->trim(&call.exec);
+}
+
+sb_status sb_synchronize(sb_context *context) {
+    sbi_call call;
+    SBI_TRY(sbi_call_begin(&call, context));
+    return call.backend->synchronise ? call.backend->synchronise(&call.exec) : SB_OK;
 }
 
 sb_status sb_context_get_info(sb_context *context, sb_context_info *info) {
@@ -203,6 +237,10 @@ sb_status sbi_call_begin(sbi_call *call, sb_context *context) {
                             .threads = context->threads,
                             .stream = context->stream,
                             .cancelled = &context->cancelled};
+    if (thread_place.device) {
+        call->exec.device = thread_place.device;
+        call->exec.stream = thread_place.stream;
+    }
     call->backend = call->exec.device->backend;
     return sbi_exec_check(&call->exec);
 }

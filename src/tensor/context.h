@@ -23,6 +23,21 @@ typedef struct sbi_call {
     sbi_exec exec;
 } sbi_call;
 
+/* Where a thread's calls run, whatever their context says, while it has a device. */
+typedef struct sbi_place {
+    const sbi_device *device;
+    void *stream;
+} sbi_place;
+
+/* Returns the place that it replaces. */
+sbi_place sbi_place_set(sbi_place place);
+
+/* Opens a device by name. verify/devices.c defines it, since a GPU must be attested first. */
+sb_status sbi_device_open(const char *name, const sbi_device **device);
+
+/* A context for a device that may not have been attested yet. */
+sb_status sbi_context_for(sb_context **out, const sbi_device *device);
+
 /* Fails if the environment's settings are bad or the context is cancelled. */
 sb_status sbi_call_begin(sbi_call *call, sb_context *context);
 

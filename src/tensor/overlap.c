@@ -6,10 +6,18 @@ typedef struct span {
     uintptr_t begin, end;
 } span;
 
+static uintptr_t origin_of(const sb_tensor *tensor) {
+    return tensor->device->address ? tensor->device->address(tensor->view.memory) : 0;
+}
+
+static uintptr_t start_of(const sb_tensor *tensor) {
+    return origin_of(tensor) + (uintptr_t)tensor->view.offset * sb_dtype_size(tensor->view.dtype);
+}
+
 static span bytes_spanned(const sb_tensor *tensor) {
     const sbi_view *view = &tensor->view;
     const int64_t size = (int64_t)sb_dtype_size(view->dtype);
-    const uintptr_t origin = tensor->device->is_host ? (uintptr_t)view->memory : 0;
+    const uintptr_t origin = origin_of(tensor);
     int64_t low, high;
     sbi_view_extent(view, &low, &high);
     return (span){origin + (uintptr_t)((view->offset + low) * size),
@@ -17,7 +25,7 @@ static span bytes_spanned(const sb_tensor *tensor) {
 }
 
 bool sbi_tensor_overlaps(const sb_tensor *a, const sb_tensor *b) {
-    if (a->device != b->device || (!a->device->is_host && a->view.memory != b->view.memory) ||
+    if (a->device != b->device || (!a->device->address && a->view.memory != b->view.memory) ||
         sbi_view_count(&a->view) == 0 || sbi_view_count(&b->view) == 0) {
         return false;
     }
@@ -26,9 +34,7 @@ bool sbi_tensor_overlaps(const sb_tensor *a, const sb_tensor *b) {
 }
 
 bool sbi_tensor_starts_with(const sb_tensor *a, const sb_tensor *b) {
-    return sbi_tensor_overlaps(a, b) &&
-           (a->device->is_host ? sbi_view_address(&a->view) == sbi_view_address(&b->view)
-                               : a->view.offset == b->view.offset);
+    return sbi_tensor_overlaps(a, b) && start_of(a) == start_of(b);
 }
 
 /* No element repeats if each axis steps past all that the finer axes reach together. */

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "tensor/tensor.h"
+#include "tensor/transfer.h"
 
 enum {
     PIECE_BYTES = 256 << 10
@@ -15,8 +15,7 @@ enum {
 static sb_status begin_read(sbi_call *call, sb_context *context, const sb_tensor *tensor) {
     SBI_REQUIRE(tensor);
     SBI_TRY(sbi_call_begin(call, context));
-    call->exec.device = tensor->device;
-    call->backend = tensor->device->backend;
+    *call = sbi_call_on(call, tensor->device);
     return SB_OK;
 }
 

@@ -76,6 +76,7 @@ sb_status sbi_node_save(const sbi_call *call, sbi_node *node, int slot, const sb
 }
 
 static void set_shape(sbi_node *node, const sb_tensor *tensor) {
+    node->device = tensor->device;
     node->ndim = tensor->view.ndim;
     memcpy(node->shape, tensor->view.shape, (size_t)node->ndim * sizeof *node->shape);
 }

@@ -13,7 +13,8 @@ typedef sb_status sbi_rule(sbi_backward *step);
 
 struct sbi_node {
     atomic_long references;
-    int ndim; /* of its tensor */
+    const sbi_device *device; /* of its tensor, as these two are */
+    int ndim;
     int64_t shape[SB_MAX_DIMS];
 
     /* A leaf, which has no rule. */

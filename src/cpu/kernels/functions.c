@@ -1,13 +1,7 @@
 /* The map primitive's lines for the elementary functions. */
 #include "cpu/kernels/map.h"
 
-#include "math/activations.h"
-#include "math/erfc.h"
-#include "math/gelu.h"
-#include "math/gelu_tanh.h"
-#include "math/pow.h"
-#include "math/sincos.h"
-#include "math/tanh.h"
+#include "math/functions.h"
 
 /* Most data is moderate, so the branch is cheaper than the clamps. */
 INLINE vf exp_by_range(vf x) {
@@ -18,7 +12,7 @@ INLINE vf exp_by_range(vf x) {
 /* These loops are bound by the multipliers, where a test for NaN runs and an addition need not. */
 #define DEFINE_FUNCTION(name, inputs)                                                              \
     DEFINE_LOOP(name, inputs,                                                                      \
-                SBI_MAP_##name == SBI_MAP_exp ? exp_by_range(a) : vf_##name ARGUMENTS_##inputs,    \
+                SBI_MAP_##name == SBI_MAP_exp ? exp_by_range(a) : vf_##name SBI_ARGUMENTS_##inputs,    \
                 true)
 
 SBI_FUNCTIONS(DEFINE_FUNCTION)

@@ -57,10 +57,6 @@ static __attribute__((noinline)) void run_line(sbi_map_line *vectors, int inputs
 
 /* The usual case: vf_NAME of the inputs in order, with NaN made canonical. */
 #define DEFINE_CANONICAL(name, inputs)                                                             \
-    DEFINE_LINE(name, inputs, vf_canonical(vf_##name ARGUMENTS_##inputs))
-#define ARGUMENTS_1 (a)
-#define ARGUMENTS_2 (a, b)
-#define ARGUMENTS_3 (a, b, c)
-#define ARGUMENTS_4 (a, b, c, d)
+    DEFINE_LINE(name, inputs, vf_canonical(vf_##name SBI_ARGUMENTS_##inputs))
 
 #endif

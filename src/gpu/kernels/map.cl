@@ -18,6 +18,14 @@ static __attribute__((noinline)) float apply(int op, float a, float b, float c, 
     }
 }
 
+INLINE int64_t apply_to_integers(int op, int64_t a, int64_t b, int64_t c) {
+    switch (op) {
+#define WRAPPING(name, value) case SBI_MAP_##name: return (int64_t)(value);
+        SBI_INTEGER_FUNCTIONS(WRAPPING)
+    default: return a;
+    }
+}
+
 #define OPERANDS GLOBAL void *out, GLOBAL const void *a, GLOBAL const void *b, GLOBAL const void *c, GLOBAL const void *d
 
 #define AT(view, index) locate(&p.shape, &p.views[view], index), (int)p.views[view].dtype
@@ -59,7 +67,7 @@ KERNEL(map_integers, MAP_THREADS, map_params, OPERANDS) {
     for (int i = 0; i < MAP_EACH; i++) {
         const int64_t index = (GROUP * MAP_EACH + i) * MAP_THREADS + THREAD;
         if (index < p.shape.count) {
-            const int64_t y = sbi_integer_apply(p.op, LOAD(load_integer, 1, a, index), LOAD(load_integer, 2, b, index), LOAD(load_integer, 3, c, index));
+            const int64_t y = apply_to_integers(p.op, LOAD(load_integer, 1, a, index), LOAD(load_integer, 2, b, index), LOAD(load_integer, 3, c, index));
             store_bits(out, AT(0, index), p.views[0].dtype == BOOL ? y != 0 : (uint64_t)y);
         }
     }

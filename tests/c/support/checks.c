@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/gpu.h"
 #include "support/support.h"
 
 static _Thread_local char subject[512], path_name[64];
@@ -36,12 +37,16 @@ static bool wants_all(void) {
     return value && strcmp(value, "1") == 0;
 }
 
+const char *test_device(void) {
+    return getenv("SAMEBITS_TEST_DEVICE");
+}
+
 bool is_brief(void) {
-    return TEST_SLOWNESS > 1 && !wants_all();
+    return (TEST_SLOWNESS > 1 || test_device()) && !wants_all();
 }
 
 int rounds(int usual) {
-    return (int)sbi_ceil_div(usual * (wants_all() ? 10 : 1), TEST_SLOWNESS);
+    return (int)sbi_ceil_div(usual * (wants_all() ? 10 : 1), test_device() ? 4 : TEST_SLOWNESS);
 }
 
 bool case_is_left_out(size_t index) {
@@ -71,7 +76,15 @@ int64_t case_work(const sbi_case *spec) {
 
 sb_context *new_context(int threads) {
     sb_context *context;
-    OK(sb_context_create(&context));
+    const char *name = test_device();
+    if (name) {
+        sbi_gpu *gpu;
+        OK(sbi_gpu_find(name, &gpu));
+        OK(sbi_gpu_open(gpu));
+        OK(sbi_context_for(&context, &gpu->device));
+    } else {
+        OK(sb_context_create(&context));
+    }
     OK(sb_context_set_threads(context, threads));
     return context;
 }
@@ -83,6 +96,10 @@ sb_context_info info_of(sb_context *context) {
 }
 
 bool select_isa(sb_context *context, int isa) {
+    if (test_device()) {
+        snprintf(path_name, sizeof path_name, "%s", test_device());
+        return isa == 0;
+    }
     if (!sb_isa_name(isa)) {
         return false;
     }
@@ -96,13 +113,13 @@ bool select_isa(sb_context *context, int isa) {
 bool select_path(sb_context *context, int path) {
     static const int threads[4] = {1, 2, 3, 8};
     OK(sb_context_set_threads(context, threads[path % 4]));
-    return select_isa(context, path / 4);
+    return select_isa(context, test_device() ? path : path / 4);
 }
 
 bool is_affordable(sb_context *context, int64_t work, int64_t limit) {
     const sb_context_info info = info_of(context);
     const bool portable = strcmp(info.isa, "portable") == 0 && sb_isa_name(1);
-    if (work <= limit || wants_all()) {
+    if (work <= limit || wants_all() || test_device()) {
         return true;
     }
     return is_brief() ? info.threads == 3 && !(portable && work > 10 * limit)

@@ -146,6 +146,13 @@ output new_output(sbi_random *random, sb_dtype dtype, arrangement how, int ndim,
 }
 
 void check_equal(const sb_tensor *tensor, const oracle_array *expected) {
+    if (!tensor->device->is_host) {
+        sb_tensor *copy;
+        OK(sb_to_device(NULL, &copy, tensor));
+        check_equal(copy, expected);
+        sb_tensor_release(copy);
+        return;
+    }
     walk w = begin_walk(tensor);
     CHECK(sb_tensor_dtype(tensor) == expected->dtype && w.ndim == expected->ndim &&
               memcmp(w.shape, expected->shape, (size_t)w.ndim * sizeof *w.shape) == 0,
@@ -186,7 +193,7 @@ oracle_array expected_product(const sb_tensor *a, const sb_tensor *b) {
 void check_product(sb_context *context, const sb_tensor *a, const sb_tensor *b,
                    const oracle_array *expected) {
     sb_tensor *product = NULL;
-    OK(sb_matmul(context, &product, a, b));
+    OK(sbi_op_call(sbi_op_find("matmul"), context, &product, (const sb_tensor *[]){a, b}, NULL));
     check_equal(product, expected);
     sb_tensor_release(product);
 }
