@@ -29,8 +29,11 @@
 /* OpenCL 1.2 has no static variables in functions, and a program is one file anyway. */
 #define static
 #define inline
+#define half half_ /* a reserved word */
 #define INLINE __attribute__((always_inline))
-#define KERNEL(name, threads, params, ...) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name(const params p, int64_t first_group, __VA_ARGS__)
+#define KERNEL(name, threads, params, ...)                                                         \
+    __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name(                       \
+        const params p, int64_t first_group, __VA_ARGS__)
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local __attribute__((aligned(16)))
@@ -63,11 +66,17 @@ typedef struct alignas(16) quad {
 
 #pragma clang force_cuda_host_device begin
 #define INLINE static inline __attribute__((always_inline))
-#define KERNEL(name, threads, params, ...) _Pragma("clang force_cuda_host_device end") extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void name(const params p, int64_t first_group, __VA_ARGS__) _Pragma("clang force_cuda_host_device begin")
+#define KERNEL(name, threads, params, ...)                                                         \
+    _Pragma("clang force_cuda_host_device end") extern "C"                                         \
+        __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void                \
+        name(const params p, int64_t first_group, __VA_ARGS__)                                     \
+            _Pragma("clang force_cuda_host_device begin")
 #define SHARED __attribute__((shared, aligned(16)))
 #define THREAD ((int)__builtin_amdgcn_workitem_id_x())
 #define GROUP_IN_LAUNCH ((int64_t)__builtin_amdgcn_workgroup_id_x())
-#define BARRIER() (__builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"), __builtin_amdgcn_s_barrier(), __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"))
+#define BARRIER()                                                                                  \
+    (__builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup"), __builtin_amdgcn_s_barrier(),          \
+     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup"))
 #define FUSED(a, b, c) __builtin_fmaf(a, b, c)
 #define ROOT(x) __builtin_sqrtf(x)
 #define FLOAT_BITS(x) __builtin_bit_cast(uint32_t, x)
@@ -83,7 +92,9 @@ typedef struct alignas(16) quad {
 #else /* NVRTC, with -default-device */
 
 #define INLINE static __forceinline__
-#define KERNEL(name, threads, params, ...) extern "C" __global__ void __launch_bounds__(threads) name(const params p, int64_t first_group, __VA_ARGS__)
+#define KERNEL(name, threads, params, ...)                                                         \
+    extern "C" __global__ void __launch_bounds__(threads)                                          \
+        name(const params p, int64_t first_group, __VA_ARGS__)
 #define SHARED __shared__ __align__(16)
 #define THREAD ((int)threadIdx.x)
 #define GROUP_IN_LAUNCH ((int64_t)blockIdx.x)
