@@ -52,6 +52,9 @@ foreach(source ${programs})
   endif()
 endforeach()
 
+add_executable(gpu_cover ../gpu/cover.c)
+target_link_libraries(gpu_cover PRIVATE test_support)
+
 if(NOT CMAKE_CROSSCOMPILING)
   target_link_libraries(test_accuracy PRIVATE PkgConfig::mpfr)
   target_link_libraries(test_functions PRIVATE PkgConfig::mpfr)
