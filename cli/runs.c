@@ -11,7 +11,7 @@ void cli_print_run(const sbi_manifest_table *table, size_t run) {
         fputs(i > 0 && *parts[i] ? ", " : "", stdout);
         cli_show(stdout, parts[i]);
     }
-    putchar(')');
+    fputs(table->runs[run].is_software ? ", software device)" : ")", stdout);
 }
 
 void cli_json_run(const sbi_manifest_table *table, size_t run) {
@@ -19,4 +19,5 @@ void cli_json_run(const sbi_manifest_table *table, size_t run) {
     cli_json_string("run_id", table->runs[run].id);
     cli_json_string("gpu", table->runs[run].gpu);
     cli_json_string("os", table->runs[run].os);
+    cli_json_bool("software", table->runs[run].is_software);
 }

@@ -80,13 +80,15 @@ static void print_table(const cli_survey *survey) {
     for (size_t i = 0; i < survey->case_count; i++) {
         left = (int)sbi_max(left, (int64_t)strlen(survey->cases[i].family));
     }
-    printf("%*s", left + 6, "");
+    printf("%-*s", left + 6, survey->used.is_gpu ? "cases" : "");
     for (size_t p = 0; p < survey->path_count; p += (size_t)cells) {
         printf("%*s", group, survey->paths[p].isa);
     }
-    printf("\n%-*s", left + 6, "cases \\ threads");
-    for (size_t p = 0; p < survey->path_count; p++) {
-        printf("%*d", widths[p % (size_t)cells == 0], survey->paths[p].threads);
+    if (!survey->used.is_gpu) {
+        printf("\n%-*s", left + 6, "cases \\ threads");
+        for (size_t p = 0; p < survey->path_count; p++) {
+            printf("%*d", widths[p % (size_t)cells == 0], survey->paths[p].threads);
+        }
     }
     for (const cli_case *c = survey->cases; c < survey->cases + survey->case_count; c++) {
         if (!opens_family(survey, c)) {
@@ -126,9 +128,11 @@ static void print_file(const cli_survey *survey) {
 
 static void print_mismatch(const cli_survey *survey, const cli_mismatch *m) {
     const cli_path *path = &survey->paths[m->path];
-    printf("MISMATCH %s\n  %s  here, on %s with %d thread%s\n  %s  ", m->of->key,
-           m->of->digests[m->path], path->isa, path->threads, cli_plural((size_t)path->threads),
-           m->expected);
+    printf("MISMATCH %s\n  %s  here, on %s", m->of->key, m->of->digests[m->path], path->isa);
+    if (!survey->used.is_gpu) {
+        printf(" with %d thread%s", path->threads, cli_plural((size_t)path->threads));
+    }
+    printf("\n  %s  ", m->expected);
     if (m->entry) {
         cli_print_run(&survey->table, m->entry->run);
     } else {
@@ -142,7 +146,7 @@ static void print_mismatch(const cli_survey *survey, const cli_mismatch *m) {
 
 void cli_survey_print(const cli_survey *survey) {
     printf("samebits %s on ", sb_version());
-    cli_show(stdout, survey->info.hardware);
+    cli_print_hardware(&survey->used);
     printf("\n\n");
     print_table(survey);
     if (survey->file) {
@@ -202,8 +206,7 @@ void cli_survey_print_json(const cli_survey *survey) {
     cli_json_object(NULL);
     cli_json_bool("ok", survey->failed == 0);
     cli_json_string("version", sb_version());
-    cli_json_string("hardware", survey->info.hardware);
-    cli_json_string("device", survey->info.device);
+    cli_json_device(&survey->used);
     cli_json_string("file", survey->file);
     json_tally((tally){survey->case_count, survey->case_count - survey->failed});
     cli_json_array("paths");

@@ -3,13 +3,14 @@
 #define CLI_SURVEY_H
 
 #include "command.h"
+#include "device.h"
 #include "verify/manifest.h"
 
 #define CLI_MAX_PATHS 32
 
 /* One way for this machine to compute. Paths of one instruction set are neighbours. */
 typedef struct cli_path {
-    const char *isa;
+    const char *isa; /* or the name of a GPU, which is one path */
     int threads;
 } cli_path;
 
@@ -32,6 +33,7 @@ typedef struct cli_mismatch {
 
 typedef struct cli_survey {
     sb_context_info info;
+    sbi_facts used;
     const char *file; /* NULL for the built-in cases alone */
     sbi_manifest_table table;
     cli_path paths[CLI_MAX_PATHS];

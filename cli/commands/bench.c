@@ -6,6 +6,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "command.h"
+#include "device.h"
 #include "json.h"
 #include "ops/list.h"
 #include "terminal.h"
@@ -57,12 +58,15 @@ static sb_status time_calls(sb_context *context, const trial *t, sb_tensor *held
     const sbi_op *op = sbi_op_find(t->operation);
     const sb_tensor *inputs[SBI_MAX_INPUTS] = {held[0], held[1]};
     const double params[SBI_MAX_PARAMS] = {0};
+    SBI_TRY(sbi_op_call(op, context, &held[2], inputs, params)); /* a GPU loads its kernels */
+    SBI_TRY(sb_synchronize(context));
     const double start = now();
     result->seconds = DBL_MAX;
     double after = start;
     while (after - start < SECONDS_PER_TRIAL) {
         const double before = after;
         SBI_TRY(sbi_op_call(op, context, &held[2], inputs, params));
+        SBI_TRY(sb_synchronize(context));
         after = now();
         result->seconds = after - before < result->seconds ? after - before : result->seconds;
     }
@@ -82,9 +86,11 @@ static double rate(const trial *t, const timing *result) {
     return 2e-9 * (double)(t->m * t->k * t->n) / result->seconds;
 }
 
-static void print_text(const sb_context_info *info, const timing *results) {
-    cli_show(stdout, info->hardware);
-    printf(", %s, %d thread%s\n\n", info->isa, info->threads, cli_plural((size_t)info->threads));
+static void print_text(const sb_context_info *info, const sbi_facts *used, const timing *results) {
+    cli_print_hardware(used);
+    printf(", ");
+    cli_print_path(used, info->isa, info->threads);
+    printf("\n\n");
     printf("%-14s%-16s%10s%10s  %s\n", "operation", "M x K x N", "ms", "GFLOP/s", "digest");
     for (size_t i = 0; i < SBI_COUNT(trials); i++) {
         const trial *t = &trials[i];
@@ -95,10 +101,9 @@ static void print_text(const sb_context_info *info, const timing *results) {
     }
 }
 
-static void print_json(const sb_context_info *info, const timing *results) {
+static void print_json(const sb_context_info *info, const sbi_facts *used, const timing *results) {
     cli_json_object(NULL);
-    cli_json_string("hardware", info->hardware);
-    cli_json_string("device", info->device);
+    cli_json_device(used);
     cli_json_string("isa", info->isa);
     cli_json_integer("threads", info->threads);
     cli_json_array("results");
@@ -119,13 +124,15 @@ static void print_json(const sb_context_info *info, const timing *results) {
 static sb_status run(cli_call *call) {
     sb_context_info info = {.size = sizeof info};
     SBI_TRY(sb_context_get_info(call->context, &info));
+    sbi_facts used;
+    SBI_TRY(sbi_facts_in_use(call->context, &used));
     timing results[SBI_COUNT(trials)];
     for (size_t i = 0; i < SBI_COUNT(trials); i++) {
         cli_progress("%zu/%zu %s", i + 1, SBI_COUNT(trials), trials[i].operation);
         SBI_TRY(time_trial(call->context, &trials[i], &results[i]));
     }
     cli_progress_end();
-    (call->json ? print_json : print_text)(&info, results);
+    (call->json ? print_json : print_text)(&info, &used, results);
     return SB_OK;
 }
 

@@ -10,6 +10,14 @@ enum {
     OUTPUT
 };
 
+static bool has_software(const sbi_manifest_table *table) {
+    bool found = false;
+    for (size_t run = 0; run < table->run_count; run++) {
+        found |= table->runs[run].is_software;
+    }
+    return found;
+}
+
 static void print_verdict(const sbi_manifest_table *table, const sbi_manifest_verdict *verdict) {
     const size_t compared = verdict->agreed + verdict->failed;
     if (verdict->unshared > 0 && table->run_count > 1) {
@@ -22,8 +30,9 @@ static void print_verdict(const sbi_manifest_table *table, const sbi_manifest_ve
         printf("FAILED: the runs differ on %zu of %zu case%s.\n", verdict->failed, compared,
                cli_plural(compared));
     } else {
-        printf("OK: %zu runs from %zu platform%s agree on %zu case%s.\n", table->run_count,
-               verdict->platforms, cli_plural(verdict->platforms), compared, cli_plural(compared));
+        printf("OK: %zu runs from %zu %splatform%s agree on %zu case%s.\n", table->run_count,
+               verdict->platforms, has_software(table) ? "hardware " : "",
+               cli_plural(verdict->platforms), compared, cli_plural(compared));
     }
 }
 

@@ -15,6 +15,10 @@ enum {
 };
 
 static void plan_paths(const cli_call *call, cli_survey *survey) {
+    if (survey->used.is_gpu) {
+        survey->paths[survey->path_count++] = (cli_path){survey->used.device, survey->info.threads};
+        return;
+    }
     const char *named = getenv("SAMEBITS_ISA");
     const int own = survey->info.threads;
     for (int i = 0; sb_isa_name(i); i++) {
@@ -76,7 +80,7 @@ static sb_status plan_cases(cli_survey *survey) {
 static sb_status compute(sb_context *context, cli_survey *survey) {
     for (size_t p = 0; p < survey->path_count; p++) {
         const cli_path *path = &survey->paths[p];
-        SBI_TRY(sb_context_set_isa(context, path->isa));
+        SBI_TRY(survey->used.is_gpu ? SB_OK : sb_context_set_isa(context, path->isa));
         SBI_TRY(sb_context_set_threads(context, path->threads));
         for (cli_case *c = survey->cases; c < survey->cases + survey->case_count; c++) {
             cli_progress("path %zu/%zu (%s, %d thread%s): %s", p + 1, survey->path_count, path->isa,
@@ -120,6 +124,7 @@ static sb_status compare(cli_survey *survey, const cli_case *c) {
 
 static sb_status verify(cli_call *call, cli_survey *survey, sbi_manifest **manifest) {
     SBI_TRY(sb_context_get_info(call->context, &survey->info));
+    SBI_TRY(sbi_facts_in_use(call->context, &survey->used));
     if (call->operand_count > 0) {
         survey->file = call->operands[0];
         SBI_TRY(sbi_manifest_create(manifest));
@@ -158,7 +163,8 @@ const cli_command cli_verify = {
     .details = "Computes the built-in cases on every instruction set of this machine, at 1, 2, 3\n"
                "and the default number of threads, and compares each digest with the built-in\n"
                "one. Given a manifest, it computes the cases named there and compares with every\n"
-               "run too. --threads and SAMEBITS_ISA narrow the paths that are tried.",
+               "run too. --threads and SAMEBITS_ISA narrow the paths that are tried. With\n"
+               "--device, a GPU is the one path.",
     .most_operands = 1,
     .run = run,
 };

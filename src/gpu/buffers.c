@@ -30,7 +30,8 @@ void sbi_buffers_trim(sbi_gpu *gpu) {
 
 sb_status sbi_buffer_allocate(sbi_gpu *gpu, uint64_t bytes, sbi_buffer **out) {
     if (bytes >> 60) {
-        return SBI_FAIL(SB_ERROR_MEMORY, "out of device memory: %" PRIu64 " bytes are too many", bytes);
+        return SBI_FAIL(SB_ERROR_MEMORY, "out of device memory: %" PRIu64 " bytes are too many",
+                        bytes);
     }
     int size_class = bytes <= 512 ? 0 : 4 * (54 - __builtin_clzll(bytes));
     while (bytes_of(size_class) < bytes) {
@@ -57,8 +58,20 @@ sb_status sbi_buffer_allocate(sbi_gpu *gpu, uint64_t bytes, sbi_buffer **out) {
     return SB_OK;
 }
 
+sbi_buffer *sbi_buffer_borrow(sbi_gpu *gpu, void *address) {
+    sbi_buffer *buffer = sbi_alloc(sizeof *buffer);
+    if (buffer) {
+        *buffer = (sbi_buffer){.gpu = gpu, .memory = address, .size_class = -1};
+    }
+    return buffer;
+}
+
 void sbi_buffer_free(void *own) {
     sbi_buffer *buffer = own;
+    if (buffer->size_class < 0) {
+        sbi_free(buffer);
+        return;
+    }
     sbi_lock_take(SBI_LOCK_STORAGE);
     buffer->next = buffer->gpu->idle[buffer->size_class];
     buffer->gpu->idle[buffer->size_class] = buffer;

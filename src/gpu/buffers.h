@@ -1,5 +1,5 @@
-/* Device memory, pooled by size. All of a device's work is in one order (see job.h), so a buffer can
- * be given out again while work that used it is still queued. */
+/* Device memory, pooled by size. All of a device's work is in one order (see job.h), so a buffer
+ * can be given out again while work that used it is still queued. */
 #ifndef SBI_GPU_BUFFERS_H
 #define SBI_GPU_BUFFERS_H
 
@@ -17,7 +17,11 @@ typedef struct sbi_buffer {
 sb_status sbi_buffer_allocate(sbi_gpu *gpu, uint64_t bytes, sbi_buffer **out);
 void sbi_buffers_trim(sbi_gpu *gpu);
 
-/* Returns it to the pool, from any thread. */
+/* A buffer over a caller's memory, for a driver whose handles are addresses. NULL without memory.
+ */
+sbi_buffer *sbi_buffer_borrow(sbi_gpu *gpu, void *address);
+
+/* Returns it to the pool, or forgets a caller's, from any thread. */
 void sbi_buffer_free(void *buffer);
 
 /* For a driver whose handles are addresses. */

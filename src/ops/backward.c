@@ -249,6 +249,11 @@ sb_status sb_tensor_set_grad(sb_context *context, sb_tensor *tensor, const sb_te
             return SBI_FAIL(SB_ERROR_VALUE, "only a leaf that requires gradients can be given one");
         }
         SBI_TRY(check_gradient(grad, tensor));
+        if (grad->device != tensor->device) {
+            return SBI_FAIL(SB_ERROR_VALUE,
+                            "the gradient is on device '%s', but its tensor is on '%s'",
+                            grad->device->name, tensor->device->name);
+        }
         const sbi_tape_mode before = sbi_tape_set_mode(SBI_TAPE_OFF);
         const sb_status status = sb_cast(context, &own, grad, SB_FLOAT32);
         sbi_tape_set_mode(before);

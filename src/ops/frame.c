@@ -72,7 +72,11 @@ bool sbi_frame_wants(const sbi_frame *frame, size_t input) {
 }
 
 sb_status sbi_frame_save(sbi_frame *frame, int slot, const sb_tensor *tensor) {
-    return frame->node && tensor ? sbi_node_save(&frame->call, frame->node, slot, tensor) : SB_OK;
+    if (!frame->node || !tensor) {
+        return SB_OK;
+    }
+    SBI_TRY(sbi_frame_check(frame, "an input", tensor));
+    return sbi_node_save(&frame->call, frame->node, slot, tensor);
 }
 
 const sb_tensor *sbi_frame_result(const sbi_frame *frame, int output) {

@@ -222,6 +222,11 @@ sb_status sbi_history_check(sb_optimizer_kind kind, const char *name, const sb_t
                             name, sb_dtype_name(moment->dtype), SBI_SHAPE(moment),
                             SBI_SHAPE(&param->view));
         }
+        if (history->moments[i]->device != param->device) {
+            return SBI_FAIL(SB_ERROR_VALUE,
+                            "a moment of \"%.200s\" is on device '%s', but must be on '%s'", name,
+                            history->moments[i]->device->name, param->device->name);
+        }
     }
     return SB_OK;
 }

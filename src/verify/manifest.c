@@ -141,8 +141,9 @@ sb_status sbi_manifest_tabulate(const sbi_manifest *manifest, sbi_manifest_table
     sbi_manifest_entry *next = table->entries;
     for (size_t i = 0; i < table->run_count; i++) {
         const json_t *run = json_array_get(manifest->runs, i);
-        table->runs[i] =
-            (sbi_manifest_run){text_of(run, "run_id"), text_of(run, "gpu"), text_of(run, "os")};
+        table->runs[i] = (sbi_manifest_run){
+            text_of(run, "run_id"), text_of(run, "gpu"), text_of(run, "os"),
+            json_is_true(json_object_get(json_object_get(run, "samebits"), "software"))};
         next = list_entries(next, run, i);
     }
     qsort(table->entries, table->entry_count, sizeof *table->entries, by_key_and_run);

@@ -32,6 +32,7 @@ sb_status sbi_manifest_save(const sbi_manifest *manifest, const char *path);
 /* Text that the file lacks is "". */
 typedef struct sbi_manifest_run {
     const char *id, *gpu, *os;
+    bool is_software; /* it ran on an emulated GPU */
 } sbi_manifest_run;
 
 /* One run's DIS hash or digest for one case. */
@@ -65,7 +66,7 @@ bool sbi_manifest_next_case(const sbi_manifest_table *table, sbi_manifest_case *
 typedef struct sbi_manifest_verdict {
     size_t agreed, failed; /* keys that at least two runs have */
     size_t unshared;       /* keys that only one has */
-    size_t platforms;      /* distinct pairs of gpu and os */
+    size_t platforms;      /* distinct pairs of gpu and os, without software devices */
     bool compliant;        /* none failed, on several platforms, and some key is in every run */
 } sbi_manifest_verdict;
 

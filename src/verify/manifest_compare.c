@@ -26,10 +26,11 @@ static size_t count_platforms(const sbi_manifest_table *table) {
     size_t platforms = 0;
     for (size_t i = 0; i < table->run_count; i++) {
         const sbi_manifest_run *run = &table->runs[i], *same = table->runs;
-        while (strcmp(same->gpu, run->gpu) != 0 || strcmp(same->os, run->os) != 0) {
+        while (same->is_software != run->is_software || strcmp(same->gpu, run->gpu) != 0 ||
+               strcmp(same->os, run->os) != 0) {
             same++;
         }
-        platforms += same == run;
+        platforms += same == run && !run->is_software;
     }
     return platforms;
 }

@@ -7,41 +7,55 @@
 #include <time.h>
 
 #include "samebits/samebits.h"
+#include "verify/facts.h"
 
 /* The system's names need not be UTF-8, as JSON's strings must. */
-static const char *as_ascii(char *text) {
+static json_t *as_ascii(const char *name) {
+    char text[256];
+    snprintf(text, sizeof text, "%s", name);
     for (char *at = text; *at; at++) {
         if (*at < ' ' || *at > '~') {
             *at = '?';
         }
     }
-    return text;
+    return json_string(text);
 }
 
-static json_t *describe(const sb_context_info *info) {
+static json_t *describe_ours(const sbi_facts *facts, const char *isa) {
+    return json_pack("{s:i, s:s, s:i, s:o, s:s, s:o, s:o, s:b, s:{}}", "format",
+                     SBI_MANIFEST_FORMAT, "version", SB_VERSION, "contract", SB_CONTRACT_VERSION,
+                     "isa", as_ascii(*facts->architecture ? facts->architecture : isa), "device",
+                     facts->device, "driver", as_ascii(facts->driver), "compiler",
+                     as_ascii(facts->compiler), "software", facts->is_software, "digests");
+}
+
+/* A reader that knows only detmatmul's fields must not take a software device for a GPU. */
+static json_t *describe(const sbi_facts *facts, const char *isa) {
     struct utsname system = {0};
     uname(&system);
-    char os[sizeof system.sysname + sizeof system.release], gpu[256], id[32], timestamp[32];
+    char os[sizeof system.sysname + sizeof system.release], id[32], timestamp[32];
     snprintf(os, sizeof os, "%s %s", system.sysname, system.release);
-    snprintf(gpu, sizeof gpu, "%s", info->hardware);
     const time_t now = time(NULL);
     struct tm utc = {0};
     gmtime_r(&now, &utc);
     strftime(id, sizeof id, "%Y%m%d_%H%M%S", &utc);
     strftime(timestamp, sizeof timestamp, "%Y-%m-%dT%H:%M:%SZ", &utc);
-    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:s, s:{}, s:{s:i, s:s, s:i, s:s, s:{}}}",
-                     "run_id", id, "gpu", as_ascii(gpu), "sm", "N/A", "host",
+    const bool is_gpu = facts->is_gpu && !facts->is_software;
+    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:s, s:s, s:s, s:{}, s:o}", "run_id", id, "gpu",
+                     as_ascii(facts->hardware), "sm",
+                     as_ascii(is_gpu ? facts->architecture : "N/A"), "host",
                      as_ascii(system.nodename), "os", as_ascii(os), "timestamp", timestamp,
-                     "spec_ver", SB_FIXED_SPEC_VERSION, "mode", "cpu", "hashes", "samebits",
-                     "format", SBI_MANIFEST_FORMAT, "version", SB_VERSION, "contract",
-                     SB_CONTRACT_VERSION, "isa", info->isa, "digests");
+                     "spec_ver", SB_FIXED_SPEC_VERSION, "mode", is_gpu ? "gpu" : "cpu", "hashes",
+                     "samebits", describe_ours(facts, isa));
 }
 
 sb_status sbi_manifest_add_run(sbi_manifest *manifest, sb_context *context,
                                char (*digests)[SB_DIGEST_SIZE]) {
     sb_context_info info = {.size = sizeof info};
+    sbi_facts facts;
     SBI_TRY(sb_context_get_info(context, &info));
-    json_t *run = describe(&info);
+    SBI_TRY(sbi_facts_in_use(context, &facts));
+    json_t *run = describe(&facts, info.isa);
     bool whole = run != NULL;
     for (size_t i = 0; whole && i < sb_conformance_count(); i++) {
         json_t *section = sbi_manifest_section(run, sb_conformance_is_dis(i) ? 0 : 1);

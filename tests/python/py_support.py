@@ -19,6 +19,9 @@ REAL_TYPES = [np.dtype(code) for code in "?bBhHiIlLqQefd"]
 needs_published = pytest.mark.skipif(
     not PUBLISHED.exists(), reason=f"detmatmul's published manifest is not at {PUBLISHED}"
 )
+on_the_cpu = pytest.mark.skipif(
+    os.environ.get("SAMEBITS_DEVICE", "") not in ("", "cpu"), reason="it is about the CPU alone"
+)
 
 
 def seeded(examples):
@@ -112,7 +115,8 @@ def run_python(code, **variables):
     """Run `code` in a new interpreter that imports the same samebits as this one."""
     import samebits
 
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("SAMEBITS_")}
+    settings = ("SAMEBITS_THREADS", "SAMEBITS_ISA", "SAMEBITS_DEVICE")
+    environment = {k: v for k, v in os.environ.items() if k not in settings}
     environment["PYTHONPATH"] = str(Path(samebits.__file__).parents[1])
     return subprocess.run(
         [sys.executable, "-c", f"import numpy as np, samebits as sb\n{code}"],

@@ -8,7 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from py_support import ROOT, assert_same_bits, model_matmul, normal, output_of, run_python
+from py_support import (
+    ROOT,
+    assert_same_bits,
+    model_matmul,
+    normal,
+    on_the_cpu,
+    output_of,
+    run_python,
+)
 
 import samebits as sb
 
@@ -85,6 +93,7 @@ def test_calls_from_many_threads_at_once():
             assert_same_bits(result, PRODUCT)
 
 
+@on_the_cpu
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_child_computes_after_its_parent_started_threads():
     sb.set_num_threads(4)

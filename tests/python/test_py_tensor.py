@@ -125,7 +125,7 @@ def test_in_place_operators_keep_the_type_and_the_memory(dtype):
 
 def test_methods_mean_what_numpy_and_pytorch_do():
     x = sb.Tensor(A)
-    assert x.to(device="cpu") is x.cpu() is x.to() is x.to("cpu", "float32") is x
+    assert x.to(device=x.device) is x.to() is x.to(x.device, "float32") is x
     assert x.to(dtype=torch.float16).dtype == np.float16
     assert np.argsort(x[0, :2].reshape(2, 1), axis=None).shape == (2,)
     assert sb.expand_dims(x, (0, -1)).squeeze((0, 3)).unsqueeze(dim=1).mT.shape == (37, 65, 1)
@@ -342,7 +342,7 @@ def test_copies_and_pickles(dtype):
         (ValueError, "one element", lambda x: x.backward()),
         (ValueError, "gradient has shape", lambda x: x.backward(B)),
         (ValueError, "one of the two bounds", sb.clamp),
-        (ValueError, "device is 'abacus'", lambda x: x.to("abacus")),
+        (ValueError, "device 'abacus' is not available", lambda x: x.to("abacus")),
         (TypeError, "must be an integer", lambda x: x // 2),
         (TypeError, "only a float tensor", lambda x: sb.Tensor([1], requires_grad=True)),
         (ValueError, "comes after", lambda x: x.flatten(1, 0)),

@@ -1,7 +1,8 @@
 """Machine learning that gives the same float32 bits on every machine.
 
-The functions take NumPy arrays, PyTorch CPU tensors, lists and `Tensor`s, and give back the same
-kind. Only a `Tensor` has gradients.
+The functions take NumPy arrays, PyTorch tensors, lists and `Tensor`s, and give back the same kind.
+Only a `Tensor` has gradients. A call runs on the device of its `Tensor`s and PyTorch GPU tensors,
+or without any on the default device, which SAMEBITS_DEVICE names.
 """
 
 from . import _core, fixed, nn, optim, random, rl
@@ -69,7 +70,7 @@ from ._indexing import embedding, gather, take
 from ._matmul import Packed, linear, matmul, pack
 from ._norms import batch_norm, layer_norm, rms_norm
 from ._reductions import all, any, argmax, argmin, cumsum, max, mean, min, mse_loss, std, sum, var
-from ._settings import empty_cache, get_num_threads, info, set_num_threads
+from ._settings import empty_cache, get_num_threads, info, set_num_threads, synchronize
 from ._shapes import (
     broadcast_to,
     cast,
@@ -203,6 +204,7 @@ __all__ = [
     "subtract",
     "sum",
     "swapaxes",
+    "synchronize",
     "take",
     "tanh",
     "topk",

@@ -153,6 +153,8 @@ def in_kind(result: Any, inputs: tuple[object, ...]) -> Any:
         return _torch.from_numpy(np.asarray(result))
     if any(isinstance(x, _core.TensorBase) for x in inputs):
         return result
+    if result.device != "cpu":
+        return _torch.from_dlpack(result._dlpack())
     return call("copy", (result,), (), (_torch.empty_bfloat16(result.shape),))
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, overload
 
 from . import random
 from ._arrays import call, operand
+from ._settings import device_name
 from ._tensor import Tensor
 from ._train import train
 from .nn import Module
@@ -51,12 +52,12 @@ def _operands(tensors: Mapping[str, Any]) -> dict[str, object]:
     }
 
 
-def _target(name: str, x: Any) -> Tensor:
+def _target(name: str, x: Any, device: str | None) -> Tensor:
     """`x`; or for another kind of array a stand-in, once it is known that `x` can be written."""
     if isinstance(x, Tensor):
         return x
     try:
-        stand_in = Tensor(x, dtype=getattr(x, "dtype", None))
+        stand_in = Tensor(x, device=device, dtype=getattr(x, "dtype", None))
         call("copy", (stand_in,), (), (x,))
     except (TypeError, ValueError) as error:
         raise type(error)(f"the model's \"{name}\" can't be loaded into: {error}") from None
@@ -92,14 +93,16 @@ def save_file(tensors: _Model, path: _Path, metadata: Mapping[str, str] | None =
 
 
 @overload
-def load_file(path: _Path, *, with_metadata: Literal[False] = False) -> dict[str, Tensor]: ...
+def load_file(
+    path: _Path, device: object = None, *, with_metadata: Literal[False] = False
+) -> dict[str, Tensor]: ...
 @overload
 def load_file(
-    path: _Path, *, with_metadata: Literal[True]
+    path: _Path, device: object = None, *, with_metadata: Literal[True]
 ) -> tuple[dict[str, Tensor], dict[str, str]]: ...
-def load_file(path: _Path, *, with_metadata: bool = False) -> Any:
+def load_file(path: _Path, device: object = None, *, with_metadata: bool = False) -> Any:
     """The tensors of a safetensors file, each in the type that it was stored in."""
-    tensors, metadata = train.load_file(os.fspath(path))
+    tensors, metadata = train.load_file(os.fspath(path), device_name(device))
     return (tensors, metadata) if with_metadata else tensors
 
 
@@ -138,14 +141,16 @@ def load_checkpoint(
     """Restore the model, optimiser and generators in place; return the step and the metadata.
 
     `generators` defaults as in `save_checkpoint`; give `()` to leave them alone. A plain
-    safetensors file is a model at step 0. An error changes nothing.
+    safetensors file is a model at step 0. The model must be on one device. An error changes
+    nothing.
     """
     path, tensors, chosen = (
         os.fspath(path),
         _tensors("model", model),
         _generators(generators, model),
     )
-    targets = {name: _target(name, x) for name, x in tensors.items()}
+    device = next((x.device for x in tensors.values() if isinstance(x, Tensor)), None)
+    targets = {name: _target(name, x, device) for name, x in tensors.items()}
     with _handle(optimizer) as handle:
         step, metadata, states = train.load_checkpoint(
             path, targets, handle, len(chosen), generators is None

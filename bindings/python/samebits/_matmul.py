@@ -40,7 +40,8 @@ class Packed:
 def pack(b: Array) -> Packed:
     """Copy a [K, N] matrix once, for many `matmul(a, packed)` calls with the same bits.
 
-    For weights stored as [N, K], pass `w.T`. Later changes to `b` don't reach the copy.
+    For weights stored as [N, K], pass `w.T`. Later changes to `b` don't reach the copy, and the
+    products run on the device that packed it.
     """
     return Packed(b)
 

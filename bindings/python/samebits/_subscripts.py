@@ -15,7 +15,7 @@ def _as_index(item: Any) -> Any:
     """An int, a slice, None, Ellipsis, or an array of integers or bools."""
     if item is None or item is Ellipsis or isinstance(item, slice) or type(item) is int:
         return item
-    array = np.asarray(item.detach() if _torch.is_tensor(item) else item)
+    array = np.asarray(item.detach().cpu() if _torch.is_tensor(item) else item)
     if array.size == 0 and isinstance(item, list | tuple):
         return array.astype(np.int64)
     if array.dtype.kind not in "biu" or (array.dtype.kind == "b" and array.ndim == 0):

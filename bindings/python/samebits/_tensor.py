@@ -12,6 +12,7 @@ from ._arrays import Array, call, operand
 from ._grad_mode import no_grad
 from ._matmul import Packed, matmul
 from ._methods import in_place, logical, method, numpy_method, operator
+from ._settings import device_name
 from ._shapes import (
     broadcast_to,
     cast,
@@ -43,14 +44,11 @@ def _is_dtype(name: object) -> bool:
     return True
 
 
-def _check_device(device: object) -> None:
-    devices = _core.info()["devices"]
-    if str(device) not in devices:
-        raise ValueError(f"device is {device!r}, but must be one of {', '.join(devices)}")
-
-
 class Tensor(_core.TensorBase):
-    """A copy of `data`. float64 is rounded to float32, unless `dtype` says otherwise."""
+    """A copy of `data`. float64 is rounded to float32, unless `dtype` says otherwise.
+
+    Without a `device` it is on the default one, or on data's if that is a Tensor or on a GPU.
+    """
 
     __module__ = "samebits"
     __slots__ = ("__weakref__",)
@@ -60,14 +58,12 @@ class Tensor(_core.TensorBase):
         cls,
         data: Array,
         requires_grad: bool = False,
-        device: str | None = None,
+        device: object = None,
         *,
         dtype: Any = None,
     ) -> Self:
-        if device is not None:
-            _check_device(device)
         number = -1 if dtype is None else dtype_number(dtype)
-        self = super().__new__(cls, operand("data", data, detach=True), number)
+        self = super().__new__(cls, operand("data", data, detach=True), number, device_name(device))
         self.requires_grad = requires_grad
         return self
 
@@ -133,10 +129,12 @@ class Tensor(_core.TensorBase):
     # Out of the library
 
     def numpy(self) -> NDArray[Any]:
-        """A read-only view of the elements. bfloat16 gives a float32 copy."""
+        """A read-only view of the elements; a copy from a GPU, and a float32 one of bfloat16."""
         return (self.detach().float() if self._dtype_name == "bfloat16" else self)._numpy()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False and self.device != "cpu":
+            raise ValueError(f"a tensor on device '{self.device}' can't be an array without a copy")
         return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
 
     def tolist(self) -> Any:
@@ -166,11 +164,13 @@ class Tensor(_core.TensorBase):
         start = f"{type(self).__name__}("
         parts = [np.array2string(self.numpy(), separator=", ", prefix=start)]
         parts += [f"dtype={self._dtype_name}"] * (self._dtype_name != "float32")
+        parts += [f"device='{self.device}'"] * (self.device != "cpu")
         parts += ["requires_grad=True"] * self.requires_grad
         return f"{start}{', '.join(parts)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (type(self), self.numpy(), self._dtype_name, self.requires_grad)
+        kind, data = type(self), self.numpy()
+        return _rebuild, (kind, data, self._dtype_name, self.requires_grad, self.device)
 
     # Copies and casts
 
@@ -178,7 +178,9 @@ class Tensor(_core.TensorBase):
         return call("copy", (self,))  # type: ignore[no-any-return]
 
     def copy_(self, source: Array) -> Self:
-        """Overwrite the elements with `source`, broadcast and cast."""
+        """Overwrite the elements with `source`, broadcast and cast, from any device."""
+        if isinstance(source, Tensor) and source.device != self.device:
+            source = source._to(self.device)
         call("copy", (source,), (), (self,))
         return self
 
@@ -198,10 +200,10 @@ class Tensor(_core.TensorBase):
         """The tensor on a device and in a type; itself if it is already. A type may come first."""
         if dtype is None and _is_dtype(device):
             device, dtype = None, device
-        if device is not None:
-            _check_device(device)
+        name = device_name(device)
+        moved: Tensor = self if name is None else self._to(name)
         is_kept = dtype is None or dtype_number(dtype) == dtype_number(self._dtype_name)
-        return self if is_kept else self.astype(dtype)
+        return moved if is_kept else moved.astype(dtype)
 
     def cpu(self) -> "Tensor":
         return self.to("cpu")
@@ -351,8 +353,10 @@ class Tensor(_core.TensorBase):
         return self.to("int64")
 
 
-def _rebuild(kind: type[Tensor], data: NDArray[Any], dtype: str, requires_grad: bool) -> Tensor:
-    return Tensor.__new__(kind, data, requires_grad, dtype=dtype)
+def _rebuild(
+    kind: type[Tensor], data: NDArray[Any], dtype: str, requires_grad: bool, device: object = None
+) -> Tensor:
+    return Tensor.__new__(kind, data, requires_grad, device, dtype=dtype)
 
 
 _core.set_tensor_type(Tensor)

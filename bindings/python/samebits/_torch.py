@@ -29,9 +29,20 @@ def is_tensor(x: object) -> bool:
     return isinstance(x, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
+def device_name(device: Any) -> str:
+    """A torch.device calls an AMD GPU "cuda", and without an index means the current one."""
+    torch: Any = sys.modules.get("torch")
+    if not (isinstance(device, getattr(torch, "device", ())) and device.type == "cuda"):
+        return str(device)
+    index = torch.cuda.current_device() if device.index is None else device.index
+    return f"{'hip' if torch.version.hip else 'cuda'}:{index}"
+
+
 def _check(name: str, tensor: Any, detach: bool) -> None:
-    if not tensor.is_cpu:
-        raise ValueError(f"{name} is on device '{tensor.device}', but must be on the CPU")
+    if not (tensor.is_cpu or tensor.is_cuda):
+        raise ValueError(
+            f"{name} is on device '{tensor.device}', but must be on the CPU or a CUDA or ROCm GPU"
+        )
     if tensor.layout is not _torch().strided or tensor.is_nested:
         raise TypeError(f"{name} is a sparse or nested tensor, but must be a dense one")
     if detach:
@@ -95,11 +106,19 @@ def finish_writing(out: Any, target: Any) -> None:
 
 
 def export(name: str, tensor: Any) -> object:
-    """A DLPack capsule over the tensor's memory."""
+    """A DLPack capsule over the tensor's memory; on a GPU, paired with torch's current stream."""
     try:
-        return _torch().utils.dlpack.to_dlpack(tensor)
+        capsule = _torch().utils.dlpack.to_dlpack(tensor)
     except (RuntimeError, BufferError) as error:
         raise _no_memory(name, tensor) from error
+    if tensor.is_cpu:
+        return capsule
+    return capsule, _torch().cuda.current_stream(tensor.device).cuda_stream
+
+
+def from_dlpack(capsule: object) -> Any:
+    """A tensor over a result on a GPU, which was queued on the current stream."""
+    return _torch().utils.dlpack.from_dlpack(capsule)
 
 
 def empty_bfloat16(shape: tuple[int, ...]) -> Any:

@@ -55,7 +55,9 @@ class Train(Protocol):
     def save_file(
         self, path: object, tensors: dict[str, object], metadata: dict[str, str], /
     ) -> None: ...
-    def load_file(self, path: object, /) -> tuple[dict[str, Tensor], dict[str, str]]: ...
+    def load_file(
+        self, path: object, device: str | None, /
+    ) -> tuple[dict[str, Tensor], dict[str, str]]: ...
     def save_checkpoint(
         self,
         path: object,

@@ -99,6 +99,8 @@ class Optimizer:
         """Update the parameters that have a gradient. Calls `closure` first, and returns that."""
         loss = None if closure is None else closure()
         with self._lock:
+            if any(hasattr(param, "_replaced") for param in itertools.chain(*self._params)):
+                raise ValueError("Module.to has replaced a parameter: make a new optimiser")
             self._push_settings()
             train.step(self._handle)
         return loss
@@ -150,9 +152,9 @@ class Optimizer:
                 for group, params in zip(saved, self._params, strict=True)
             ]
             histories = [
-                self._history(f"parameter {i}", state_dict["state"].get(i, {}))
-                for group in saved
-                for i in group["params"]
+                self._history(f"parameter {i}", state_dict["state"].get(i, {}), param.device)
+                for group, params in zip(saved, self._params, strict=True)
+                for i, param in zip(group["params"], params, strict=True)
             ]
             train.restore(
                 self._handle, histories, [_settings(group, self._decoupled) for group in groups]
@@ -161,10 +163,10 @@ class Optimizer:
                 group.update(loaded)
 
     def _history(
-        self, name: str, entry: Mapping[str, Any]
+        self, name: str, entry: Mapping[str, Any], device: str
     ) -> tuple[str, int, Tensor | None, Tensor | None]:
         first, second, *_ = [
-            None if entry.get(key) is None else Tensor(entry[key], dtype="float32")
+            None if entry.get(key) is None else Tensor(entry[key], device=device, dtype="float32")
             for key in self._moments
         ] + [None]
         return name, int(entry.get("step", first is not None)), first, second

@@ -9,16 +9,24 @@
 
 static PyObject *indices; /* each operation's name: its place in the list */
 
-/* A packed matrix stands for the operation that multiplies by it. */
-static const sbi_op times_packed = {.name = "matmul", .outputs = 1, .inputs = {"a"}};
+/* A packed matrix stands for the operation that multiplies by it, with its address for parameters.
+ */
+static sb_status multiply_packed(sb_context *context, sb_tensor **out, sbi_tensors in,
+                                 const double *params) {
+    const sb_packed *packed;
+    memcpy(&packed, params, sizeof(void *));
+    return sb_matmul_packed(context, out, in[0], packed);
+}
+
+static const sbi_op times_packed = {"matmul", 1, {"a"}, {NULL}, multiply_packed};
 
 typedef struct invocation {
     const sbi_op *op;
-    const sb_packed *packed;
+    sbi_py_site site;
     double params[SBI_MAX_PARAMS];
     const sb_tensor *inputs[SBI_MAX_INPUTS];
     sb_tensor *outputs[SBI_MAX_OUTPUTS];
-    bool as_tensors; /* an input is a samebits.Tensor, so the results are too */
+    bool as_tensors; /* an input does not travel, so the results stay on the device */
     int opened;
     sbi_py_operand operands[SBI_MAX_INPUTS + SBI_MAX_OUTPUTS];
 } invocation;
@@ -103,13 +111,14 @@ static sbi_py_opened open_operands(invocation *call, PyObject *inputs, PyObject 
     sbi_py_opened state = SBI_PY_OPEN;
     for (int i = 0; state == SBI_PY_OPEN && call->op->inputs[i]; i++) {
         sbi_py_operand *operand = &call->operands[call->opened++];
-        state = sbi_py_open(operand, call->op->inputs[i], PyTuple_GetItem(inputs, i), false);
+        state = sbi_py_open(&call->site, operand, call->op->inputs[i], PyTuple_GetItem(inputs, i),
+                            false);
         call->inputs[i] = operand->tensor;
-        call->as_tensors |= sbi_py_tensor(PyTuple_GetItem(inputs, i)) != NULL;
+        call->as_tensors |= operand->tensor && !sbi_py_travels(operand->tensor);
     }
     for (int i = 0; state == SBI_PY_OPEN && i < call->op->outputs; i++) {
         sbi_py_operand *operand = &call->operands[call->opened++];
-        state = sbi_py_open(operand, "out", PyTuple_GetItem(outs, i), true);
+        state = sbi_py_open(&call->site, operand, "out", PyTuple_GetItem(outs, i), true);
         call->outputs[i] = operand->tensor;
     }
     return state;
@@ -130,7 +139,8 @@ static PyObject *raise_failure(const invocation *call, sb_status status) {
 
 static PyObject *deliver_one(const invocation *call, PyObject *outs, int i) {
     PyObject *given = PyTuple_GetItem(outs, i);
-    return given == Py_None ? sbi_py_result(call->outputs[i], call->as_tensors) : Py_NewRef(given);
+    return given == Py_None ? sbi_py_result(&call->site, call->outputs[i], call->as_tensors)
+                            : Py_NewRef(given);
 }
 
 static PyObject *deliver(const invocation *call, PyObject *outs) {
@@ -157,10 +167,8 @@ static PyObject *run(invocation *call, PyObject *inputs, PyObject *outs) {
         return state == SBI_PY_FOREIGN ? Py_NewRef(Py_NotImplemented) : NULL;
     }
     sb_status status;
-    SBI_PY_UNLOCKED(status,
-                    call->packed
-                        ? sb_matmul_packed(NULL, call->outputs, call->inputs[0], call->packed)
-                        : sbi_op_call(call->op, NULL, call->outputs, call->inputs, call->params));
+    SBI_PY_AT(&call->site, status,
+              sbi_op_call(call->op, NULL, call->outputs, call->inputs, call->params));
     return status == SB_OK ? deliver(call, outs) : raise_failure(call, status);
 }
 
@@ -172,7 +180,9 @@ static PyObject *core_call(PyObject *module, PyObject *const *args, Py_ssize_t c
     PyObject *inputs = args[1], *params = args[2], *outs = args[3];
     invocation call;
     const sbi_op *op = call.op = find_op(args[0]);
-    call.packed = sbi_py_packed(args[0]);
+    const sb_packed *packed = sbi_py_packed(args[0]);
+    memcpy(call.params, &packed, sizeof(void *));
+    call.site = (sbi_py_site){{packed ? sbi_py_packed_device(args[0]) : NULL}, "b"};
     call.inputs[0] = NULL;
     call.opened = 0;
     call.as_tensors = false;

@@ -1,22 +1,28 @@
 /* _core.concat, the one operation that takes any number of inputs. */
 #include "core.h"
 
+static sb_status concat(sb_tensor **out, const sbi_py_operand *operands, const sb_tensor **tensors,
+                        size_t count, int axis) {
+    for (size_t i = 0; i < count; i++) {
+        tensors[i] = operands[i].tensor;
+    }
+    return sb_concat(NULL, out, tensors, count, axis);
+}
+
 static PyObject *join(PyObject *items, int axis, sbi_py_operand *operands,
                       const sb_tensor **tensors) {
-    const Py_ssize_t count = PyTuple_Size(items);
-    bool as_tensor = false;
-    for (Py_ssize_t i = 0; i < count; i++) {
-        PyObject *item = PyTuple_GetItem(items, i);
-        if (!sbi_py_open_adapted(&operands[i], "each of the arrays", item)) {
+    const size_t count = (size_t)PyTuple_Size(items);
+    sbi_py_site site = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!sbi_py_open_adapted(&site, &operands[i], "one of the arrays",
+                                 PyTuple_GetItem(items, (Py_ssize_t)i))) {
             return NULL;
         }
-        tensors[i] = operands[i].tensor;
-        as_tensor |= sbi_py_tensor(item) != NULL;
     }
     sb_tensor *joined = NULL;
     sb_status status;
-    SBI_PY_UNLOCKED(status, sb_concat(NULL, &joined, tensors, (size_t)count, axis));
-    return status == SB_OK ? sbi_py_result(joined, as_tensor) : sbi_py_raise(status);
+    SBI_PY_WITH(&site, operands, count, status, concat(&joined, operands, tensors, count, axis));
+    return status == SB_OK ? sbi_py_result(&site, joined, site.place.device) : sbi_py_raise(status);
 }
 
 static PyObject *core_concat(PyObject *module, PyObject *args) {

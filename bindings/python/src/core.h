@@ -6,6 +6,7 @@
 #include <Python.h>
 
 #include "samebits/samebits.h"
+#include "tensor/tensor.h"
 
 /* Raises the exception that stands for `status`, with sb_last_error's words. Returns NULL. */
 PyObject *sbi_py_raise(sb_status status);
@@ -17,6 +18,29 @@ PyObject *sbi_py_raise(sb_status status);
         (status) = (call);                                                                         \
         PyEval_RestoreThread(sbi_thread);                                                          \
     } while (0)
+
+/* Where a call runs: on the device of its Tensors and of other libraries' GPU tensors, or with none
+ * of those on the default device. Starts as {0}. */
+typedef struct sbi_py_site {
+    sbi_place place;
+    const char *chooser; /* the name of the operand that settled the device */
+} sbi_py_site;
+
+/* Runs a library call there, without the GIL. */
+#define SBI_PY_AT(site, status, call)                                                              \
+    do {                                                                                           \
+        const sbi_place sbi_before = sbi_place_set((site)->place);                                 \
+        SBI_PY_UNLOCKED(status, call);                                                             \
+        sbi_place_set(sbi_before);                                                                 \
+    } while (0)
+
+/* The first fails if the site has another device. The second opens a device, or takes the default
+ * one for NULL. False with an exception set. */
+bool sbi_py_site_add(sbi_py_site *site, const char *name, const sbi_device *device);
+bool sbi_py_site_named(sbi_py_site *site, const char *name);
+
+/* Replaces a reference with one to the tensor on `device`, or with NULL. It needs no GIL. */
+sb_status sbi_py_move(sb_tensor **tensor, const sbi_device *device);
 
 /* numpy.ndarray. */
 extern PyObject *sbi_py_ndarray;
@@ -37,30 +61,48 @@ typedef enum sbi_py_opened {
     SBI_PY_FAILED   /* an exception is set */
 } sbi_py_opened;
 
-/* Takes None, a Tensor, a float, an int, a plain ndarray of aligned native numbers, or a DLPack
- * capsule of host memory, which it borrows and does not consume. Close the operand whatever the
- * answer. */
-sbi_py_opened sbi_py_open(sbi_py_operand *operand, const char *name, PyObject *object,
-                          bool writable);
+/* Takes None, a Tensor, a float, an int, a plain ndarray of aligned native numbers, a DLPack
+ * capsule of host memory, or the pair of a GPU's capsule and its stream, and adds it to the site.
+ * Close the operand whatever the answer. */
+sbi_py_opened sbi_py_open(sbi_py_site *site, sbi_py_operand *operand, const char *name,
+                          PyObject *object, bool writable);
 /* The same for an input that is already adapted. False with an exception set. */
-bool sbi_py_open_adapted(sbi_py_operand *operand, const char *name, PyObject *object);
+bool sbi_py_open_adapted(sbi_py_site *site, sbi_py_operand *operand, const char *name,
+                         PyObject *object);
 void sbi_py_close(sbi_py_operand *operand);
+
+/* Opens an operand over host memory. */
+sbi_py_opened sbi_py_wrap(sbi_py_operand *operand, const char *name, sb_dtype dtype, int ndim,
+                          const int64_t *shape, const int64_t *strides, void *data);
+
+/* Whether a tensor is a number's or a host array's, and so goes wherever its call runs. */
+static inline bool sbi_py_travels(const sb_tensor *tensor) {
+    return tensor->device->is_host && sbi_tensor_is_wrapped(tensor);
+}
+
+/* Takes those that travel to the call's device. It needs no GIL. */
+sb_status sbi_py_bring(sbi_py_operand *operands, size_t count);
+
+/* SBI_PY_AT, after bringing the operands. */
+#define SBI_PY_WITH(site, operands, count, status, call)                                           \
+    SBI_PY_AT(site, status, ((status) = sbi_py_bring(operands, count)) == SB_OK ? (call) : (status))
 
 /* The tensor inside a samebits.Tensor, borrowed; NULL, with no exception, for any other object. */
 sb_tensor *sbi_py_tensor(PyObject *object);
 
 /* These three take over the reference. The first makes a samebits.Tensor, and the second an ndarray
- * over a host tensor. The third makes either: a Tensor for bfloat16, and a NumPy scalar for an
- * array without axes. */
+ * over a host tensor. The third makes either: unless `as_tensor` the result comes to the host,
+ * where bfloat16 gives a Tensor, and an array without axes a NumPy scalar. */
 PyObject *sbi_py_wrap_tensor(sb_tensor *tensor);
 PyObject *sbi_py_array(sb_tensor *tensor, bool read_only);
-PyObject *sbi_py_result(sb_tensor *tensor, bool as_tensor);
+PyObject *sbi_py_result(const sbi_py_site *site, sb_tensor *tensor, bool as_tensor);
 
 /* A tuple of the values times `scale`. */
 PyObject *sbi_py_integers(int count, const int64_t *values, int64_t scale);
 
 /* The matrix inside a _core.PackedMatrix; NULL, with no exception, for any other object. */
 const sb_packed *sbi_py_packed(PyObject *object);
+const sbi_device *sbi_py_packed_device(PyObject *packed);
 
 /* Frees an instance of one of the module's types. */
 void sbi_py_free(PyObject *object);
@@ -75,5 +117,6 @@ bool sbi_py_init_train(PyObject *module);
 bool sbi_py_init_packed(PyObject *module);
 bool sbi_py_init_result(PyObject *numpy);
 bool sbi_py_init_settings(PyObject *module);
+bool sbi_py_init_site(PyObject *module);
 
 #endif

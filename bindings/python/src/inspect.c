@@ -5,10 +5,11 @@
 
 static bool add_to_hash(sbi_sha256 *hash, PyObject *object) {
     sbi_py_operand x;
-    bool added = sbi_py_open_adapted(&x, "x", object);
+    sbi_py_site site = {0};
+    bool added = sbi_py_open_adapted(&site, &x, "x", object);
     if (added) {
         sb_status status;
-        SBI_PY_UNLOCKED(status, sbi_tensor_hash(NULL, x.tensor, hash));
+        SBI_PY_AT(&site, status, sbi_tensor_hash(NULL, x.tensor, hash));
         added = status == SB_OK || sbi_py_raise(status);
     }
     sbi_py_close(&x);
@@ -29,15 +30,17 @@ static PyObject *core_digest(PyObject *module, PyObject *operands) {
     return PyUnicode_FromString(text);
 }
 
-static PyObject *fixed_check(const sb_tensor *a, const sb_tensor *b) {
+static PyObject *fixed_check(const sbi_py_site *site, sbi_py_operand both[2]) {
     sb_fixed_bound found = {.size = sizeof found};
     sb_status status;
-    SBI_PY_UNLOCKED(status, sb_fixed_check(NULL, &found, a, b));
+    SBI_PY_WITH(site, both, 2, status,
+                sb_fixed_check(NULL, &found, both[0].tensor, both[1].tensor));
     if (status != SB_OK) {
         return sbi_py_raise(status);
     }
-    return Py_BuildValue("OLddd", found.safe ? Py_True : Py_False, (long long)sb_tensor_shape(a)[1],
-                         found.max_a, found.max_b, found.bound);
+    return Py_BuildValue("OLddd", found.safe ? Py_True : Py_False,
+                         (long long)sb_tensor_shape(both[0].tensor)[1], found.max_a, found.max_b,
+                         found.bound);
 }
 
 static PyObject *core_fixed_check(PyObject *module, PyObject *args) {
@@ -46,12 +49,14 @@ static PyObject *core_fixed_check(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OO", &left, &right)) {
         return NULL;
     }
-    sbi_py_operand a, b;
-    if (sbi_py_open_adapted(&a, "a", left)) {
-        result = sbi_py_open_adapted(&b, "b", right) ? fixed_check(a.tensor, b.tensor) : NULL;
-        sbi_py_close(&b);
+    sbi_py_site site = {0};
+    sbi_py_operand both[2] = {{0}};
+    if (sbi_py_open_adapted(&site, &both[0], "a", left) &&
+        sbi_py_open_adapted(&site, &both[1], "b", right)) {
+        result = fixed_check(&site, both);
     }
-    sbi_py_close(&a);
+    sbi_py_close(&both[0]);
+    sbi_py_close(&both[1]);
     return result;
 }
 
@@ -76,15 +81,18 @@ static PyObject *core_conformance_count(PyObject *module, PyObject *unused) {
     return PyLong_FromSize_t(sb_conformance_count());
 }
 
-static PyObject *core_conformance_run(PyObject *module, PyObject *number) {
+static PyObject *core_conformance_run(PyObject *module, PyObject *args) {
     (void)module;
-    const size_t index = PyLong_AsSize_t(number);
-    if (PyErr_Occurred()) {
+    Py_ssize_t number;
+    const char *device = NULL;
+    sbi_py_site site;
+    if (!PyArg_ParseTuple(args, "n|z", &number, &device) || !sbi_py_site_named(&site, device)) {
         return NULL;
     }
+    const size_t index = (size_t)number;
     char text[SB_DIGEST_SIZE];
     sb_status status;
-    SBI_PY_UNLOCKED(status, sb_conformance_run(NULL, index, text));
+    SBI_PY_AT(&site, status, sb_conformance_run(NULL, index, text));
     if (status != SB_OK) {
         return sbi_py_raise(status);
     }
@@ -98,7 +106,7 @@ bool sbi_py_init_inspect(PyObject *module) {
         {"fixed_check", core_fixed_check, METH_VARARGS, NULL},
         {"fixed_safe_range", core_fixed_safe_range, METH_O, NULL},
         {"conformance_count", core_conformance_count, METH_NOARGS, NULL},
-        {"conformance_run", core_conformance_run, METH_O, NULL},
+        {"conformance_run", core_conformance_run, METH_VARARGS, NULL},
         {NULL, NULL, 0, NULL},
     };
     return PyModule_AddFunctions(module, functions) == 0;

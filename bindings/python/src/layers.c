@@ -155,7 +155,8 @@ static PyObject *layers_create(PyObject *module, PyObject *args) {
 
 /* Checks the settings, which Python code may have changed, and borrows the tensors. The settings
  * ask for no bias, so any bias may be None. */
-static bool read_tensors(sb_tensor **tensors, const sbi_layer_settings *settings, PyObject *tuple) {
+static bool read_tensors(sbi_py_site *site, sb_tensor **tensors, const sbi_layer_settings *settings,
+                         PyObject *tuple) {
     sbi_layer_plan plan;
     plan.count = 0;
     const sb_status status = settings->kind->plan(settings, &plan);
@@ -173,6 +174,9 @@ static bool read_tensors(sb_tensor **tensors, const sbi_layer_settings *settings
                          settings->kind->name, plan.slots[i].name, Py_TYPE(object));
             return false;
         }
+        if (tensors[i] && !sbi_py_site_add(site, plan.slots[i].name, tensors[i]->device)) {
+            return false;
+        }
     }
     return true;
 }
@@ -186,14 +190,19 @@ enum {
     INPUTS
 };
 
-static PyObject *run(sbi_layer_pass pass, const sbi_py_operand inputs[INPUTS]) {
+static sb_status forward(sb_tensor **out, sbi_layer_pass pass,
+                         const sbi_py_operand inputs[INPUTS]) {
     pass.options.mask = inputs[MASK].tensor;
     pass.options.positions = inputs[POSITIONS].tensor;
     pass.options.edge_index = inputs[EDGE_INDEX].tensor;
     pass.options.edge_weight = inputs[EDGE_WEIGHT].tensor;
+    return sbi_layer_run(NULL, out, inputs[X].tensor, pass);
+}
+
+static PyObject *run(const sbi_py_site *site, sbi_layer_pass pass, sbi_py_operand inputs[INPUTS]) {
     sb_tensor *out = NULL;
     sb_status status;
-    SBI_PY_UNLOCKED(status, sbi_layer_run(NULL, &out, inputs[X].tensor, pass));
+    SBI_PY_WITH(site, inputs, INPUTS, status, forward(&out, pass, inputs));
     if (status != SB_OK) {
         return sbi_py_raise(status);
     }
@@ -209,11 +218,12 @@ static PyObject *layers_forward(PyObject *module, PyObject *args) {
     sb_tensor *tensors[SBI_LAYER_TENSORS];
     sbi_layer_pass pass = {&settings, tensors};
     PyObject *tuple, *objects[INPUTS];
+    sbi_py_site site = {0};
     if (!PyArg_ParseTuple(args, "KKO&O!O&OOOOO", &seed, &stream, to_settings, &settings,
                           &PyTuple_Type, &tuple, BOOL(pass.options.training), &objects[X],
                           &objects[MASK], &objects[POSITIONS], &objects[EDGE_INDEX],
                           &objects[EDGE_WEIGHT]) ||
-        !read_tensors(tensors, &settings, tuple)) {
+        !read_tensors(&site, tensors, &settings, tuple)) {
         return NULL;
     }
     sb_generator generator = {seed, stream};
@@ -221,9 +231,10 @@ static PyObject *layers_forward(PyObject *module, PyObject *args) {
     sbi_py_operand inputs[INPUTS] = {{0}};
     bool opened = true;
     for (int i = 0; opened && i < INPUTS; i++) {
-        opened = objects[i] == Py_None || sbi_py_open_adapted(&inputs[i], names[i], objects[i]);
+        opened =
+            objects[i] == Py_None || sbi_py_open_adapted(&site, &inputs[i], names[i], objects[i]);
     }
-    PyObject *result = opened ? run(pass, inputs) : NULL;
+    PyObject *result = opened ? run(&site, pass, inputs) : NULL;
     for (int i = 0; i < INPUTS; i++) {
         sbi_py_close(&inputs[i]);
     }

@@ -57,7 +57,7 @@ PyMODINIT_FUNC PyInit__core(void) {
         !(import_numpy() && add_constants(module) && sbi_py_init_tensor(module) &&
           sbi_py_init_concat(module) && sbi_py_init_call(module) && sbi_py_init_inspect(module) &&
           sbi_py_init_packed(module) && sbi_py_init_settings(module) && sbi_py_init_train(module) &&
-          sbi_py_init_layers(module))) {
+          sbi_py_init_layers(module) && sbi_py_init_site(module))) {
         Py_CLEAR(module);
     }
     return module;

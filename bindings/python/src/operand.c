@@ -1,53 +1,7 @@
 /* Python objects in: tensors over their memory, by the buffer protocol or DLPack. */
-#include "core.h"
+#include "dlpack.h"
 
 #include <string.h>
-
-#include "base/integer.h"
-
-/* DLPack's numbers for the kinds of element, and for host memory. */
-enum {
-    KIND_INT = 0,
-    KIND_UINT = 1,
-    KIND_FLOAT = 2,
-    KIND_BFLOAT = 4,
-    KIND_BOOL = 6,
-    KIND_OTHER = -1,
-    DEVICE_CPU = 1,
-    DEVICE_PINNED = 3
-};
-
-/* The layout of DLPack's DLTensor, with which the content of a "dltensor" capsule starts. */
-typedef struct dlpack_tensor {
-    void *data;
-    int32_t device_type, device_id;
-    int32_t ndim;
-    uint8_t kind, bits;
-    uint16_t lanes;
-    const int64_t *shape;
-    const int64_t *strides; /* in elements; NULL for C order */
-    uint64_t byte_offset;
-} dlpack_tensor;
-
-static bool find_dtype(int kind, Py_ssize_t bits, sb_dtype *dtype) {
-    static const struct {
-        int kind, bits;
-        sb_dtype dtype;
-    } types[] = {
-        {KIND_FLOAT, 32, SB_FLOAT32}, {KIND_FLOAT, 64, SB_FLOAT64},   {KIND_BOOL, 8, SB_BOOL},
-        {KIND_INT, 64, SB_INT64},     {KIND_INT, 32, SB_INT32},       {KIND_INT, 16, SB_INT16},
-        {KIND_INT, 8, SB_INT8},       {KIND_UINT, 64, SB_UINT64},     {KIND_UINT, 32, SB_UINT32},
-        {KIND_UINT, 16, SB_UINT16},   {KIND_BFLOAT, 16, SB_BFLOAT16}, {KIND_UINT, 8, SB_UINT8},
-        {KIND_FLOAT, 16, SB_FLOAT16},
-    };
-    for (size_t i = 0; i < SBI_COUNT(types); i++) {
-        if (types[i].kind == kind && types[i].bits == bits) {
-            *dtype = types[i].dtype;
-            return true;
-        }
-    }
-    return false;
-}
 
 /* The kind of a struct-module format that is one number in this machine's byte order. */
 static int kind_of_format(const char *format) {
@@ -68,8 +22,11 @@ static sbi_py_opened too_many_axes(const char *name, int ndim) {
     return SBI_PY_FAILED;
 }
 
-static sbi_py_opened wrap(sbi_py_operand *operand, sb_dtype dtype, int ndim, const int64_t *shape,
-                          const int64_t *strides, void *data) {
+sbi_py_opened sbi_py_wrap(sbi_py_operand *operand, const char *name, sb_dtype dtype, int ndim,
+                          const int64_t *shape, const int64_t *strides, void *data) {
+    if (ndim > SB_MAX_DIMS) {
+        return too_many_axes(name, ndim);
+    }
     const sb_status status =
         sb_tensor_wrap(&operand->tensor, dtype, ndim, shape, strides, data, NULL, NULL);
     if (status != SB_OK) {
@@ -88,7 +45,7 @@ static sbi_py_opened open_array(sbi_py_operand *operand, const char *name, PyObj
         return SBI_PY_FOREIGN;
     }
     sb_dtype dtype;
-    if (!find_dtype(kind_of_format(buffer->format), buffer->itemsize * 8, &dtype)) {
+    if (!sbi_py_find_dtype(kind_of_format(buffer->format), buffer->itemsize * 8, &dtype)) {
         return SBI_PY_FOREIGN;
     }
     if (buffer->ndim > SB_MAX_DIMS) {
@@ -104,24 +61,10 @@ static sbi_py_opened open_array(sbi_py_operand *operand, const char *name, PyObj
     if (buffer->len > 0 && (addresses & (uintptr_t)(buffer->itemsize - 1)) != 0) {
         return SBI_PY_FOREIGN;
     }
-    return wrap(operand, dtype, buffer->ndim, shape, strides, buffer->buf);
+    return sbi_py_wrap(operand, name, dtype, buffer->ndim, shape, strides, buffer->buf);
 }
 
-static sbi_py_opened open_dlpack(sbi_py_operand *operand, const char *name,
-                                 const dlpack_tensor *from) {
-    sb_dtype dtype;
-    if ((from->device_type != DEVICE_CPU && from->device_type != DEVICE_PINNED) ||
-        from->lanes != 1 || !find_dtype(from->kind, from->bits, &dtype)) {
-        return SBI_PY_FOREIGN;
-    }
-    if (from->ndim > SB_MAX_DIMS) {
-        return too_many_axes(name, from->ndim);
-    }
-    char *data = from->data ? (char *)from->data + from->byte_offset : NULL;
-    return wrap(operand, dtype, from->ndim, from->shape, from->strides, data);
-}
-
-static sbi_py_opened open_number(sbi_py_operand *operand, PyObject *number) {
+static sbi_py_opened open_number(sbi_py_operand *operand, const char *name, PyObject *number) {
     const bool is_real = PyFloat_CheckExact(number);
     int too_large = 0;
     if (is_real) {
@@ -129,13 +72,24 @@ static sbi_py_opened open_number(sbi_py_operand *operand, PyObject *number) {
     } else {
         operand->number.integer = PyLong_AsLongLongAndOverflow(number, &too_large);
     }
-    return too_large
-               ? SBI_PY_FOREIGN
-               : wrap(operand, is_real ? SB_FLOAT64 : SB_INT64, 0, NULL, NULL, &operand->number);
+    return too_large ? SBI_PY_FOREIGN
+                     : sbi_py_wrap(operand, name, is_real ? SB_FLOAT64 : SB_INT64, 0, NULL, NULL,
+                                   &operand->number);
 }
 
-sbi_py_opened sbi_py_open(sbi_py_operand *operand, const char *name, PyObject *object,
-                          bool writable) {
+static bool is_capsule(PyObject *object) {
+    return PyCapsule_IsValid(object, "dltensor");
+}
+
+static sbi_py_opened open_on_stream(sbi_py_site *site, sbi_py_operand *operand, const char *name,
+                                    PyObject *pair) {
+    site->place.stream = PyLong_AsVoidPtr(PyTuple_GetItem(pair, 1));
+    return PyErr_Occurred() ? SBI_PY_FAILED
+                            : sbi_py_open_dlpack(operand, name, PyTuple_GetItem(pair, 0));
+}
+
+static sbi_py_opened open_object(sbi_py_site *site, sbi_py_operand *operand, const char *name,
+                                 PyObject *object, bool writable) {
     operand->tensor = NULL;
     operand->buffer.obj = NULL;
     if ((PyObject *)Py_TYPE(object) == sbi_py_ndarray) {
@@ -145,16 +99,33 @@ sbi_py_opened sbi_py_open(sbi_py_operand *operand, const char *name, PyObject *o
         return SBI_PY_OPEN;
     }
     if (!writable && (PyFloat_CheckExact(object) || PyLong_CheckExact(object))) {
-        return open_number(operand, object);
+        return open_number(operand, name, object);
     }
-    if (PyCapsule_IsValid(object, "dltensor")) {
-        return open_dlpack(operand, name, PyCapsule_GetPointer(object, "dltensor"));
+    if (is_capsule(object)) {
+        return sbi_py_open_dlpack(operand, name, object);
+    }
+    if (PyTuple_CheckExact(object) && PyTuple_Size(object) == 2 &&
+        is_capsule(PyTuple_GetItem(object, 0))) {
+        return open_on_stream(site, operand, name, object);
     }
     return object == Py_None ? SBI_PY_OPEN : SBI_PY_FOREIGN;
 }
 
-bool sbi_py_open_adapted(sbi_py_operand *operand, const char *name, PyObject *object) {
-    if (sbi_py_open(operand, name, object, false) != SBI_PY_FAILED && !operand->tensor) {
+sbi_py_opened sbi_py_open(sbi_py_site *site, sbi_py_operand *operand, const char *name,
+                          PyObject *object, bool writable) {
+    const sbi_py_opened state = open_object(site, operand, name, object, writable);
+    const sb_tensor *tensor = operand->tensor;
+    return !tensor || sbi_py_travels(tensor) || sbi_py_site_add(site, name, tensor->device)
+               ? state
+               : SBI_PY_FAILED;
+}
+
+bool sbi_py_open_adapted(sbi_py_site *site, sbi_py_operand *operand, const char *name,
+                         PyObject *object) {
+    if (sbi_py_open(site, operand, name, object, false) == SBI_PY_FAILED) {
+        return false;
+    }
+    if (!operand->tensor) {
         PyErr_Format(PyExc_TypeError, "%s must be an array of aligned, native numbers", name);
     }
     return operand->tensor != NULL;

@@ -4,6 +4,7 @@
 typedef struct packed_matrix {
     PyObject base;
     sb_packed *packed;
+    const sbi_device *device;
     long long k, n;
 } packed_matrix;
 
@@ -11,6 +12,10 @@ static PyTypeObject *packed_type;
 
 const sb_packed *sbi_py_packed(PyObject *object) {
     return Py_TYPE(object) == packed_type ? ((packed_matrix *)object)->packed : NULL;
+}
+
+const sbi_device *sbi_py_packed_device(PyObject *packed) {
+    return ((packed_matrix *)packed)->device;
 }
 
 static void packed_free(PyObject *self) {
@@ -24,10 +29,10 @@ static PyObject *packed_shape(PyObject *self, void *unused) {
     return Py_BuildValue("LL", own->k, own->n);
 }
 
-static PyObject *pack(const sb_tensor *b) {
-    sb_packed *packed;
+static PyObject *pack(const sbi_py_site *site, sbi_py_operand *b) {
+    sb_packed *packed = NULL;
     sb_status status;
-    SBI_PY_UNLOCKED(status, sb_pack(NULL, &packed, b));
+    SBI_PY_WITH(site, b, 1, status, sb_pack(NULL, &packed, b->tensor));
     if (status != SB_OK) {
         return sbi_py_raise(status);
     }
@@ -37,15 +42,17 @@ static PyObject *pack(const sb_tensor *b) {
         return NULL;
     }
     own->packed = packed;
-    own->k = sb_tensor_shape(b)[0];
-    own->n = sb_tensor_shape(b)[1];
+    own->device = b->tensor->device;
+    own->k = sb_tensor_shape(b->tensor)[0];
+    own->n = sb_tensor_shape(b->tensor)[1];
     return (PyObject *)own;
 }
 
 static PyObject *core_pack(PyObject *module, PyObject *object) {
     (void)module;
     sbi_py_operand b;
-    PyObject *result = sbi_py_open_adapted(&b, "b", object) ? pack(b.tensor) : NULL;
+    sbi_py_site site = {0};
+    PyObject *result = sbi_py_open_adapted(&site, &b, "b", object) ? pack(&site, &b) : NULL;
     sbi_py_close(&b);
     return result;
 }

@@ -1,7 +1,7 @@
 /* Tensors out: NumPy arrays over the library's memory, without a copy. */
 #include "core.h"
 
-#include "tensor/tensor.h"
+#include "cpu/cpu.h"
 
 /* An array's base. It keeps the tensor alive and exports the bytes that the tensor spans. */
 typedef struct storage {
@@ -86,16 +86,19 @@ PyObject *sbi_py_array(sb_tensor *tensor, bool read_only) {
     return result;
 }
 
-PyObject *sbi_py_result(sb_tensor *tensor, bool as_tensor) {
+PyObject *sbi_py_result(const sbi_py_site *site, sb_tensor *tensor, bool as_tensor) {
+    sb_status status = SB_OK;
     if (sbi_tensor_is_wrapped(tensor)) { /* a view of an operand, which is only borrowed */
         sb_tensor *copy = NULL;
-        sb_status status;
-        SBI_PY_UNLOCKED(status, sb_copy(NULL, &copy, tensor));
+        SBI_PY_AT(site, status, sb_copy(NULL, &copy, tensor));
         sb_tensor_release(tensor);
-        if (status != SB_OK) {
-            return sbi_py_raise(status);
-        }
         tensor = copy;
+    }
+    if (status == SB_OK && !as_tensor && !tensor->device->is_host) {
+        SBI_PY_UNLOCKED(status, sbi_py_move(&tensor, sbi_cpu_device()));
+    }
+    if (status != SB_OK) {
+        return sbi_py_raise(status);
     }
     if (as_tensor || tensor->view.dtype == SB_BFLOAT16) {
         return sbi_py_wrap_tensor(tensor);

@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "formats/list.h"
+#include "verify/facts.h"
 
 /* The names of a list such as sb_isa_name's. */
 static PyObject *list_names(const char *(*name_at)(int)) {
@@ -17,22 +18,60 @@ static PyObject *list_names(const char *(*name_at)(int)) {
     return names;
 }
 
-static PyObject *core_info(PyObject *module, PyObject *unused) {
+static PyObject *text_of(const char *bytes) {
+    return PyUnicode_FromFormat("%s", bytes); /* they need not be UTF-8 */
+}
+
+static PyObject *describe(const sbi_facts *facts) {
+    return Py_BuildValue("{ss sN sO sN sN sN}", "name", facts->device, "hardware",
+                         text_of(facts->hardware), "software",
+                         facts->is_software ? Py_True : Py_False, "architecture",
+                         text_of(facts->architecture), "driver", text_of(facts->driver), "compiler",
+                         text_of(facts->compiler));
+}
+
+static PyObject *describe_all(void) {
+    PyObject *all = PyList_New(0);
+    sbi_facts facts;
+    for (int i = 0; all && sbi_facts_at(i, &facts); i++) {
+        PyObject *one = describe(&facts);
+        if (!one || PyList_Append(all, one) != 0) {
+            Py_CLEAR(all);
+        }
+        Py_XDECREF(one);
+    }
+    return all;
+}
+
+static PyObject *core_describe(PyObject *module, PyObject *args) {
+    (void)module;
+    const char *device;
+    sbi_py_site site;
+    if (!PyArg_ParseTuple(args, "z", &device) || !sbi_py_site_named(&site, device)) {
+        return NULL;
+    }
+    sbi_facts facts;
+    sb_status status;
+    SBI_PY_AT(&site, status, sbi_facts_in_use(NULL, &facts));
+    return status == SB_OK ? describe(&facts) : sbi_py_raise(status);
+}
+
+static PyObject *core_settings(PyObject *module, PyObject *unused) {
     (void)module;
     (void)unused;
     sb_context_info info = {.size = sizeof info};
-    const sb_status status = sb_context_get_info(NULL, &info);
-    if (status != SB_OK) {
-        return sbi_py_raise(status);
-    }
-    PyObject *hardware = PyUnicode_FromFormat("%s", info.hardware); /* any bytes will do */
-    PyObject *isas = hardware ? list_names(sb_isa_name) : NULL;
-    PyObject *devices = isas ? list_names(sb_device_name) : NULL;
+    sb_status status;
+    SBI_PY_UNLOCKED(status, sb_context_get_info(NULL, &info));
+    return status == SB_OK ? Py_BuildValue("si", info.isa, info.threads) : sbi_py_raise(status);
+}
+
+static PyObject *core_offers(PyObject *module, PyObject *unused) {
+    (void)module;
+    (void)unused;
+    PyObject *isas = list_names(sb_isa_name);
+    PyObject *devices = isas ? describe_all() : NULL;
     PyObject *formats = devices ? list_names(sbi_format_name) : NULL;
-    return Py_BuildValue("{ss si sN ss sN si ss sN sN}", "version", sb_version(), "contract",
-                         SB_CONTRACT_VERSION, "hardware", hardware, "isa", info.isa, "isas", isas,
-                         "threads", info.threads, "device", info.device, "devices", devices,
-                         "formats", formats);
+    return Py_BuildValue("NNN", isas, devices, formats);
 }
 
 static PyObject *core_set_threads(PyObject *module, PyObject *number) {
@@ -52,7 +91,9 @@ static PyObject *core_set_threads(PyObject *module, PyObject *number) {
 
 bool sbi_py_init_settings(PyObject *module) {
     static PyMethodDef functions[] = {
-        {"info", core_info, METH_NOARGS, NULL},
+        {"offers", core_offers, METH_NOARGS, NULL},
+        {"settings", core_settings, METH_NOARGS, NULL},
+        {"describe", core_describe, METH_VARARGS, NULL},
         {"set_threads", core_set_threads, METH_O, NULL},
         {NULL, NULL, 0, NULL},
     };

@@ -1,6 +1,8 @@
 /* _core.TensorBase, which holds the library's tensor for samebits.Tensor, and the gradient mode. */
 #include "core.h"
 
+#include "cpu/cpu.h"
+#include "dlpack.h"
 #include "tensor/tape.h"
 
 typedef struct holder {
@@ -35,29 +37,33 @@ static void tensor_free(PyObject *self) {
     Py_DECREF((PyObject *)type);
 }
 
-static sb_status copy_unrecorded(sb_tensor **out, const sb_tensor *data, sb_dtype dtype) {
+/* Data that does not travel is cast where it is, in its stream's order, and then moved. */
+static sb_status copy_unrecorded(sb_tensor **out, const sb_tensor *data, int dtype,
+                                 const sbi_device *device) {
+    const sb_dtype own = sb_tensor_dtype(data), usual = own == SB_FLOAT64 ? SB_FLOAT32 : own;
     const sbi_tape_mode before = sbi_tape_set_mode(SBI_TAPE_OFF);
-    const sb_status status = sb_cast(NULL, out, data, dtype);
+    const sb_status status = sb_cast(NULL, out, data, dtype < 0 ? usual : (sb_dtype)dtype);
     sbi_tape_set_mode(before);
-    return status;
+    return status == SB_OK && device ? sbi_py_move(out, device) : status;
 }
 
-/* TensorBase(data, dtype): a dtype of -1 keeps data's own, but narrows float64. */
+/* TensorBase(data, dtype, device): a dtype of -1 keeps data's own, but narrows float64. */
 static PyObject *tensor_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
     (void)keywords;
     PyObject *object, *result = NULL;
     int dtype;
-    if (!PyArg_ParseTuple(args, "Oi", &object, &dtype)) {
+    const char *device;
+    sbi_py_site source = {0}, target;
+    if (!PyArg_ParseTuple(args, "Oiz", &object, &dtype, &device) ||
+        !sbi_py_site_named(&target, device)) {
         return NULL;
     }
     sbi_py_operand data;
-    if (sbi_py_open_adapted(&data, "data", object)) {
-        const sb_dtype own = sb_tensor_dtype(data.tensor),
-                       usual = own == SB_FLOAT64 ? SB_FLOAT32 : own;
+    if (sbi_py_open_adapted(&source, &data, "data", object)) {
         sb_tensor *copy = NULL;
         sb_status status;
-        SBI_PY_UNLOCKED(status,
-                        copy_unrecorded(&copy, data.tensor, dtype < 0 ? usual : (sb_dtype)dtype));
+        SBI_PY_WITH(source.place.device ? &source : &target, &data, 1, status,
+                    copy_unrecorded(&copy, data.tensor, dtype, target.place.device));
         result = status == SB_OK ? hold(type, copy) : sbi_py_raise(status);
     }
     sbi_py_close(&data);
@@ -95,11 +101,13 @@ static PyObject *tensor_grad(PyObject *self, PyObject *unused) {
 }
 
 static PyObject *tensor_set_grad(PyObject *self, PyObject *object) {
+    sbi_py_site site = {{OWN->device}, "its tensor"};
     sbi_py_operand grad = {0};
     PyObject *result = NULL;
-    if (object == Py_None || sbi_py_open_adapted(&grad, "grad", object)) {
+    if (object == Py_None || sbi_py_open_adapted(&site, &grad, "grad", object)) {
         sb_status status;
-        SBI_PY_UNLOCKED(status, sb_tensor_set_grad(NULL, OWN, grad.tensor));
+        SBI_PY_WITH(&site, &grad, grad.tensor != NULL, status,
+                    sb_tensor_set_grad(NULL, OWN, grad.tensor));
         result = status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
     }
     sbi_py_close(&grad);
@@ -112,11 +120,12 @@ static PyObject *tensor_backward(PyObject *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "Op", &object, &retain)) {
         return NULL;
     }
+    sbi_py_site site = {{OWN->device}, "its tensor"};
     sbi_py_operand gradient = {0};
-    if (object == Py_None || sbi_py_open_adapted(&gradient, "gradient", object)) {
+    if (object == Py_None || sbi_py_open_adapted(&site, &gradient, "gradient", object)) {
         const sb_backward_options options = {sizeof options, gradient.tensor, retain};
         sb_status status;
-        SBI_PY_UNLOCKED(status, sb_backward(NULL, OWN, &options));
+        SBI_PY_AT(&site, status, sb_backward(NULL, OWN, &options));
         result = status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
     }
     sbi_py_close(&gradient);
@@ -130,11 +139,34 @@ static PyObject *tensor_detach(PyObject *self, PyObject *unused) {
     return status == SB_OK ? sbi_py_wrap_tensor(view) : sbi_py_raise(status);
 }
 
+static PyObject *tensor_to(PyObject *self, PyObject *args) {
+    const char *device;
+    sbi_py_site site;
+    if (!PyArg_ParseTuple(args, "s", &device) || !sbi_py_site_named(&site, device)) {
+        return NULL;
+    }
+    if (site.place.device == OWN->device) {
+        return Py_NewRef(self);
+    }
+    sb_tensor *moved;
+    sb_status status;
+    SBI_PY_AT(&site, status, sb_to_device(NULL, &moved, OWN));
+    return status == SB_OK ? sbi_py_wrap_tensor(moved) : sbi_py_raise(status);
+}
+
 static PyObject *tensor_numpy(PyObject *self, PyObject *unused) {
     (void)unused;
     sb_tensor *view;
-    const sb_status status = sb_tensor_detach(&view, OWN);
+    sb_status status = sb_tensor_detach(&view, OWN);
+    if (status == SB_OK && !view->device->is_host) {
+        SBI_PY_UNLOCKED(status, sbi_py_move(&view, sbi_cpu_device()));
+    }
     return status == SB_OK ? sbi_py_array(view, true) : sbi_py_raise(status);
+}
+
+static PyObject *tensor_dlpack(PyObject *self, PyObject *unused) {
+    (void)unused;
+    return sbi_py_export_dlpack(OWN);
 }
 
 static PyObject *core_set_tensor_type(PyObject *module, PyObject *type) {
@@ -151,13 +183,6 @@ static PyObject *core_set_recording(PyObject *module, PyObject *on) {
     const sbi_tape_mode before =
         sbi_tape_set_mode(on == Py_True ? SBI_TAPE_AS_CONTEXT : SBI_TAPE_OFF);
     return PyBool_FromLong(before != SBI_TAPE_OFF);
-}
-
-static PyObject *core_empty_cache(PyObject *module, PyObject *unused) {
-    (void)module;
-    (void)unused;
-    const sb_status status = sb_empty_cache(NULL);
-    return status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
 }
 
 static PyObject *core_memory_used(PyObject *module, PyObject *unused) {
@@ -194,12 +219,12 @@ bool sbi_py_init_tensor(PyObject *module) {
     static PyMethodDef methods[] = {
         {"_grad", tensor_grad, METH_NOARGS},          {"_set_grad", tensor_set_grad, METH_O},
         {"_backward", tensor_backward, METH_VARARGS}, {"_detach", tensor_detach, METH_NOARGS},
-        {"_numpy", tensor_numpy, METH_NOARGS},        {NULL},
+        {"_numpy", tensor_numpy, METH_NOARGS},        {"_to", tensor_to, METH_VARARGS},
+        {"_dlpack", tensor_dlpack, METH_NOARGS},      {NULL},
     };
     static PyMethodDef functions[] = {
         {"set_tensor_type", core_set_tensor_type, METH_O},
         {"set_recording", core_set_recording, METH_O},
-        {"empty_cache", core_empty_cache, METH_NOARGS},
         {"memory_used", core_memory_used, METH_NOARGS},
         {"dtype_names", core_dtype_names, METH_NOARGS},
         {NULL},

@@ -13,6 +13,9 @@ int sbi_py_to_state(PyObject *tensors, void *state);
 /* A str as UTF-8, borrowed. NULL, with an exception set, for anything else or if it has a NUL. */
 const char *sbi_py_text(const char *what, PyObject *text);
 
+/* Adds a parameter to the site if it has a gradient. False with an exception set. */
+bool sbi_py_site_add_learner(sbi_py_site *site, const sb_tensor *parameter);
+
 /* None, or the exception for a failure. */
 PyObject *sbi_py_none(sb_status status);
 

@@ -43,6 +43,20 @@ static const char *path_of(request *held) {
                                                              : NULL;
 }
 
+/* Each tensor is read from its own device, but not on its stream, so that must be done first. */
+static bool open_tensor(const request *held, sbi_py_operand *operand, const char *name,
+                        PyObject *object) {
+    sbi_py_site site = {0};
+    if (!sbi_py_open_adapted(&site, operand, name, object)) {
+        return false;
+    }
+    sb_status status = SB_OK;
+    if (site.place.stream) {
+        SBI_PY_AT(&site, status, sb_synchronize(NULL));
+    }
+    return check(held, status) && check(held, sb_state_add(held->tensors, name, operand->tensor));
+}
+
 static bool open_tensors(request *held, PyObject *dict) {
     held->operands = PyMem_Calloc((size_t)PyDict_Size(dict), sizeof *held->operands);
     if (!held->operands) {
@@ -54,8 +68,7 @@ static bool open_tensors(request *held, PyObject *dict) {
     for (Py_ssize_t at = 0; done && PyDict_Next(dict, &at, &key, &value);) {
         sbi_py_operand *operand = &held->operands[held->opened++];
         const char *name = sbi_py_text("a tensor's name", key);
-        done = name && sbi_py_open_adapted(operand, name, value) &&
-               check(held, sb_state_add(held->tensors, name, operand->tensor));
+        done = name && open_tensor(held, operand, name, value);
     }
     return done;
 }
@@ -116,15 +129,20 @@ static PyObject *save_file(PyObject *module, PyObject *args) {
     return finish(&held, check(&held, status) ? Py_NewRef(Py_None) : NULL);
 }
 
-static PyObject *load_file(PyObject *module, PyObject *object) {
+static PyObject *load_file(PyObject *module, PyObject *args) {
     (void)module;
-    request held = {object};
+    request held = {0};
+    const char *device;
+    sbi_py_site site;
+    if (!PyArg_ParseTuple(args, "Oz", &held.path, &device) || !sbi_py_site_named(&site, device)) {
+        return NULL;
+    }
     const char *path = path_of(&held);
     if (!path) {
         return NULL;
     }
     sb_status status;
-    SBI_PY_UNLOCKED(status, sb_safetensors_load(NULL, &held.file, path));
+    SBI_PY_AT(&site, status, sb_safetensors_load(NULL, &held.file, path));
     PyObject *tensors = check(&held, status) ? tensors_of(held.file) : NULL;
     return finish(&held, tensors ? Py_BuildValue("NN", tensors, metadata_of(held.file)) : NULL);
 }
@@ -203,6 +221,14 @@ static PyObject *generators_of(const sb_checkpoint *with) {
     return list;
 }
 
+static bool find_site(sbi_py_site *site, const sb_state *model) {
+    bool found = true;
+    for (int64_t i = 0; found && i < sb_state_count(model); i++) {
+        found = sbi_py_site_add(site, sb_state_name(model, i), sb_state_tensor(model, i)->device);
+    }
+    return found;
+}
+
 static PyObject *load_checkpoint(PyObject *module, PyObject *args) {
     (void)module;
     request held = {0};
@@ -214,11 +240,13 @@ static PyObject *load_checkpoint(PyObject *module, PyObject *args) {
         return NULL;
     }
     const char *path = path_of(&held);
-    if (!path || !begin_checkpoint(&held, handle, (size_t)count)) {
+    sbi_py_site site = {0};
+    if (!path || !find_site(&site, held.tensors) ||
+        !begin_checkpoint(&held, handle, (size_t)count)) {
         return finish(&held, NULL);
     }
     sb_status status;
-    SBI_PY_UNLOCKED(status, load(&held, path, by_default));
+    SBI_PY_AT(&site, status, load(&held, path, by_default));
     PyObject *metadata = check(&held, status) ? metadata_of(held.metadata) : NULL;
     return finish(&held, metadata ? Py_BuildValue("LNN", (long long)held.with.step, metadata,
                                                   generators_of(&held.with))
@@ -228,7 +256,7 @@ static PyObject *load_checkpoint(PyObject *module, PyObject *args) {
 bool sbi_py_init_files(PyObject *train) {
     static PyMethodDef functions[] = {
         {"save_file", save_file, METH_VARARGS},
-        {"load_file", load_file, METH_O},
+        {"load_file", load_file, METH_VARARGS},
         {"save_checkpoint", save_checkpoint, METH_VARARGS},
         {"load_checkpoint", load_checkpoint, METH_VARARGS},
         {NULL},

@@ -109,8 +109,14 @@ static PyObject *step(PyObject *module, PyObject *handle) {
     if (!sbi_py_to_optimizer(handle, &optimizer)) {
         return NULL;
     }
+    sbi_py_site site = {0};
+    for (int64_t i = 0; i < optimizer->count; i++) {
+        if (!sbi_py_site_add_learner(&site, optimizer->slots[i].param)) {
+            return NULL;
+        }
+    }
     sb_status status;
-    SBI_PY_UNLOCKED(status, sb_optimizer_step(NULL, optimizer));
+    SBI_PY_AT(&site, status, sb_optimizer_step(NULL, optimizer));
     return sbi_py_none(status);
 }
 

@@ -27,6 +27,10 @@ def digests_of(run: Run) -> dict[str, str]:
     return digests
 
 
+def is_software(run: Run) -> bool:
+    return run.get("samebits", {}).get("software") is True
+
+
 def _expect(value: Any, kind: type, where: str) -> Any:
     if not isinstance(value, kind) or isinstance(value, bool):
         raise ValueError(f"{where} must be {_KINDS[kind]}, not {value!r:.60}")

@@ -2,7 +2,7 @@
 
 An input is encoded as x * 65536, truncated toward zero. Products are summed exactly, and each
 output is (sum + 32768) >> 16. `force_cpu` and `parallel_cpu` are accepted and change nothing:
-calls run on the CPU, on `samebits.get_num_threads()` threads.
+calls run where all of samebits' do, and the bits are the same everywhere.
 """
 
 from typing import Any, Final, SupportsIndex

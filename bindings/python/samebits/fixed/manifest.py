@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 
 from .. import _core, _json_file
 from .._json_file import StrPath
-from ._schema import FORMAT, Manifest, Run, digests_of, hashes_of, runs_of, with_runs
+from .._settings import device_name
+from ._schema import FORMAT, Manifest, Run, digests_of, hashes_of, is_software, runs_of, with_runs
 from .core import SCALE_FACTOR, SPEC_VERSION
 
 __all__ = [
@@ -34,32 +35,40 @@ def build_manifest(
     parallel_cpu: bool = False,
     gpu_name: str = "unknown",
     gpu_sm: str = "N/A",
+    *,
+    device: object = None,
 ) -> Manifest:
     """Compute every conformance case, and return a manifest of that one run.
 
-    Unless `gpu_name` is given, the run is named after the processor that computed it.
+    It runs on `device`, on the CPU under `force_cpu`, or else on the default device. Unless
+    `gpu_name` is given, the run is named after the processor that computed it.
     """
     for name, value in (("gpu_name", gpu_name), ("gpu_sm", gpu_sm)):
         if not isinstance(value, str):
             raise TypeError(f"{name} must be a str, not {type(value).__name__}")
-    info = _core.info()
-    results = [_core.conformance_run(index) for index in range(_core.conformance_count())]
+    used = _core.describe("cpu" if force_cpu else device_name(device))
+    results = [_core.conformance_run(i, used["name"]) for i in range(_core.conformance_count())]
+    is_gpu = used["name"] != "cpu" and not used["software"]
     now = datetime.now(UTC)
     run = {
         "run_id": now.strftime("%Y%m%d_%H%M%S"),
-        "gpu": info["hardware"] if gpu_name == "unknown" else gpu_name,
-        "sm": gpu_sm,
+        "gpu": used["hardware"] if gpu_name == "unknown" else gpu_name,
+        "sm": used["architecture"] if is_gpu and gpu_sm == "N/A" else gpu_sm,
         "host": platform.node(),
         "os": f"{platform.system()} {platform.release()}",
         "timestamp": now.isoformat(timespec="seconds"),
         "spec_ver": SPEC_VERSION,
-        "mode": "cpu",
+        "mode": "gpu" if is_gpu else "cpu",
         "hashes": {key: digest for key, is_dis, digest in results if is_dis},
         "samebits": {
             "format": FORMAT,
-            "version": info["version"],
-            "contract": info["contract"],
-            "isa": info["isa"],
+            "version": _core.VERSION,
+            "contract": _core.CONTRACT,
+            "isa": used["architecture"] or _core.settings()[0],
+            "device": used["name"],
+            "driver": used["driver"],
+            "compiler": used["compiler"],
+            "software": used["software"],
             "digests": {key: digest for key, is_dis, digest in results if not is_dis},
         },
     }
@@ -141,8 +150,8 @@ def compare_manifests(manifest: Manifest) -> dict[str, Any]:
     `total`, `agreed`, `failed` and `cases` cover the hashes that all runs have, and `skew` counts
     the others. `digests` holds the same five for the digests that at least two runs have.
     `mismatches` lists each key, of either kind, on which any two runs differ. `compliant` means
-    that there is none, on more than one of `platforms`. With under two runs or no common hash,
-    there is only `error` and a false `compliant`.
+    that there is none, on more than one of `platforms`, which leaves out software devices. With
+    under two runs or no common hash, there is only `error` and a false `compliant`.
     """
     runs = runs_of(manifest)
     if len(runs) < 2:
@@ -153,7 +162,8 @@ def compare_manifests(manifest: Manifest) -> dict[str, Any]:
     if not common["cases"]:
         return {"error": "no case is common to all the runs", "compliant": False}
     mismatches = [key for key, case in (*hashes.items(), *digests.items()) if not case["agree"]]
-    platforms = list(dict.fromkeys(f"{run['gpu']}|{run.get('os', '?')}" for run in runs))
+    hardware = [run for run in runs if not is_software(run)]
+    platforms = list(dict.fromkeys(f"{run['gpu']}|{run.get('os', '?')}" for run in hardware))
     return {
         **common,
         "digests": _tally(digests, 2),

@@ -13,10 +13,11 @@ from ..random import Generator
 class Parameter(Tensor):
     """A copy of `data` that a module learns, once it is one of that module's attributes."""
 
-    __slots__ = ()
+    __slots__ = ("_replaced",)  # set by Module.to, so that an older optimiser can object
+    _replaced: bool
 
-    def __new__(cls, data: Array, requires_grad: bool = True) -> Self:
-        return super().__new__(cls, data, requires_grad)
+    def __new__(cls, data: Array, requires_grad: bool = True, device: object = None) -> Self:
+        return super().__new__(cls, data, requires_grad, device)
 
 
 class IncompatibleKeys(NamedTuple):
@@ -127,6 +128,29 @@ class Module:
         function(self)
         return self
 
+    def to(self, device: object) -> Self:
+        """Replace the parameters, gradients and buffers that are elsewhere with copies on `device`.
+
+        Ties are kept, and after an error nothing has changed. Make the optimiser afterwards.
+        """
+        places = [
+            (module, name, tensor)
+            for module in self.modules()
+            for name, tensor in (*module._own(Parameter), *module._own_buffers())
+        ]
+        distinct = {id(tensor): tensor for _, _, tensor in places}
+        target = Tensor((), device=device).device
+        moved = {key: _moved(x, target) for key, x in distinct.items() if x.device != target}
+        for module, name, tensor in places:
+            if id(tensor) in moved:
+                vars(module)[name] = moved[id(tensor)]
+                if isinstance(tensor, Parameter):
+                    tensor._replaced = True
+        return self
+
+    def cpu(self) -> Self:
+        return self.to("cpu")
+
     # Training
 
     def train(self, mode: bool = True) -> Self:
@@ -202,10 +226,19 @@ class Module:
         return f"{type(self).__name__}({inside})"
 
 
+def _moved(tensor: Tensor, device: str) -> Tensor:
+    grad = tensor.grad
+    learns = tensor.requires_grad or grad is not None
+    moved = Tensor.__new__(type(tensor), tensor, learns, device, dtype=tensor.dtype)
+    if grad is not None:
+        moved.grad = grad.to(device)
+    return moved.requires_grad_(tensor.requires_grad)
+
+
 def _staged(name: str, value: Array, like: Tensor) -> Tensor:
     """A copy, so that it may be a view of another of the module's tensors."""
     try:
-        staged = Tensor(value, dtype=like.dtype)
+        staged = Tensor(value, device=like.device, dtype=like.dtype)
         if not like._is_c_order:  # a buffer whose elements overlap must fail before any write
             like.detach().copy_(like.detach())
     except (TypeError, ValueError) as error:
