@@ -13,7 +13,12 @@ flags_asan := -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=address,undefined
 flags_tsan := -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=thread
 flags_aarch64 := --toolchain cmake/toolchains/aarch64-linux-gnu.cmake -DSAMEBITS_FORMATS=OFF
 
-.PHONY: all run install develop test test-c test-python test-all lint format bench dist clean
+# The Python tests that run again on an OpenCL device.
+ON_DEVICE = $(wildcard $(foreach name,tensor matmul fixed rl_bits functions reduce order softmax \
+    norm attention conv index graph* random optim,tests/python/test_py_$(name).py))
+
+.PHONY: all run install develop test test-c test-python test-gpu test-all lint format bench \
+    gpu-report dist clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -44,7 +49,7 @@ develop: packages-build packages-test $(VENV)/has-test
 	    -DSAMEBITS_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
 	cmake --build build
 
-test: test-c $(VARIANTS:%=test-c-%) test-python
+test: test-c $(VARIANTS:%=test-c-%) test-python test-gpu
 
 test-c: develop
 	ctest --test-dir build --output-on-failure -j $(JOBS)
@@ -57,6 +62,17 @@ test-c-%: packages-build packages-test
 test-python: develop test-c-asan
 	SAMEBITS_PROGRAM=$(CURDIR)/build/asan/samebits $(VENV)/bin/pytest -q tests/cli
 	$(IN_TREE) $(VENV)/bin/pytest -q
+
+# The GPU back end, on PoCL and Oclgrind and under the vendors' compilers. PoCL would otherwise
+# compile each kernel a second time, for its group size.
+test-gpu: export SAMEBITS_CACHE = $(CURDIR)/build/cache/samebits
+test-gpu: export POCL_CACHE_DIR = $(CURDIR)/build/cache/pocl
+test-gpu: export POCL_WORK_GROUP_SPECIALIZATION = 0
+test-gpu: develop
+	build/samebits verify --device opencl
+	SAMEBITS_TEST_DEVICE=opencl ctest --test-dir build --output-on-failure -j $(JOBS) -R sweep
+	$(IN_TREE) $(VENV)/bin/pytest -q tests/gpu
+	$(IN_TREE) SAMEBITS_DEVICE=opencl $(VENV)/bin/pytest -q $(ON_DEVICE)
 
 test-all:
 	SAMEBITS_TEST_ALL=1 $(MAKE) test
@@ -78,6 +94,14 @@ format: packages-lint $(VENV)/has-lint
 bench: develop $(VENV)/has-bench
 	$(IN_TREE) SAMEBITS_YARDSTICKS=$(CURDIR)/build/bench/libyardsticks.so \
 	    $(VENV)/bin/python -m bench $(ARGS)
+
+# It installs nothing. DEVICE=cuda:1 chooses the device, and SMALL=1 only tries the report itself.
+gpu-report:
+	cmake --log-level=WARNING -B build/gpu-report -DSAMEBITS_FORMATS=OFF -DSAMEBITS_PYTHON=ON \
+	    -DPython_EXECUTABLE="$$($(PYTHON) -c 'import sys, numpy, torch; print(sys.executable)')"
+	cmake --build build/gpu-report --target samebits_python --parallel $(JOBS)
+	PYTHONPATH="$(CURDIR)/build/gpu-report/python" $(PYTHON) -m bench.gpu_report \
+	    $(if $(DEVICE),--device $(DEVICE)) $(if $(SMALL),--small)
 
 dist: packages-build $(VENV)/has-dist
 	SAMEBITS_FORMATS=ON $(VENV)/bin/python -m build
