@@ -6,6 +6,10 @@
 #include "math/log.h"
 #include "math/sincos.h"
 
+#ifdef SBI_GPU
+#define vu_multiply_high(a, b) MULTIPLY_HIGH(a, b) /* one instruction there */
+#endif
+
 /* Replaces a counter with its four words. */
 INLINE void vu_philox(vu x[4], uint32_t key0, uint32_t key1) {
     const vu m0 = vu_splat(0xd2511f53u), m1 = vu_splat(0xcd9e8d57u);
@@ -22,6 +26,18 @@ INLINE void vu_philox(vu x[4], uint32_t key0, uint32_t key1) {
 /* In [0, 1). */
 INLINE vf vf_unit(vu word) {
     return vf_from_integers((vi)(word >> 8)) * vf_splat(0x1p-24f);
+}
+
+/* In [low, high), or low if that is empty. */
+INLINE vf vf_uniform(vu word, float low, float high) {
+    const vf y = vf_fma(vf_unit(word), vf_splat(high - low), vf_splat(low));
+    return vf_select(vf_greater(vf_splat(high), y), y, vf_splat(low));
+}
+
+/* `scale` is 1 / (1 - p). */
+INLINE vf vf_dropout(vu word, vf x, float p, float scale) {
+    const vm dropped = vf_greater(vf_splat(p), vf_unit(word));
+    return vf_select(dropped, vf_splat(0), vf_canonical(x * vf_splat(scale)));
 }
 
 /* Box and Muller's two independent standard normals. */

@@ -106,9 +106,12 @@ static void check_conv_routes(sbi_random *random) {
     };
     for (size_t i = 0; i < SBI_COUNT(shapes); i++) {
         check_conv(random, shapes[i], &ordinary, PLAIN);
-        if (!is_brief()) {
+        if (!is_brief() || test_device()) {
             check_conv(random, shapes[i], &rare, ANY_STRIDES);
         }
+    }
+    if (test_device()) { /* more blocks than one launch shares out */
+        check_conv(random, (shape){1, 1, 1, 1, 1, {263000}, {2}, {1, 1, 1, 1}}, &ordinary, PLAIN);
     }
     if (!is_brief()) {
         check_conv(random, (shape){2, 1, 1, 1, 1, {1024, 1024}, {2, 1}, {1, 1, 1, 1, 1}}, &ordinary,

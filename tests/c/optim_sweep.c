@@ -83,8 +83,18 @@ static void oracle_step(tracked *one, sb_optimizer_kind kind, const sb_optimizer
     }
 }
 
+static void set_gradient(sb_context *context, sb_tensor *param, const sb_tensor *grad) {
+    sb_tensor *moved = NULL;
+    if (test_device()) {
+        OK(sb_to_device(context, &moved, grad));
+    }
+    OK(sb_tensor_set_grad(context, param, moved ? moved : grad));
+    sb_tensor_release(moved);
+}
+
 enum {
-    TRACKED = 40
+    TRACKED = 40,
+    CLIPPED = 130
 };
 
 /* Two groups of tensors of all sizes, some with gaps, some tied, and not all with a gradient. */
@@ -96,8 +106,12 @@ static void check_optimizer(sbi_random *random, sb_context *context, sb_optimize
     for (int i = 0; i < TRACKED; i++) {
         const int64_t shape[] = {i == 9 ? 7000 : random_below(random, i % 4 ? 9 : 500), 5};
         all[i].expected[PARAM] = new_input(random, &ordinary, PLAIN, 2, shape);
-        all[i].param = new_output(random, SB_FLOAT32, i % 3 ? PLAIN : ANY_STRIDES, 2, shape).tensor;
-        OK(sb_copy(context, &all[i].param, all[i].expected[PARAM]));
+        if (test_device()) {
+            OK(sb_to_device(context, &all[i].param, all[i].expected[PARAM]));
+        } else {
+            all[i].param = new_output(random, SB_FLOAT32, i % 3 ? PLAIN : ANY_STRIDES, 2, shape).tensor;
+            OK(sb_copy(context, &all[i].param, all[i].expected[PARAM]));
+        }
         OK(sb_tensor_set_requires_grad(all[i].param, true));
         for (int names = 0; names <= (i % 5 == 0); names++) {
             OK(sb_state_add(states[i % 2], (char[]){(char)('0' + i), (char)names, 0},
@@ -119,7 +133,7 @@ static void check_optimizer(sbi_random *random, sb_context *context, sb_optimize
                 has_grad ? new_input(random, &ordinary, PLAIN, 2, sb_tensor_shape(one->param))
                          : NULL;
             if (has_grad) {
-                OK(sb_tensor_set_grad(context, one->param, one->expected[GRAD]));
+                set_gradient(context, one->param, one->expected[GRAD]);
             }
         }
         settings[1].lr *= 3;
@@ -139,6 +153,38 @@ static void check_optimizer(sbi_random *random, sb_context *context, sb_optimize
         release_all(all[i].expected, 4);
     }
     CHECK(info_of(context).memory_used == 0, "a tensor was not released");
+}
+
+/* More tensors than any launch on a GPU takes. The large one's chunks need a second level. */
+static void check_many_norms(sbi_random *random, sb_context *context, int64_t large) {
+    sb_tensor *params[CLIPPED] = {NULL}, *norm = NULL;
+    float sums[CLIPPED];
+    sb_state *state;
+    OK(sb_state_create(&state));
+    for (int i = 0; i < CLIPPED; i++) {
+        const int64_t n = i == 125 ? large : random_below(random, i % 4 ? 9 : 2500);
+        sb_tensor *grad = new_input(random, &ordinary, PLAIN, 1, &n);
+        OK(sb_tensor_create(context, &params[i], SB_FLOAT32, 1, &n, NULL));
+        OK(sb_tensor_set_requires_grad(params[i], true));
+        set_gradient(context, params[i], grad);
+        OK(sb_state_add(state, sbi_shape_text(1, (int64_t[]){i}).text, params[i]));
+        float *squares = oracle_floats(grad);
+        for (int64_t k = 0; k < n; k++) {
+            squares[k] *= squares[k];
+        }
+        sums[i] = oracle_sum(squares, n);
+        free(squares);
+        sb_tensor_release(grad);
+    }
+    OK(sb_clip_grad_norm(context, &norm, state, 1, NULL));
+    check_equal(norm, &(oracle_array){SB_FLOAT32, 0, {0}, 1, &(float){sqrtf(oracle_sum(sums, CLIPPED))}});
+    OK(sb_clip_grad_norm(context, &norm, state, 1, NULL));
+    float clipped;
+    OK(sb_tensor_read(context, norm, &clipped, sizeof clipped));
+    CHECK(fabsf(clipped - 1) < 1e-5f, "clipping left a norm of %g", clipped);
+    sb_tensor_release(norm);
+    sb_state_destroy(state);
+    release_all(params, CLIPPED);
 }
 
 static float value_of(const sb_tensor *tensor) {
@@ -204,7 +250,9 @@ static void check_failures(void) {
 
 int main(void) {
     sbi_random random = sbi_random_seeded(4);
-    check_failures();
+    if (!test_device()) {
+        check_failures();
+    }
     for (int round = 0; round < rounds(80); round++) {
         note("round %d", round);
         const int64_t shape[] = {random_below(&random, round % 8 ? 70 : 1100), 1 + round % 3};
@@ -219,6 +267,12 @@ int main(void) {
             check_optimizer(&random, context, (sb_optimizer_kind)(path % 3));
         }
     }
+    for (int kind = 1; kind < 3 && test_device(); kind++) { /* it is one path */
+        note("optimiser %d", kind);
+        check_optimizer(&random, context, (sb_optimizer_kind)kind);
+    }
+    note("many norms");
+    check_many_norms(&random, context, test_device() ? 8500000 : 5000);
     sb_context_destroy(context);
     return 0;
 }

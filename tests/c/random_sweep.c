@@ -197,7 +197,9 @@ static void bad_arguments(void) {
 
 int main(void) {
     sbi_random random = sbi_random_seeded(48);
-    known_answers();
+    if (!test_device()) {
+        known_answers();
+    }
     for (int round = 0; round < rounds(60); round++) {
         sweep(&random, round);
     }

@@ -33,9 +33,7 @@ static void uniform(float *to, const float *x, const uint32_t *words, int64_t n,
                     float high) {
     (void)x;
     for (int64_t i = 0; i < n; i += LANES) {
-        const vf y = vf_fma(vf_unit(vu_load(words + i)), vf_splat(high - low), vf_splat(low));
-        vf_store_n(to + i, vf_select(vf_greater(vf_splat(high), y), y, vf_splat(low)),
-                   (int)sbi_min(LANES, n - i));
+        vf_store_n(to + i, vf_uniform(vu_load(words + i), low, high), (int)sbi_min(LANES, n - i));
     }
 }
 
@@ -58,12 +56,10 @@ static void normal(float *to, const float *x, const uint32_t *words, int64_t n, 
 static void dropout(float *to, const float *x, const uint32_t *words, int64_t n, float p,
                     float unused) {
     (void)unused;
-    const vf scale = vf_splat(1 / (1 - p));
+    const float scale = 1 / (1 - p);
     for (int64_t i = 0; i < n; i += LANES) {
         const int lanes = (int)sbi_min(LANES, n - i);
-        const vm dropped = vf_greater(vf_splat(p), vf_unit(vu_load(words + i)));
-        const vf kept = vf_canonical(vf_load_n(x + i, lanes) * scale);
-        vf_store_n(to + i, vf_select(dropped, vf_splat(0), kept), lanes);
+        vf_store_n(to + i, vf_dropout(vu_load(words + i), vf_load_n(x + i, lanes), p, scale), lanes);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "cpu/update.h"
 
 #include "cpu/kernels/sum.h"
+#include "math/update.h"
 
 /* Runs `statement` with i at each whole vector of n elements and then at the rest, if any. */
 #define EACH_VECTOR(n, statement)                                                                  \
@@ -22,24 +23,20 @@ INLINE void store(float *to, vf x, int lanes) {
     vf_store_n(to, vf_canonical(x), lanes);
 }
 
-INLINE vf gradient(const sbi_update_rule *rule, vf g, vf p) {
-    g = vf_from_bits(vf_to_bits(g) ^ ((uint32_t)rule->maximize << 31));
-    return rule->penalty != 0 ? vf_fma(vf_splat(rule->penalty), p, g) : g;
+INLINE vf moment(const sbi_update_run *run, const sbi_update_rule *rule, int which, int64_t i, int lanes) {
+    return rule->fresh ? vf_splat(0) : vf_load_n(run->moments[which] + i, lanes);
 }
 
 INLINE void sgd_vector(const sbi_update_run *run, const sbi_update_rule *rule, int64_t i,
                        int lanes) {
-    const vf p = vf_load_n(run->param + i, lanes), momentum = vf_splat(rule->keep[0]);
-    vf g = gradient(rule, vf_load_n(run->grad + i, lanes), p);
+    const vf p = vf_load_n(run->param + i, lanes);
+    vf g = vf_update_gradient(rule, vf_load_n(run->grad + i, lanes), p);
     if (run->moments[0]) {
-        float *buffer = run->moments[0] + i;
-        const vf b = rule->fresh
-                         ? g
-                         : vf_fma(vf_splat(rule->take[0]), g, momentum * vf_load_n(buffer, lanes));
-        store(buffer, b, lanes);
-        g = rule->nesterov ? vf_fma(momentum, b, g) : b;
+        vf buffer = moment(run, rule, 0, i, lanes);
+        g = vf_momentum(rule, g, &buffer);
+        store(run->moments[0] + i, buffer, lanes);
     }
-    store(run->param + i, vf_fma(vf_splat(-rule->rate), g, p), lanes);
+    store(run->param + i, vf_sgd(rule, g, p), lanes);
 }
 
 static void sgd(sbi_update_run run, sbi_update_rule rule) {
@@ -49,20 +46,12 @@ static void sgd(sbi_update_run run, sbi_update_rule rule) {
 INLINE void adam_vector(const sbi_update_run *run, const sbi_update_rule *rule, int64_t i,
                         int lanes) {
     const vf p = vf_load_n(run->param + i, lanes);
-    const vf g = gradient(rule, vf_load_n(run->grad + i, lanes), p);
-    vf m = rule->fresh ? vf_splat(0) : vf_load_n(run->moments[0] + i, lanes);
-    vf v = rule->fresh ? vf_splat(0) : vf_load_n(run->moments[1] + i, lanes);
-    m = rule->take[0] < 0.5f ? vf_fma(vf_splat(rule->take[0]), g - m, m)
-                             : vf_fma(vf_splat(-rule->keep[0]), g - m, g);
-    v = vf_fma(vf_splat(rule->take[1]) * g, g, vf_splat(rule->keep[1]) * v);
-    const vf divisor = vf_fma(vf_sqrt(v), vf_splat(rule->unbias), vf_splat(rule->eps));
-    vf change = vf_splat(rule->rate) * (m / divisor);
-    if (rule->decay != 0) {
-        change = vf_fma(vf_splat(rule->decay), p, change);
-    }
+    const vf g = vf_update_gradient(rule, vf_load_n(run->grad + i, lanes), p);
+    vf m = moment(run, rule, 0, i, lanes), v = moment(run, rule, 1, i, lanes);
+    const vf stepped = vf_adam(rule, g, p, &m, &v);
     store(run->moments[0] + i, m, lanes);
     store(run->moments[1] + i, v, lanes);
-    store(run->param + i, p - change, lanes);
+    store(run->param + i, stepped, lanes);
 }
 
 static void adam(sbi_update_run run, sbi_update_rule rule) {
@@ -96,8 +85,7 @@ static void scale(float *x, int64_t n, float factor) {
 }
 
 static void clamp(float *x, int64_t n, float limit) {
-    const vf high = vf_splat(limit), low = vf_splat(-limit);
-    EACH_VECTOR(n, store(x + i, vf_smaller(high, vf_larger(low, vf_load_n(x + i, lanes))), lanes));
+    EACH_VECTOR(n, store(x + i, vf_clip_value(vf_load_n(x + i, lanes), limit), lanes));
 }
 
 const struct sbi_update_kernels KERNEL(update_kernels) = {sgd, adam, squares, scale, clamp};
