@@ -5,13 +5,14 @@
 #include "gpu/primitives.h"
 
 enum {
-    FEW_COLUMNS = 4,       /* a tile this empty is slower than a thread for each result */
-    ENOUGH_GROUPS = 256,   /* fewer do not fill a device, so the blocks of k are shared out */
-    MOST_SHARES = 1024,    /* of one launch */
-    MOST_CHAINS = 1 << 24  /* the floats that those may leave to be joined */
+    FEW_COLUMNS = 4,      /* a tile this empty is slower than a thread for each result */
+    ENOUGH_GROUPS = 256,  /* fewer do not fill a device, so the blocks of k are shared out */
+    MOST_SHARES = 1024,   /* of one launch */
+    MOST_CHAINS = 1 << 24 /* the floats that those may leave to be joined */
 };
 
-_Static_assert(CONV_BLOCK == SBI_DOT_BLOCK && CONV_BLOCK == CONV_THREADS, "a block has a k for each thread");
+_Static_assert(CONV_BLOCK == SBI_DOT_BLOCK && CONV_BLOCK == CONV_THREADS,
+               "a block has a k for each thread");
 
 typedef struct product {
     conv_params p;
@@ -24,7 +25,8 @@ static uint64_t times(int64_t a, int64_t b) {
 }
 
 static conv_axis axis_of(int64_t size, int64_t image, int64_t factor, int64_t out) {
-    return (conv_axis){size, {.image = (uint64_t)image, .factor = (uint64_t)factor, .out = (uint64_t)out}};
+    return (conv_axis){
+        size, {.image = (uint64_t)image, .factor = (uint64_t)factor, .out = (uint64_t)out}};
 }
 
 /* Adds `distance` along the image's height (0) or width (1). */
@@ -33,8 +35,10 @@ static void slide(conv_place *place, const sbi_view *image, int axis, int64_t di
     place->at[axis] += (uint64_t)distance;
 }
 
-static product product_of(const char *tiled, const sbi_view *out, const sbi_view *image, const sbi_view *factor) {
-    product c = {.tiled = tiled, .out = out->memory, .image = image->memory, .factor = factor->memory};
+static product product_of(const char *tiled, const sbi_view *out, const sbi_view *image,
+                          const sbi_view *factor) {
+    product c = {
+        .tiled = tiled, .out = out->memory, .image = image->memory, .factor = factor->memory};
     c.p.origin = axis_of(0, image->offset, factor->offset, out->offset).stride;
     c.p.extent[0] = (uint64_t)image->shape[2];
     c.p.extent[1] = (uint64_t)image->shape[3];
@@ -65,8 +69,10 @@ static sb_status run_shared(sbi_job *job, const product *c, const char *kernel, 
         part.first_block = join.first_block = first;
         join.blocks = sbi_min(shares, blocks - first);
         join.has_bias = c->p.has_bias && first + shares >= blocks;
-        SBI_TRY(SBI_LAUNCH(job, kernel, groups * join.blocks, CONV_THREADS, &part, chains.memory, c->image, c->factor, NULL));
-        SBI_TRY(SBI_LAUNCH(job, "conv_join", sbi_ceil_div(results, CONV_THREADS), CONV_THREADS, &join, c->out, chains.memory, c->bias));
+        SBI_TRY(SBI_LAUNCH(job, kernel, groups * join.blocks, CONV_THREADS, &part, chains.memory,
+                           c->image, c->factor, NULL));
+        SBI_TRY(SBI_LAUNCH(job, "conv_join", sbi_ceil_div(results, CONV_THREADS), CONV_THREADS,
+                           &join, c->out, chains.memory, c->bias));
     }
     return SB_OK;
 }
@@ -77,10 +83,13 @@ static sb_status run(sbi_job *job, product *c) {
     p->depth_count = p->depth[0].size * p->depth[1].size * p->depth[2].size;
     p->blocks = sbi_ceil_div(p->depth_count, CONV_BLOCK);
     const int64_t rows = p->row_count, columns = p->column.size;
-    const bool direct = p->blocks == 0 || sbi_min(rows, CONV_COLUMNS) * sbi_min(columns, CONV_COLUMNS) <= FEW_COLUMNS * CONV_COLUMNS;
+    const bool direct =
+        p->blocks == 0 ||
+        sbi_min(rows, CONV_COLUMNS) * sbi_min(columns, CONV_COLUMNS) <= FEW_COLUMNS * CONV_COLUMNS;
     const char *kernel = direct ? "conv_direct" : c->tiled;
     const int64_t bands = p->unit.size * sbi_ceil_div(columns, CONV_COLUMNS);
-    const int64_t groups = direct ? sbi_ceil_div(p->unit.size * columns * rows, CONV_THREADS) : bands * sbi_ceil_div(rows, job->tiles->GEMM_ROWS);
+    const int64_t groups = direct ? sbi_ceil_div(p->unit.size * columns * rows, CONV_THREADS)
+                                  : bands * sbi_ceil_div(rows, job->tiles->GEMM_ROWS);
     /* Tiles of a fixed height are counted, so that the route is the same on every device. */
     if (p->blocks > 1 && (direct ? groups : bands * sbi_ceil_div(rows, 128)) < ENOUGH_GROUPS) {
         return run_shared(job, c, kernel, groups);
@@ -108,15 +117,18 @@ static sb_status arrange_weight(sbi_job *job, const sbi_conv_args *args, sbi_vie
     return out->shape[4] > FEW_COLUMNS ? sbi_job_dense(job, out, out, SB_FLOAT32) : SB_OK;
 }
 
-static conv_axis units_of(int64_t units, const sbi_view *image, int64_t channels, uint64_t factor, uint64_t out) {
-    return (conv_axis){units, {.image = times(channels, image->strides[1]), .factor = factor, .out = out}};
+static conv_axis units_of(int64_t units, const sbi_view *image, int64_t channels, uint64_t factor,
+                          uint64_t out) {
+    return (conv_axis){units,
+                       {.image = times(channels, image->strides[1]), .factor = factor, .out = out}};
 }
 
 /* The rows are out's (n, i, j), and k is (r, s, channel). Nothing slides over the image yet. */
 static product over_pixels(const sbi_view *out, const sbi_view *image, const sbi_view *weight) {
     product c = product_of("conv_pixels", out, image, weight);
     const int64_t channels = weight->shape[3], columns = weight->shape[4];
-    c.p.unit = units_of(weight->shape[0], image, channels, (uint64_t)weight->strides[0], times(columns, out->strides[1]));
+    c.p.unit = units_of(weight->shape[0], image, channels, (uint64_t)weight->strides[0],
+                        times(columns, out->strides[1]));
     c.p.column = axis_of(columns, 0, weight->strides[4], out->strides[1]);
     c.p.rows[0] = axis_of(out->shape[0], image->strides[0], 0, out->strides[0]);
     c.p.depth[2] = axis_of(channels, image->strides[1], weight->strides[3], 0);
@@ -128,7 +140,8 @@ static product over_pixels(const sbi_view *out, const sbi_view *image, const sbi
 }
 
 /* Lets two axes of pixels and two of taps slide over x. */
-static void slide_windows(conv_params *p, const sbi_conv_args *args, conv_axis *pixels, conv_axis *taps) {
+static void slide_windows(conv_params *p, const sbi_conv_args *args, conv_axis *pixels,
+                          conv_axis *taps) {
     for (int i = 0; i < 2; i++) {
         slide(&p->origin, &args->x, i, -args->padding[i]);
         slide(&pixels[i].stride, &args->x, i, args->stride[i]);
@@ -193,7 +206,8 @@ static sb_status weight_gradient(sbi_job *job, const sbi_conv_args *args) {
     const sbi_view *x = &args->x, *w = &args->weight, *y = &args->y;
     const int64_t outputs = w->shape[0] / args->groups;
     product c = product_of("conv_weights", w, x, y);
-    c.p.unit = units_of(args->groups, x, w->shape[1], times(outputs, y->strides[1]), times(outputs, w->strides[0]));
+    c.p.unit = units_of(args->groups, x, w->shape[1], times(outputs, y->strides[1]),
+                        times(outputs, w->strides[0]));
     c.p.column = axis_of(outputs, 0, y->strides[1], w->strides[0]);
     c.p.rows[0] = axis_of(w->shape[1], x->strides[1], 0, w->strides[1]);
     c.p.depth[0] = axis_of(y->shape[0], x->strides[0], y->strides[0], 0);
@@ -211,5 +225,6 @@ sb_status sbi_gpu_conv(sbi_job *job, const sbi_conv_args *args) {
     }
     sbi_view weight;
     SBI_TRY(arrange_weight(job, args, &weight));
-    return args->pass == SBI_CONV_RESULT ? result(job, args, &weight) : input_gradient(job, args, &weight);
+    return args->pass == SBI_CONV_RESULT ? result(job, args, &weight)
+                                         : input_gradient(job, args, &weight);
 }

@@ -109,7 +109,8 @@ static void check_optimizer(sbi_random *random, sb_context *context, sb_optimize
         if (test_device()) {
             OK(sb_to_device(context, &all[i].param, all[i].expected[PARAM]));
         } else {
-            all[i].param = new_output(random, SB_FLOAT32, i % 3 ? PLAIN : ANY_STRIDES, 2, shape).tensor;
+            all[i].param =
+                new_output(random, SB_FLOAT32, i % 3 ? PLAIN : ANY_STRIDES, 2, shape).tensor;
             OK(sb_copy(context, &all[i].param, all[i].expected[PARAM]));
         }
         OK(sb_tensor_set_requires_grad(all[i].param, true));
@@ -177,7 +178,8 @@ static void check_many_norms(sbi_random *random, sb_context *context, int64_t la
         sb_tensor_release(grad);
     }
     OK(sb_clip_grad_norm(context, &norm, state, 1, NULL));
-    check_equal(norm, &(oracle_array){SB_FLOAT32, 0, {0}, 1, &(float){sqrtf(oracle_sum(sums, CLIPPED))}});
+    check_equal(norm,
+                &(oracle_array){SB_FLOAT32, 0, {0}, 1, &(float){sqrtf(oracle_sum(sums, CLIPPED))}});
     OK(sb_clip_grad_norm(context, &norm, state, 1, NULL));
     float clipped;
     OK(sb_tensor_read(context, norm, &clipped, sizeof clipped));

@@ -59,7 +59,8 @@ static void dropout(float *to, const float *x, const uint32_t *words, int64_t n,
     const float scale = 1 / (1 - p);
     for (int64_t i = 0; i < n; i += LANES) {
         const int lanes = (int)sbi_min(LANES, n - i);
-        vf_store_n(to + i, vf_dropout(vu_load(words + i), vf_load_n(x + i, lanes), p, scale), lanes);
+        vf_store_n(to + i, vf_dropout(vu_load(words + i), vf_load_n(x + i, lanes), p, scale),
+                   lanes);
     }
 }
 

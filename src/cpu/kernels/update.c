@@ -23,7 +23,8 @@ INLINE void store(float *to, vf x, int lanes) {
     vf_store_n(to, vf_canonical(x), lanes);
 }
 
-INLINE vf moment(const sbi_update_run *run, const sbi_update_rule *rule, int which, int64_t i, int lanes) {
+INLINE vf moment(const sbi_update_run *run, const sbi_update_rule *rule, int which, int64_t i,
+                 int lanes) {
     return rule->fresh ? vf_splat(0) : vf_load_n(run->moments[which] + i, lanes);
 }
 

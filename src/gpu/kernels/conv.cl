@@ -43,13 +43,16 @@ INLINE void place_block(const conv_params *p, LOCAL conv_place *places, int64_t 
     }
 }
 
-INLINE float image_at(const conv_params *p, GLOBAL const float *image, conv_place row, conv_place k) {
+INLINE float image_at(const conv_params *p, GLOBAL const float *image, conv_place row,
+                      conv_place k) {
     const bool inside = (row.at[0] + k.at[0] < p->extent[0]) & (row.at[1] + k.at[1] < p->extent[1]);
     return inside ? image[row.image + k.image] : 0;
 }
 
-INLINE float finished(const conv_params *p, GLOBAL const float *bias, int64_t channel, float total) {
-    return vf_canonical(p->has_bias ? total + bias[p->bias_offset + channel * p->bias_step] : total);
+INLINE float finished(const conv_params *p, GLOBAL const float *bias, int64_t channel,
+                      float total) {
+    return vf_canonical(p->has_bias ? total + bias[p->bias_offset + channel * p->bias_step]
+                                    : total);
 }
 
 /* The rows are padded so that stores along k spread over the banks. */
@@ -58,8 +61,8 @@ typedef struct tile_room {
     conv_place rows[GEMM_ROWS], depth[CONV_BLOCK];
 } tile_room;
 
-/* Where a thread's load number i lies in a tile of `width`. Neighbouring threads take neighbouring k
- * if `along`, and otherwise neighbouring rows or columns: whichever is consecutive in memory. */
+/* Where a thread's load number i lies in a tile of `width`. Neighbouring threads take neighbouring
+ * k if `along`, and otherwise neighbouring rows or columns: whichever is consecutive in memory. */
 INLINE int load_depth(bool along, int width, int i) {
     return along ? THREAD % DEPTH : THREAD / width + i * (CONV_THREADS / width);
 }
@@ -75,19 +78,23 @@ typedef struct tile_source {
     bool along;
 } tile_source;
 
-/* Steps `first` onwards of a block. Past its end both operands are +0. That can only turn a chain of
- * -0 into +0, as adding it to the total does anyway. */
-INLINE void fetch(const conv_params *p, const tile_source *from, LOCAL const tile_room *room, int first, int count, float *images, float *factors) {
+/* Steps `first` onwards of a block. Past its end both operands are +0. That can only turn a chain
+ * of -0 into +0, as adding it to the total does anyway. */
+INLINE void fetch(const conv_params *p, const tile_source *from, LOCAL const tile_room *room,
+                  int first, int count, float *images, float *factors) {
     UNROLL
     for (int i = 0; i < IMAGE_LOADS; i++) {
-        const int k = first + load_depth(from->along, GEMM_ROWS, i), row = load_side(from->along, GEMM_ROWS, i);
+        const int k = first + load_depth(from->along, GEMM_ROWS, i),
+                  row = load_side(from->along, GEMM_ROWS, i);
         images[i] = k < count ? image_at(p, from->image, room->rows[row], room->depth[k]) : 0;
     }
     UNROLL
     for (int i = 0; i < FACTOR_LOADS; i++) {
-        const int k = first + load_depth(from->along, CONV_COLUMNS, i), column = load_side(from->along, CONV_COLUMNS, i);
+        const int k = first + load_depth(from->along, CONV_COLUMNS, i),
+                  column = load_side(from->along, CONV_COLUMNS, i);
         const uint64_t at = from->factor_origin + (uint64_t)column * p->column.stride.factor;
-        factors[i] = k < count && column < from->columns ? from->factor[at + room->depth[k].factor] : 0;
+        factors[i] =
+            k < count && column < from->columns ? from->factor[at + room->depth[k].factor] : 0;
     }
 }
 
@@ -98,7 +105,8 @@ INLINE void stash(LOCAL tile_room *room, bool along, const float *images, const 
     }
     UNROLL
     for (int i = 0; i < FACTOR_LOADS; i++) {
-        room->factor[load_depth(along, CONV_COLUMNS, i)][load_side(along, CONV_COLUMNS, i)] = factors[i];
+        room->factor[load_depth(along, CONV_COLUMNS, i)][load_side(along, CONV_COLUMNS, i)] =
+            factors[i];
     }
 }
 
@@ -134,7 +142,8 @@ INLINE void multiply(LOCAL const tile_room *room, float *chains) {
 }
 
 /* The next steps are on their way to registers while these are multiplied. */
-INLINE void add_block(const conv_params *p, const tile_source *from, LOCAL tile_room *room, int64_t block, float *totals) {
+INLINE void add_block(const conv_params *p, const tile_source *from, LOCAL tile_room *room,
+                      int64_t block, float *totals) {
     const int count = length_of(p, block);
     float chains[TOTALS] = {0}, images[IMAGE_LOADS], factors[FACTOR_LOADS];
     place_block(p, room->depth, block);
@@ -155,13 +164,18 @@ INLINE void add_block(const conv_params *p, const tile_source *from, LOCAL tile_
     }
 }
 
-/* Groups count through shares, units, tiles of rows and tiles of columns. There is at least one k. */
-INLINE void run_tile(const conv_params *p, int64_t group, bool along, LOCAL tile_room *room, GLOBAL float *out, GLOBAL const float *image, GLOBAL const float *factor, GLOBAL const float *bias) {
-    const int64_t left = take_digit(&group, (p->column.size + CONV_COLUMNS - 1) / CONV_COLUMNS) * CONV_COLUMNS;
+/* Groups count through shares, units, tiles of rows and tiles of columns. There is at least one k.
+ */
+INLINE void run_tile(const conv_params *p, int64_t group, bool along, LOCAL tile_room *room,
+                     GLOBAL float *out, GLOBAL const float *image, GLOBAL const float *factor,
+                     GLOBAL const float *bias) {
+    const int64_t left =
+        take_digit(&group, (p->column.size + CONV_COLUMNS - 1) / CONV_COLUMNS) * CONV_COLUMNS;
     const int64_t top = take_digit(&group, (p->row_count + GEMM_ROWS - 1) / GEMM_ROWS) * GEMM_ROWS;
     const int64_t unit = take_digit(&group, p->unit.size), share = group;
     const conv_place corner = moved(moved(p->origin, p->unit.stride, unit), p->column.stride, left);
-    const tile_source from = {image, factor, corner.factor, (int)least(CONV_COLUMNS, p->column.size - left), along};
+    const tile_source from = {image, factor, corner.factor,
+                              (int)least(CONV_COLUMNS, p->column.size - left), along};
     if (THREAD < GEMM_ROWS) {
         room->rows[THREAD] = place_of(corner, p->rows, least(top + THREAD, p->row_count - 1));
     }
@@ -175,12 +189,15 @@ INLINE void run_tile(const conv_params *p, int64_t group, bool along, LOCAL tile
     for (int i = 0; i < TOTALS; i++) {
         const int row = own_row(i / THREAD_COLUMNS), column = own_column(i % THREAD_COLUMNS);
         if (top + row < p->row_count && column < from.columns) {
-            out[room->rows[row].out + (uint64_t)column * p->column.stride.out] = finished(p, bias, unit * p->column.size + left + column, totals[i]);
+            out[room->rows[row].out + (uint64_t)column * p->column.stride.out] =
+                finished(p, bias, unit * p->column.size + left + column, totals[i]);
         }
     }
 }
 
-#define BUFFERS GLOBAL float *out, GLOBAL const float *image, GLOBAL const float *factor, GLOBAL const float *bias
+#define BUFFERS                                                                                    \
+    GLOBAL float *out, GLOBAL const float *image, GLOBAL const float *factor,                      \
+        GLOBAL const float *bias
 
 /* For the result and the input's gradient, whose rows are pixels. */
 KERNEL(conv_pixels, CONV_THREADS, conv_params, BUFFERS) {
@@ -203,7 +220,8 @@ INLINE conv_place place_result(const conv_params *p, int64_t index, int64_t *cha
     const int64_t row = take_digit(&index, p->row_count);
     *channel = index;
     const int64_t column = take_digit(&index, p->column.size);
-    return place_of(moved(moved(p->origin, p->unit.stride, index), p->column.stride, column), p->rows, row);
+    return place_of(moved(moved(p->origin, p->unit.stride, index), p->column.stride, column),
+                    p->rows, row);
 }
 
 /* A thread for each result, where a tile would be nearly empty, as in depthwise convolution. */
@@ -211,7 +229,8 @@ KERNEL(conv_direct, CONV_THREADS, conv_params, BUFFERS) {
     SHARED conv_place depth[CONV_BLOCK];
     const int64_t results = count_results(&p);
     int64_t share = GROUP, channel;
-    const int64_t index = take_digit(&share, (results + CONV_THREADS - 1) / CONV_THREADS) * CONV_THREADS + THREAD;
+    const int64_t index =
+        take_digit(&share, (results + CONV_THREADS - 1) / CONV_THREADS) * CONV_THREADS + THREAD;
     const conv_place own = place_result(&p, least(index, results - 1), &channel);
     float total = 0;
     for (int64_t i = 0; i < p.blocks; i++) {
@@ -221,7 +240,8 @@ KERNEL(conv_direct, CONV_THREADS, conv_params, BUFFERS) {
         const int count = index < results ? length_of(&p, block) : 0;
         float chain = 0;
         for (int k = 0; k < count; k++) {
-            chain = vf_fma(image_at(&p, image, own, depth[k]), factor[own.factor + depth[k].factor], chain);
+            chain = vf_fma(image_at(&p, image, own, depth[k]), factor[own.factor + depth[k].factor],
+                           chain);
         }
         total += chain;
         BARRIER();
@@ -232,7 +252,8 @@ KERNEL(conv_direct, CONV_THREADS, conv_params, BUFFERS) {
 }
 
 /* Adds chains[blocks, results], in order, to what the blocks before `first_block` left in out. */
-KERNEL(conv_join, CONV_THREADS, conv_params, GLOBAL float *out, GLOBAL const float *chains, GLOBAL const float *bias) {
+KERNEL(conv_join, CONV_THREADS, conv_params, GLOBAL float *out, GLOBAL const float *chains,
+       GLOBAL const float *bias) {
     const int64_t results = count_results(&p), index = GROUP * CONV_THREADS + THREAD;
     if (index < results) {
         int64_t channel;

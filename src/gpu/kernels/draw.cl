@@ -12,8 +12,10 @@ INLINE void words_at(const draw_params *p, int64_t counter, vu words[4]) {
 }
 
 /* Whether the four elements from `first` on exist, and are an aligned quad. */
-INLINE bool is_quad(const gpu_shape *shape, const gpu_strides *view, GLOBAL const void *buffer, int64_t first) {
-    return shape->ndim == 1 && view->steps[0] == 1 && view->dtype == FLOAT32 && first + 4 <= shape->count && ((uint64_t)buffer + 4 * (uint64_t)view->offset) % 16 == 0;
+INLINE bool is_quad(const gpu_shape *shape, const gpu_strides *view, GLOBAL const void *buffer,
+                    int64_t first) {
+    return shape->ndim == 1 && view->steps[0] == 1 && view->dtype == FLOAT32 &&
+           first + 4 <= shape->count && ((uint64_t)buffer + 4 * (uint64_t)view->offset) % 16 == 0;
 }
 
 INLINE void read_four(const draw_params *p, GLOBAL const void *x, int64_t first, float y[4]) {
@@ -24,7 +26,8 @@ INLINE void read_four(const draw_params *p, GLOBAL const void *x, int64_t first,
     }
     UNROLL
     for (int i = 0; i < 4; i++) {
-        y[i] = load_float(x, locate(&p->shape, &p->x, least(first + i, p->shape.count - 1)), (int)p->x.dtype);
+        y[i] = load_float(x, locate(&p->shape, &p->x, least(first + i, p->shape.count - 1)),
+                          (int)p->x.dtype);
     }
 }
 
@@ -82,7 +85,8 @@ KERNEL(draw_integers, DRAW_THREADS, draw_params, GLOBAL uint64_t *out) {
     UNROLL
     for (int i = 0; i < 2; i++) {
         if (2 * counter + i < p.shape.count) {
-            out[locate(&p.shape, &p.out, 2 * counter + i)] = p.low + (words[2 * i] | (uint64_t)words[2 * i + 1] << 32) % p.span;
+            out[locate(&p.shape, &p.out, 2 * counter + i)] =
+                p.low + (words[2 * i] | (uint64_t)words[2 * i + 1] << 32) % p.span;
         }
     }
 }

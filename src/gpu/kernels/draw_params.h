@@ -7,7 +7,12 @@
 #define DRAW_THREADS 256
 
 /* The numbers of sbi_draw_kind. */
-enum { DRAW_UNIFORM, DRAW_NORMAL, DRAW_DROPOUT, DRAW_GUMBEL };
+enum {
+    DRAW_UNIFORM,
+    DRAW_NORMAL,
+    DRAW_DROPOUT,
+    DRAW_GUMBEL
+};
 
 typedef struct draw_params {
     uint64_t seed, stream, low, span;

@@ -16,7 +16,8 @@
     if (GROUP >= p.starts[i]) { item = i, grad = g##i, param = w##i, first = m##i, second = v##i; }
 /* clang-format on */
 
-KERNEL(update_step, UPDATE_THREADS, step_params, GLOBAL float *g0 LATER_STEPS(GRADIENT_BUFFER) EACH_STEP(STATE_BUFFERS)) {
+KERNEL(update_step, UPDATE_THREADS, step_params,
+       GLOBAL float *g0 LATER_STEPS(GRADIENT_BUFFER) EACH_STEP(STATE_BUFFERS)) {
     int item = 0;
     GLOBAL float *grad = g0, *param = w0, *first = m0, *second = v0;
     LATER_STEPS(FIND_STEP)
@@ -41,7 +42,8 @@ KERNEL(update_step, UPDATE_THREADS, step_params, GLOBAL float *g0 LATER_STEPS(GR
                 w[i] = vf_adam(&it.rule, slope, w[i], &m[i], &v[i]);
                 second[it.offsets[3] + at] = vf_canonical(v[i]);
             } else {
-                w[i] = vf_sgd(&it.rule, it.moments > 0 ? vf_momentum(&it.rule, slope, &m[i]) : slope, w[i]);
+                w[i] = vf_sgd(&it.rule,
+                              it.moments > 0 ? vf_momentum(&it.rule, slope, &m[i]) : slope, w[i]);
             }
             if (it.moments > 0) {
                 first[it.offsets[2] + at] = vf_canonical(m[i]);
@@ -52,7 +54,8 @@ KERNEL(update_step, UPDATE_THREADS, step_params, GLOBAL float *g0 LATER_STEPS(GR
 }
 
 /* The norm stays on the device, so the host never waits to learn whether to clip. */
-KERNEL(update_clip, UPDATE_THREADS, gradient_params, GLOBAL const float *norm EACH_GRADIENT(GRADIENT_BUFFER)) {
+KERNEL(update_clip, UPDATE_THREADS, gradient_params,
+       GLOBAL const float *norm EACH_GRADIENT(GRADIENT_BUFFER)) {
     int item = 0;
     GLOBAL float *grad = g0;
     EACH_GRADIENT(FIND_GRADIENT)
@@ -72,7 +75,8 @@ KERNEL(update_clip, UPDATE_THREADS, gradient_params, GLOBAL const float *norm EA
     UNROLL
     for (int i = 0; i < UPDATE_EACH; i++) {
         if (i * UPDATE_THREADS < left) {
-            grad[i * UPDATE_THREADS] = vf_canonical(p.by_norm ? g[i] * factor : vf_clip_value(g[i], p.limit));
+            grad[i * UPDATE_THREADS] =
+                vf_canonical(p.by_norm ? g[i] * factor : vf_clip_value(g[i], p.limit));
         }
     }
 }
@@ -89,7 +93,8 @@ INLINE float lane_sum(GLOBAL const float *x, int64_t n, int64_t chunk, bool squa
     return sum;
 }
 
-KERNEL(update_squares, UPDATE_THREADS, gradient_params, GLOBAL float *sums EACH_GRADIENT(GRADIENT_BUFFER)) {
+KERNEL(update_squares, UPDATE_THREADS, gradient_params,
+       GLOBAL float *sums EACH_GRADIENT(GRADIENT_BUFFER)) {
     SHARED float room[UPDATE_THREADS];
     int item = 0;
     GLOBAL float *grad = g0;
