@@ -1,10 +1,10 @@
 /* Deviations from the mean of each group, scaled. Each pass reads a group a piece at a time. */
 #include <math.h>
 
+#include "base/flags.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/flags.h"
 #include "cpu/lines.h"
 #include "cpu/primitives.h"
 #include "cpu/sum.h"

@@ -1,9 +1,7 @@
 #include "cpu/scan_operands.h"
 
-#include <math.h>
-
+#include "base/flags.h"
 #include "base/integer.h"
-#include "cpu/flags.h"
 
 const float sbi_scan_zeros[SBI_SCAN_ROW] __attribute__((aligned(64)));
 
@@ -118,31 +116,15 @@ void sbi_scan_deliver(const sbi_kernels *kernels, const sbi_scan_block *b,
     }
 }
 
-static sb_status check_element(const sbi_scan_block *b, const char *const names[SBI_ROLES],
-                               int64_t i, int64_t j) {
-#define ELEMENT(role) (b->in[role].data[i * b->in[role].stride + j])
-    SBI_TRY(sbi_check_flag(names[SBI_ROLE_MASK], ELEMENT(SBI_ROLE_MASK)));
-    if (b->masked && ELEMENT(SBI_ROLE_MASK) == 0) {
-        return SB_OK;
-    }
-    SBI_TRY(sbi_check_flag(names[SBI_ROLE_TERMINATED], ELEMENT(SBI_ROLE_TERMINATED)));
-    SBI_TRY(sbi_check_flag(names[SBI_ROLE_TRUNCATED], ELEMENT(SBI_ROLE_TRUNCATED)));
-    const float action = ELEMENT(SBI_ROLE_ACTIONS);
-    if (names[SBI_ROLE_ACTIONS] &&
-        !(action >= 0 && action < b->actions && action == truncf(action))) {
-        return SBI_FAIL(SB_ERROR_VALUE,
-                        "actions holds %.9g, but an action must be a whole number from 0 to %.0f",
-                        action, b->actions - 1);
-    }
-    return SB_OK;
-#undef ELEMENT
-}
-
 sb_status sbi_scan_explain(const sbi_scan_block *b, const char *const names[SBI_ROLES]) {
     for (int64_t i = 0; i < b->rows; i++) {
         for (int64_t j = 0; j < b->columns; j++) {
-            SBI_TRY(check_element(b, names, i, j));
+            float step[SBI_ROLES] = {0};
+            for (int role = SBI_ROLE_ACTIONS; role <= SBI_ROLE_MASK; role++) {
+                step[role] = b->in[role].data[i * b->in[role].stride + j];
+            }
+            SBI_TRY(sbi_check_step(names, step, b->actions));
         }
     }
-    return SBI_FAIL(SB_ERROR_VALUE, "a flag or an action changed while the call was reading it");
+    return sbi_fail_flags_changed();
 }

@@ -1,9 +1,9 @@
 /* One thread's share of a scan: walking its environments through time, a block at a time. */
 #include <string.h>
 
+#include "base/flags.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "cpu/flags.h"
 #include "cpu/scan_plan.h"
 
 typedef struct workspace {

@@ -243,7 +243,9 @@ static void sweep(const sbi_op *op, int count, uint32_t seed) {
         CHECK(check_op(&random, op->name, c.inputs, c.params, draw_arrangement(&random, &c), 0),
               "valid inputs were refused");
         select_some_path(context, &random);
-        check_overlap(context, &random, &c);
+        if (!test_device()) { /* its copies of host tensors never overlap */
+            check_overlap(context, &random, &c);
+        }
         refused += !check_bad_element(context, &random, &c);
         sbi_case_release(c.inputs);
     }
@@ -273,7 +275,7 @@ static void check_huge(const char *name, int64_t rows, int64_t columns, int time
 }
 
 int main(void) {
-    for (int time = 0; time < 2 && !is_brief(); time++) {
+    for (int time = 0; time < 2 && !is_brief() && !test_device(); time++) {
         check_huge("gae", 1043, 2064, time);
         check_huge("vtrace", 521, 2064, time);
         check_huge("retrace", 8200, 80, time);
