@@ -1,10 +1,10 @@
 /* The gather primitive. It only moves and adds single elements, so it needs no vector kernel. */
 #include "base/args/gather.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/index_range.h"
 #include "base/pool.h"
 #include "cpu/cast.h"
 #include "cpu/lines.h"
@@ -62,16 +62,6 @@ static sb_status check_task(const void *argument, int64_t task) {
     return SB_OK;
 }
 
-static sb_status refuse(const sbi_index_range *range, int64_t index, sb_dtype dtype) {
-    const bool negative = index < 0 && sbi_dtype_is_signed(dtype);
-    const uint64_t magnitude = negative ? 0 - (uint64_t)index : (uint64_t)index;
-    return SBI_FAIL(SB_ERROR_VALUE,
-                    "%s: %s holds %s%" PRIu64 ", but each must be at least %" PRId64
-                    " and less than %" PRId64,
-                    range->op, range->name, negative ? "-" : "", magnitude,
-                    range->wraps ? -range->limit : 0, range->limit);
-}
-
 static sb_status check(const sbi_exec *exec, const sbi_gather_args *args) {
     const int64_t count = sbi_view_count(&args->index);
     _Atomic int64_t first_bad = count;
@@ -79,7 +69,8 @@ static sb_status check(const sbi_exec *exec, const sbi_gather_args *args) {
                              sbi_ceil_div(count, TASK_ELEMENTS), check_task,
                              &(checking){exec, args, count, &first_bad}));
     const int64_t *copy = sbi_view_address(&args->picked);
-    return first_bad == count ? SB_OK : refuse(args->range, copy[first_bad], args->index.dtype);
+    return first_bad == count ? SB_OK
+                              : sbi_refuse_index(args->range, copy[first_bad], args->index.dtype);
 }
 
 static inline void pick_elements(const sbi_line *lines, int64_t step, int64_t size) {

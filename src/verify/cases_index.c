@@ -166,6 +166,13 @@ static const sbi_case cases[] = {
      {40},
      "197ba9841f9abc17394f225d56600fd7c6613318b9151b77510dcd755eed086b",
      1},
+    {"gather_2x9_long_lines",
+     "gather",
+     22,
+     {C(ordinary, 2, 9), C(BELOW(9), 2, 70)},
+     {1},
+     "800ac7f9c0d7d28bc585703c406b0e22672ee7e868ad5a4ac5fac85df2b5e4c2",
+     1},
 };
 
 const sbi_family sbi_index_cases = {cases, SBI_COUNT(cases)};

@@ -84,6 +84,18 @@ static const sbi_case cases[] = {
      {X(nearby, 2, 500)},
      {7, 1, true},
      "956874caf2bf1c39246c85484160066a55d4a8765faf5ef979220cc2194f259b"},
+    {"argsort_2100_merged",
+     "argsort",
+     12,
+     {X(ties, 2100)},
+     {0, false},
+     "41c0a17919d26753706b2a35aa589b5fa71beb347638558cf8716bed06e6bd21"},
+    {"topk_2x4200_merged",
+     "topk",
+     13,
+     {X(int64s, 2, 4200)},
+     {300, 1, true},
+     "8c4c7ebfbd733a2043fc5f91621ef1e01dddb24262d39c75e7380fd8009414e8"},
 };
 
 const sbi_family sbi_order_cases = {cases, SBI_COUNT(cases)};

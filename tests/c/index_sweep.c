@@ -133,6 +133,7 @@ static void check_large(void) {
           work);
     check("scatter", new_plain(SHAPE(20000, 9)), new_input(&stream, &spread, PLAIN, SHAPE(20000)),
           NULL, 2000, 3, work);
+    check("gather", new_plain(SHAPE(3, 50)), new_hub(50, SHAPE(3, 6200)), NULL, 1, 0, work);
     check("gather", new_plain(SHAPE(9, 600)), new_hub(9, SHAPE(120, 600)), NULL, 0, 0, work);
     if (!is_brief()) { /* the first has a bucket that is too large for a thread's scratch */
         check("scatter", new_plain(SHAPE(1100000)), new_hub(999, SHAPE(1100000)), NULL, 999, 2,
@@ -166,6 +167,21 @@ static void check_memory(void) {
     }
     sbi_case_release(in);
     sb_context_destroy(context);
+}
+
+/* Of several bad indices, far apart, every back end names the first. */
+static void check_first_offender(void) {
+    static int32_t ids[70000];
+    ids[1500] = -7;
+    ids[1501] = ids[69999] = 9;
+    sb_tensor *in[SBI_MAX_INPUTS] = {new_plain(SHAPE(3)), made(SB_INT32, SHAPE(70000), ids)};
+    sb_tensor *out = NULL;
+    sb_context *context = new_context(3);
+    FAILS(sbi_op_call(sbi_op_find("take"), context, &out, (const sb_tensor *const *)in,
+                      (const double[]){0}),
+          SB_ERROR_VALUE, "take: index holds -7, but each must be at least -3");
+    sb_context_destroy(context);
+    sbi_case_release(in);
 }
 
 static void check_bad_arguments(void) {
@@ -210,7 +226,10 @@ int main(void) {
     }
     CHECK(valid > count && valid < 2 * count, "%d of %d calls were valid", valid, 2 * count);
     check_large();
-    check_memory();
+    if (!test_device()) { /* it calls with host tensors, and limits the host's memory */
+        check_memory();
+    }
+    check_first_offender();
     check_bad_arguments();
     return 0;
 }
