@@ -149,6 +149,8 @@ int main(void) {
     check_large(&random, "rms_norm", SHAPE(65, 1100));
     check_large(&random, "batch_norm", SHAPE(33, 2100));
     check_large(&random, "batch_norm", SHAPE(23, 5, 600));
+    check_large(&random, "batch_norm", SHAPE(5, 2, 1500)); /* chunks that straddle long planes */
+    check_large(&random, "batch_norm", SHAPE(1100, 3));
     if (!is_brief()) {
         check_large(&random, "layer_norm", SHAPE(1024, 1024));
         check_large(&random, "batch_norm", SHAPE(1024 * 1024 + 1030, 1)); /* three levels of sums */

@@ -247,6 +247,8 @@ int main(void) {
     }
     if (!is_brief()) {
         check_ones();
+    }
+    if (!is_brief() || test_device()) {
         check_large();
     }
     return 0;

@@ -83,6 +83,15 @@ static void check_large(sbi_random *random, const char *name, int64_t rows, int6
     check_both(random, name, inputs, &axis, true);
 }
 
+/* With class weights and smoothing. The last target is bad if `last` is no class. */
+static void check_classes(sbi_random *random, int64_t classes, int64_t last) {
+    note("cross-entropy over %d classes, ending with target %d", (int)classes, (int)last);
+    sb_tensor *inputs[3] = {new_input(random, &ordinary, PLAIN, SHAPE(3, classes)), NULL,
+                            new_input(random, &ordinary, PLAIN, 1, &classes)};
+    OK(sb_tensor_create(NULL, &inputs[1], SB_INT64, SHAPE(3), (int64_t[]){7, -1, last}));
+    check_both(random, "cross_entropy", inputs, (const double[]){0, -1, 0.1}, true);
+}
+
 static void check_bad_arguments(sbi_random *random) {
     sb_tensor *x = new_input(random, &ordinary, PLAIN, SHAPE(2, 3)), *out = NULL, *good, *bad;
     OK(sb_tensor_create(NULL, &good, SB_INT64, SHAPE(2), (int64_t[]){2, -100}));
@@ -120,6 +129,13 @@ int main(void) {
     check_large(&random, "softmax", 2100, 9, 0);
     check_large(&random, "softmax", 5000, 5, 1);
     check_large(&random, "log_softmax", 40, 700, 0);
+    /* A GPU's group holds a row of up to 8192. */
+    for (int64_t n = 8192; n <= 8193; n++) {
+        check_large(&random, "softmax", 3, n, 1);
+        check_large(&random, "log_softmax", 2, n, 1);
+        check_classes(&random, n, n - 1);
+    }
+    check_classes(&random, 9, 9);
     if (!is_brief()) {
         check_large(&random, "softmax", 1024, 1024, 1);
     }
