@@ -134,6 +134,8 @@ static const sbi_case cases[] = {
            "5c5c9406072b8767e31f75460d9a36b03671b1e188b3a5fcc2261f2d352ea929"),
     MATMUL(1, 100003, 1, random, plain,
            "6f42879eb64e7d0ed6551a2f056be8fb36feda6c50aef03eb153ba6f828f8a88"),
+    MATMUL(2, 262401, 1, random, plain,
+           "a89ad21d42d5ef3247649323d432432b2ce91f86871f8c812395eb1958481524"),
     MATMUL(13, 20001, 17, random, plain,
            "caea016c416d4942f94f4869627073bfefb56111bb558a6c963ef2e927fd3272"),
     MATMUL(17, 12545, 21, random, bt,
@@ -145,6 +147,13 @@ static const sbi_case cases[] = {
            "a3530b75d0a643c6ee86f30eaf6118d73bcd45ebee7ca514eb9b673787878f3b"),
     MATMUL(67, 300, 530, random, bt,
            "a3034957be1070897b40aa14d9910ddf7a3d7bfe894aa22e917f7f33612b8306"),
+    /* Whole tiles that a GPU reads in aligned runs of four, in each layout. */
+    MATMUL(132, 36, 136, random, plain,
+           "bccbcd499a3f0aee830bbeaf8e88410620b095e6a5c69a8e2bcbfa743acdbe1e"),
+    MATMUL(132, 36, 136, random, abt,
+           "bccbcd499a3f0aee830bbeaf8e88410620b095e6a5c69a8e2bcbfa743acdbe1e"),
+    MATMUL(3, 260, 36, random, bt,
+           "f8b9e2eafb00f0a8754fe81a63761bcc306e92b6e4df476faf0a39be06624974"),
     /* Other layouts. */
     MATMUL(13, 257, 65, random, abt,
            "40d403c02baf2ad00e9638f47fc992b65d68d36859ed27b566a0288e4ef76149"),

@@ -51,12 +51,24 @@ static const struct edge {
      0},
 };
 
+/* Wrapped, so that a call on a GPU brings it there. */
+static sb_tensor *new_zeros(sb_dtype dtype, int64_t rows, int64_t columns) {
+    void *data = calloc((size_t)(rows * columns), sb_dtype_size(dtype));
+    sb_tensor *zeros;
+    OK(sb_tensor_wrap(&zeros, dtype, SHAPE(rows, columns), NULL, data, free, data));
+    return zeros;
+}
+
+static sb_status fixed_matmul(sb_context *context, sb_tensor **out, const sb_tensor *a,
+                              const sb_tensor *b) {
+    return sbi_op_call(sbi_op_find("fixed_matmul"), context, out, (const sb_tensor *[]){a, b},
+                       (const double[]){0, 0, 0});
+}
+
 /* The edge is the last element of a product that is otherwise 0, with its terms spread along K. */
 static void check_edge(const struct edge *edge, int64_t m, int64_t k, int64_t n) {
     note("%s, with K = %d", edge->name, (int)k);
-    sb_tensor *inputs[SBI_MAX_INPUTS] = {NULL};
-    OK(sb_tensor_create(NULL, &inputs[0], SB_INT64, SHAPE(m, k), NULL));
-    OK(sb_tensor_create(NULL, &inputs[1], SB_INT64, SHAPE(k, n), NULL));
+    sb_tensor *inputs[SBI_MAX_INPUTS] = {new_zeros(SB_INT64, m, k), new_zeros(SB_INT64, k, n)};
     int64_t *a = sb_tensor_data(inputs[0]), *b = sb_tensor_data(inputs[1]);
     for (int64_t i = 0; i < TERMS; i++) {
         const int64_t at = i * (k - 1) / (TERMS - 1);
@@ -90,9 +102,8 @@ static void check_edge(const struct edge *edge, int64_t m, int64_t k, int64_t n)
 static void check_brink(sbi_random *random, int bits, int64_t k) {
     note("%d terms of %d bits", (int)k, bits);
     const int64_t n = 18;
-    sb_tensor *inputs[SBI_MAX_INPUTS] = {NULL};
-    OK(sb_tensor_create(NULL, &inputs[0], SB_INT64, SHAPE(1, k + 1), NULL));
-    OK(sb_tensor_create(NULL, &inputs[1], SB_INT64, SHAPE(k + 1, n), NULL));
+    sb_tensor *inputs[SBI_MAX_INPUTS] = {new_zeros(SB_INT64, 1, k + 1),
+                                         new_zeros(SB_INT64, k + 1, n)};
     int64_t *a = sb_tensor_data(inputs[0]), *b = sb_tensor_data(inputs[1]), *last = b + k * n;
     a[k] = 1;
     for (int64_t j = 0; j < n; j++) {
@@ -110,13 +121,13 @@ static void check_brink(sbi_random *random, int bits, int64_t k) {
 }
 
 /* x times y in Q16.16; the result stays 99 if the call fails. */
-static sb_status multiply(double x, double y, int64_t *result) {
+static sb_status multiply(sb_context *context, double x, double y, int64_t *result) {
     sb_tensor *a, *b, *out;
     *result = 99;
     OK(sb_tensor_wrap(&a, SB_FLOAT64, SHAPE(1, 1), NULL, &x, NULL, NULL));
     OK(sb_tensor_wrap(&b, SB_FLOAT64, SHAPE(1, 1), NULL, &y, NULL, NULL));
     OK(sb_tensor_wrap(&out, SB_INT64, SHAPE(1, 1), NULL, result, NULL, NULL));
-    const sb_status status = sb_fixed_matmul(NULL, &out, a, b, NULL);
+    const sb_status status = fixed_matmul(context, &out, a, b);
     CHECK(status == SB_OK || *result == 99, "a failed call wrote to out");
     sb_tensor_release(a);
     sb_tensor_release(b);
@@ -124,29 +135,28 @@ static sb_status multiply(double x, double y, int64_t *result) {
     return status;
 }
 
-static void check_encoding(void) {
+static void check_encoding(sb_context *context) {
     int64_t result;
-    OK(multiply(-0x1.fffffffp-16, 1, &result));
+    OK(multiply(context, -0x1.fffffffp-16, 1, &result));
     CHECK(result == -1, "float64 input was narrowed, or not truncated toward zero");
-    OK(multiply(-0x1p47, 0x1p-16, &result));
+    OK(multiply(context, -0x1p47, 0x1p-16, &result));
     CHECK(result == -POWER(47), "the least value that has an encoding is wrong");
-    FAILS(multiply(0x1p47, 0, &result), SB_ERROR_OVERFLOW, "a holds a value of magnitude");
-    FAILS(multiply(0, -1e300, &result), SB_ERROR_OVERFLOW, "b holds a value of magnitude");
-    FAILS(multiply(NAN, 0, &result), SB_ERROR_VALUE, "a holds NaN");
-    FAILS(multiply(0, -INFINITY, &result), SB_ERROR_VALUE, "b holds infinity");
+    FAILS(multiply(context, 0x1p47, 0, &result), SB_ERROR_OVERFLOW, "a holds a value of magnitude");
+    FAILS(multiply(context, 0, -1e300, &result), SB_ERROR_OVERFLOW, "b holds a value of magnitude");
+    FAILS(multiply(context, NAN, 0, &result), SB_ERROR_VALUE, "a holds NaN");
+    FAILS(multiply(context, 0, -INFINITY, &result), SB_ERROR_VALUE, "b holds infinity");
 }
 
 /* The scan for bad values is vectorised, so each position is tried. */
-static void check_every_position(void) {
+static void check_every_position(sb_context *context) {
     float values[3 * 37] = {0};
-    sb_tensor *a, *b, *out = NULL;
+    sb_tensor *a, *b = new_zeros(SB_FLOAT32, 37, 1), *out = NULL;
     OK(sb_tensor_wrap(&a, SB_FLOAT32, SHAPE(3, 37), NULL, values, NULL, NULL));
-    OK(sb_tensor_create(NULL, &b, SB_FLOAT32, SHAPE(37, 1), NULL));
     for (size_t i = 0; i < SBI_COUNT(values); i++) {
         values[i] = i % 2 ? NAN : -NAN;
-        FAILS(sb_fixed_matmul(NULL, &out, a, b, NULL), SB_ERROR_VALUE, "a holds NaN");
+        FAILS(fixed_matmul(context, &out, a, b), SB_ERROR_VALUE, "a holds NaN");
         values[i] = i % 2 ? INFINITY : -INFINITY;
-        FAILS(sb_fixed_matmul(NULL, &out, a, b, NULL), SB_ERROR_VALUE, "a holds infinity");
+        FAILS(fixed_matmul(context, &out, a, b), SB_ERROR_VALUE, "a holds infinity");
         values[i] = 0;
     }
     sb_tensor_release(a);
@@ -186,10 +196,12 @@ int main(void) {
             check_brink(&random, bits, k);
         }
     }
-    for (int isa = 0; select_isa(NULL, isa); isa++) {
-        check_encoding();
-        check_every_position();
+    sb_context *context = new_context(1);
+    for (int isa = 0; select_isa(context, isa) && select_isa(NULL, isa); isa++) {
+        check_encoding(context);
+        check_every_position(context);
         check_bound();
     }
+    sb_context_destroy(context);
     return 0;
 }

@@ -15,8 +15,8 @@ static matrix new_matrix(sbi_random *random, const sbi_values *values, int rows,
                          bool by_rows, int extra) {
     const int lines = by_rows ? rows : columns, length = by_rows ? columns : rows;
     matrix x = {.ld = (int)sbi_max(length + extra, 1)};
-    OK(sb_tensor_create(NULL, &x.storage, SB_FLOAT32, SHAPE(lines, x.ld), NULL));
-    x.data = sb_tensor_data(x.storage);
+    x.data = oracle_allocate((int64_t)lines * x.ld, sizeof(float));
+    OK(sb_tensor_wrap(&x.storage, SB_FLOAT32, SHAPE(lines, x.ld), NULL, x.data, free, x.data));
     for (int i = 0; i < lines * x.ld; i++) {
         x.data[i] = i % x.ld < length ? float_of((uint32_t)values->fill(values, random, i)) : NAN;
     }
@@ -119,6 +119,11 @@ static void check_bad_arguments(void) {
 }
 
 int main(void) {
+    if (test_device()) { /* sb_sgemm takes no context */
+        sb_context *context = new_context(1);
+        sbi_place_set((sbi_place){context->device, NULL});
+        sb_context_destroy(context);
+    }
     for (int isa = 0; select_isa(NULL, isa); isa++) {
         check_layouts();
         check_known_values();
