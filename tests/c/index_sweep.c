@@ -174,14 +174,32 @@ static void check_first_offender(void) {
     static int32_t ids[70000];
     ids[1500] = -7;
     ids[1501] = ids[69999] = 9;
-    sb_tensor *in[SBI_MAX_INPUTS] = {new_plain(SHAPE(3)), made(SB_INT32, SHAPE(70000), ids)};
-    sb_tensor *out = NULL;
     sb_context *context = new_context(3);
-    FAILS(sbi_op_call(sbi_op_find("take"), context, &out, (const sb_tensor *const *)in,
-                      (const double[]){0}),
-          SB_ERROR_VALUE, "take: index holds -7, but each must be at least -3");
+    sb_tensor *x, *index, *out = NULL;
+    OK(sb_tensor_create(context, &x, SB_FLOAT32, SHAPE(3), NULL));
+    OK(sb_tensor_create(context, &index, SB_INT32, SHAPE(70000), ids));
+    FAILS(sb_take(context, &out, x, index, 0), SB_ERROR_VALUE,
+          "take: index holds -7, but each must be at least -3");
+    sb_tensor_release(x);
+    sb_tensor_release(index);
     sb_context_destroy(context);
-    sbi_case_release(in);
+}
+
+/* A GPU sorts indices and values alike, in tiles of 2048 that it then merges, or for a k of up to
+ * 256 sorts again. */
+static void check_merges(void) {
+    const sbi_values wide = {sbi_fill_wide_integers, SB_INT64, .low = 0, .high = 63};
+    const sbi_values *kinds[] = {&nans, &ties, &bytes, &wide, &halves};
+    const int64_t sizes[][2] = {{2048, 2048}, {2049, 2049}, {4097, 257}, {6200, 2500},
+                                {18500, 256}, {9000, 9000}, {4096, 1}};
+    for (size_t i = 0; i < SBI_COUNT(sizes); i++) {
+        sb_tensor *in[SBI_MAX_INPUTS] = {
+            new_input(&stream, kinds[i % SBI_COUNT(kinds)], any_layout(), SHAPE(2, sizes[i][0]))};
+        const double params[] = {(double)sizes[i][1], 1, (double)(i % 2)};
+        note("topk(%s, %g)", SBI_SHAPE(&in[0]->view), params[0]);
+        CHECK(check_op(&stream, "topk", in, params, any_layout(), 0), "it was refused");
+        sbi_case_release(in);
+    }
 }
 
 static void check_bad_arguments(void) {
@@ -228,6 +246,9 @@ int main(void) {
     check_large();
     if (!test_device()) { /* it calls with host tensors, and limits the host's memory */
         check_memory();
+    }
+    if (test_device()) {
+        check_merges();
     }
     check_first_offender();
     check_bad_arguments();

@@ -81,6 +81,7 @@ KERNEL(gather_add_lines, GATHER_THREADS, gather_params, GLOBAL const float *pick
     const int64_t line = GROUP * GATHER_THREADS + THREAD;
     if (line < p.shape.count) {
         const places at = locate_all(&p, line);
+#pragma unroll 1 /* each step waits for the last, so unrolling would only cost registers */
         for (int64_t j = 0; j < p.n; j++) {
             add_one(&p, at, j, picked, index, table);
         }
