@@ -3,7 +3,7 @@
 #include "gpu/kernels/conv_params.h"
 #include "gpu/kernels/layout.h"
 
-#define DEPTH 16 /* the steps of k between barriers */
+#define DEPTH 8 /* the steps of k between barriers */
 #define THREAD_COLUMNS 4
 #define IMAGE_LOADS (GEMM_ROWS * DEPTH / CONV_THREADS)
 #define FACTOR_LOADS (CONV_COLUMNS * DEPTH / CONV_THREADS)
@@ -126,8 +126,9 @@ INLINE void add_products(float *chains, float a, quad b) {
     chains[3] = vf_fma(a, b.w, chains[3]);
 }
 
+/* Unrolled further, it tempts compilers to hold a whole tile in registers. */
 INLINE void multiply(LOCAL const tile_room *room, float *chains) {
-    UNROLL
+#pragma unroll 2
     for (int k = 0; k < DEPTH; k++) {
         const quad b = *(LOCAL const quad *)&room->factor[k][own_column(0)];
         UNROLL
@@ -239,6 +240,7 @@ KERNEL(conv_direct, CONV_THREADS, conv_params, BUFFERS) {
         BARRIER();
         const int count = index < results ? length_of(&p, block) : 0;
         float chain = 0;
+#pragma unroll 2
         for (int k = 0; k < count; k++) {
             chain = vf_fma(image_at(&p, image, own, depth[k]), factor[own.factor + depth[k].factor],
                            chain);
