@@ -86,9 +86,11 @@ static void check_large(sbi_random *random, const char *name, int64_t rows, int6
 /* With class weights and smoothing. The last target is bad if `last` is no class. */
 static void check_classes(sbi_random *random, int64_t classes, int64_t last) {
     note("cross-entropy over %d classes, ending with target %d", (int)classes, (int)last);
-    sb_tensor *inputs[3] = {new_input(random, &ordinary, PLAIN, SHAPE(3, classes)), NULL,
+    const sbi_values targets = {
+        sbi_fill_list, SB_INT64, 3, 0, 0, (const uint64_t[]){7, UINT64_MAX, (uint64_t)last}};
+    sb_tensor *inputs[3] = {new_input(random, &ordinary, PLAIN, SHAPE(3, classes)),
+                            new_input(random, &targets, PLAIN, SHAPE(3)),
                             new_input(random, &ordinary, PLAIN, 1, &classes)};
-    OK(sb_tensor_create(NULL, &inputs[1], SB_INT64, SHAPE(3), (int64_t[]){7, -1, last}));
     check_both(random, "cross_entropy", inputs, (const double[]){0, -1, 0.1}, true);
 }
 
