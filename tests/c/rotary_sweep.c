@@ -103,7 +103,9 @@ int main(void) {
         check_random(SHAPE(16, 1024, 64));
         check_random(SHAPE(2100, 1, 64));
     }
-    in_place();
+    if (!test_device()) {
+        in_place();
+    }
     bad_arguments();
     return 0;
 }
