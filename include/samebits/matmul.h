@@ -9,6 +9,13 @@
 SB_API sb_status sb_matmul(sb_context *context, sb_tensor **out, const sb_tensor *a,
                            const sb_tensor *b);
 
+/* The one call that is NOT reproducible. On a CUDA device with TF32 tensor cores, if cuBLAS is
+ * installed, it is cuBLAS's product, which keeps 11 bits of each input and whose result may change
+ * with the GPU or the release. It is sb_matmul elsewhere, for strides that cuBLAS can't take, and
+ * where gradients are being recorded. */
+SB_API sb_status sb_matmul_fast(sb_context *context, sb_tensor **out, const sb_tensor *a,
+                                const sb_tensor *b);
+
 /* x @ weight.T + bias, for x of (..., in), weight of (out, in) and bias of (out,) or NULL. */
 SB_API sb_status sb_linear(sb_context *context, sb_tensor **out, const sb_tensor *x,
                            const sb_tensor *weight, const sb_tensor *bias);

@@ -8,8 +8,10 @@
 #include "gpu/drivers/library.h"
 #include "gpu/drivers/opencl_api.h"
 
-#define CONSTANT(name, value) name = (value),
-enum { SBI_OPENCL_CONSTANTS(CONSTANT) MOST_DEVICES = 16, MOST_QUEUES = 4 };
+enum {
+    SBI_OPENCL_CONSTANTS(SBI_API_CONSTANT) MOST_DEVICES = 16,
+    MOST_QUEUES = 4
+};
 
 static struct { SBI_OPENCL_API(SBI_API_FIELD) } api;
 
@@ -22,7 +24,8 @@ typedef struct device {
 static device devices[MOST_DEVICES];
 
 static sb_status check(const char *call, int32_t error) {
-    if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY || error == CL_INVALID_BUFFER_SIZE) {
+    if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY ||
+        error == CL_INVALID_BUFFER_SIZE) {
         return SBI_FAIL(SB_ERROR_MEMORY, "out of device memory: %s gave error %d", call, error);
     }
     return error == 0 ? SB_OK : SBI_FAIL(SB_ERROR_DEVICE, "%s gave error %d", call, error);
@@ -46,7 +49,8 @@ static uint64_t type_of(void *id) {
 /* Hardware comes before software devices. */
 static sb_status count(int *found) {
     static const sbi_symbol symbols[] = {SBI_OPENCL_API(SBI_API_SYMBOL){NULL, NULL}};
-    SBI_TRY(sbi_library_open((const char *const[]){"libOpenCL.so.1", "libOpenCL.so", NULL}, symbols));
+    SBI_TRY(
+        sbi_library_open((const char *const[]){"libOpenCL.so.1", "libOpenCL.so", NULL}, symbols));
     void *platforms[MOST_DEVICES], *ids[MOST_DEVICES];
     uint32_t platform_count = 0; /* a loader with no platforms gives an error */
     api.clGetPlatformIDs(MOST_DEVICES, platforms, &platform_count);
@@ -54,7 +58,9 @@ static sb_status count(int *found) {
     for (int software = 0; software < 2; software++) {
         for (uint32_t p = 0; p < platform_count && p < MOST_DEVICES; p++) {
             uint32_t listed = 0;
-            api.clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR, MOST_DEVICES, ids, &listed);
+            api.clGetDeviceIDs(platforms[p],
+                               CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR,
+                               MOST_DEVICES, ids, &listed);
             for (uint32_t i = 0; i < listed && i < MOST_DEVICES && *found < MOST_DEVICES; i++) {
                 if (((type_of(ids[i]) & CL_DEVICE_TYPE_CPU) != 0) == software) {
                     devices[(*found)++].id = ids[i];
@@ -96,12 +102,18 @@ static sb_status open_device(int index, void **own) {
     uint64_t features;
     uint32_t little;
     size_t threads;
-    SBI_TRY(CALL(clGetDeviceInfo, d->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof features, &features, NULL));
+    SBI_TRY(
+        CALL(clGetDeviceInfo, d->id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof features, &features, NULL));
     SBI_TRY(CALL(clGetDeviceInfo, d->id, CL_DEVICE_ENDIAN_LITTLE, sizeof little, &little, NULL));
-    SBI_TRY(CALL(clGetDeviceInfo, d->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof threads, &threads, NULL));
-    const char *lack = !(features & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) && !(type_of(d->id) & CL_DEVICE_TYPE_CPU) ? "correctly rounded division"
-                       : !little || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ ? "little-endian memory, as the host must"
-                       : threads < 256 ? "groups of 256 threads" : NULL;
+    SBI_TRY(CALL(clGetDeviceInfo, d->id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof threads, &threads,
+                 NULL));
+    const char *lack =
+        !(features & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) && !(type_of(d->id) & CL_DEVICE_TYPE_CPU)
+            ? "correctly rounded division"
+        : !little || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+            ? "little-endian memory, as the host must"
+        : threads < 256 ? "groups of 256 threads"
+                        : NULL;
     if (lack) {
         return SBI_FAIL(SB_ERROR_UNSUPPORTED, "it does not have %s", lack);
     }
@@ -130,7 +142,8 @@ static sb_status allocate(void *own, uint64_t bytes, void **memory) {
     if (bytes > SIZE_MAX) {
         return check("clCreateBuffer", CL_INVALID_BUFFER_SIZE);
     }
-    CREATE(*memory, clCreateBuffer, ((device *)own)->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL);
+    CREATE(*memory, clCreateBuffer, ((device *)own)->context, CL_MEM_READ_WRITE, (size_t)bytes,
+           NULL);
     return SB_OK;
 }
 
@@ -141,31 +154,41 @@ static void free_memory(void *own, void *memory) {
 
 static sb_status pin(void *own, size_t bytes, void **host) {
     void *memory;
-    CREATE(memory, clCreateBuffer, ((device *)own)->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL);
+    CREATE(memory, clCreateBuffer, ((device *)own)->context,
+           CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL);
     int32_t error;
-    *host = api.clEnqueueMapBuffer(queue_of(own, NULL), memory, true, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
+    *host = api.clEnqueueMapBuffer(queue_of(own, NULL), memory, true, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                   bytes, 0, NULL, NULL, &error);
     if (error != 0) {
         api.clReleaseMemObject(memory);
     }
     return check("clEnqueueMapBuffer", error);
 }
 
-static sb_status upload(void *own, void *queue, void *memory, uint64_t offset, const void *host, size_t bytes) {
-    return CALL(clEnqueueWriteBuffer, queue_of(own, queue), memory, false, (size_t)offset, bytes, host, 0, NULL, NULL);
+static sb_status upload(void *own, void *queue, void *memory, uint64_t offset, const void *host,
+                        size_t bytes) {
+    return CALL(clEnqueueWriteBuffer, queue_of(own, queue), memory, false, (size_t)offset, bytes,
+                host, 0, NULL, NULL);
 }
 
-static sb_status download(void *own, void *queue, void *host, void *memory, uint64_t offset, size_t bytes) {
-    return CALL(clEnqueueReadBuffer, queue_of(own, queue), memory, false, (size_t)offset, bytes, host, 0, NULL, NULL);
+static sb_status download(void *own, void *queue, void *host, void *memory, uint64_t offset,
+                          size_t bytes) {
+    return CALL(clEnqueueReadBuffer, queue_of(own, queue), memory, false, (size_t)offset, bytes,
+                host, 0, NULL, NULL);
 }
 
 static sb_status build(const device *d, void *program, const char *flags) {
     char options[1024];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w %s", flags);
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w %s",
+             flags);
     const sb_status status = CALL(clBuildProgram, program, 1, &d->id, options, NULL, NULL);
     size_t size = 0;
-    if (status == SB_ERROR_DEVICE && api.clGetProgramBuildInfo(program, d->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) == 0 && size > 1) {
+    if (status == SB_ERROR_DEVICE &&
+        api.clGetProgramBuildInfo(program, d->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) == 0 &&
+        size > 1) {
         char *log = sbi_alloc(size);
-        if (log && api.clGetProgramBuildInfo(program, d->id, CL_PROGRAM_BUILD_LOG, size, log, NULL) == 0) {
+        if (log &&
+            api.clGetProgramBuildInfo(program, d->id, CL_PROGRAM_BUILD_LOG, size, log, NULL) == 0) {
             sbi_set_error("%s: %.800s", sb_last_error(), log);
         }
         sbi_free(log);
@@ -178,7 +201,8 @@ static sb_status take_binary(void *program, sbi_bytes *binary) {
     SBI_TRY(CALL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
     SBI_TRY(sbi_bytes_reserve(binary, size));
     binary->size = size;
-    return CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof(void *), &binary->data, NULL);
+    return CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof(void *), &binary->data,
+                NULL);
 }
 
 static sb_status compile(void *own, const char *source, const char *flags, sbi_bytes *binary) {
@@ -192,7 +216,8 @@ static sb_status compile(void *own, const char *source, const char *flags, sbi_b
     return status;
 }
 
-static sb_status load(void *own, const void *binary, size_t bytes, const char *flags, void **module) {
+static sb_status load(void *own, const void *binary, size_t bytes, const char *flags,
+                      void **module) {
     const device *d = own;
     const unsigned char *data = binary;
     CREATE(*module, clCreateProgramWithBinary, d->context, 1, &d->id, &bytes, &data, NULL);
@@ -216,7 +241,8 @@ static sb_status launch(void *own, void *queue, const sbi_launch *l) {
         SBI_TRY(CALL(clSetKernelArg, l->kernel, (uint32_t)(2 + i), sizeof(void *), &l->buffers[i]));
     }
     const size_t local = (size_t)l->threads, global = local * (size_t)l->groups;
-    return CALL(clEnqueueNDRangeKernel, queue_of(own, queue), l->kernel, 1, NULL, &global, &local, 0, NULL, NULL);
+    return CALL(clEnqueueNDRangeKernel, queue_of(own, queue), l->kernel, 1, NULL, &global, &local,
+                0, NULL, NULL);
 }
 
 static sb_status mark(void *own, void *queue, void **event) {
@@ -247,8 +273,24 @@ static sb_status synchronise(void *own) {
 }
 
 const sbi_driver sbi_opencl_driver = {
-    .name = "opencl", .count = count, .describe = describe, .open = open_device, .enter = enter, .leave = leave,
-    .allocate = allocate, .free = free_memory, .pin = pin, .upload = upload, .download = download,
-    .compile = compile, .load = load, .find = find, .launch = launch, .create_queue = create_queue,
-    .mark = mark, .follow = follow, .wait = wait_for, .synchronise = synchronise,
+    .name = "opencl",
+    .count = count,
+    .describe = describe,
+    .open = open_device,
+    .enter = enter,
+    .leave = leave,
+    .allocate = allocate,
+    .free = free_memory,
+    .pin = pin,
+    .upload = upload,
+    .download = download,
+    .compile = compile,
+    .load = load,
+    .find = find,
+    .launch = launch,
+    .create_queue = create_queue,
+    .mark = mark,
+    .follow = follow,
+    .wait = wait_for,
+    .synchronise = synchronise,
 };

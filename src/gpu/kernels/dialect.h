@@ -34,6 +34,7 @@
 #define KERNEL(name, threads, params, ...)                                                         \
     __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void name(                       \
         const params p, int64_t first_group, __VA_ARGS__)
+#define LITERAL(type) (type)
 #define GLOBAL __global
 #define LOCAL __local
 #define SHARED __local __attribute__((aligned(16)))
@@ -56,6 +57,7 @@ typedef float4 quad;
 
 #define int64_t long long
 #define uint64_t unsigned long long
+#define LITERAL(type) type
 #define GLOBAL
 #define LOCAL
 typedef struct alignas(16) quad {
@@ -64,13 +66,13 @@ typedef struct alignas(16) quad {
 
 #ifdef __HIP__
 
-#pragma clang force_cuda_host_device begin
+#pragma clang fp contract(off)
+/* Every function but a kernel is static, and so is every table. */
+#define static static __attribute__((device))
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL(name, threads, params, ...)                                                         \
-    _Pragma("clang force_cuda_host_device end") extern "C"                                         \
-        __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void                \
-        name(const params p, int64_t first_group, __VA_ARGS__)                                     \
-            _Pragma("clang force_cuda_host_device begin")
+    extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void name(   \
+        const params p, int64_t first_group, __VA_ARGS__)
 #define SHARED __attribute__((shared, aligned(16)))
 #define THREAD ((int)__builtin_amdgcn_workitem_id_x())
 #define GROUP_IN_LAUNCH ((int64_t)__builtin_amdgcn_workgroup_id_x())
@@ -92,8 +94,9 @@ typedef struct alignas(16) quad {
 #else /* NVRTC, with -default-device */
 
 #define INLINE static __forceinline__
+/* Unless it is told that one group a multiprocessor will do, ptxas spills to fit more. */
 #define KERNEL(name, threads, params, ...)                                                         \
-    extern "C" __global__ void __launch_bounds__(threads)                                          \
+    extern "C" __global__ void __launch_bounds__(threads, 1)                                       \
         name(const params p, int64_t first_group, __VA_ARGS__)
 #define SHARED __shared__ __align__(16)
 #define THREAD ((int)threadIdx.x)
