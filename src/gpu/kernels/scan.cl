@@ -133,6 +133,7 @@ INLINE float run_chain(LOCAL quad *x, LOCAL const quad *c, int count, float y) {
 /* The group's memory. Hidden steps pass on both what was handed and V or Q. */
 typedef struct rooms {
     LOCAL float *x, *c, *handed, *values;
+    LOCAL int64_t *constants;
 } rooms;
 
 INLINE void form_link(const scan_params *p, bool off_policy, rooms r, int slot, scan_step *s,
@@ -179,19 +180,26 @@ INLINE bool scan_group(const scan_params *p, bool off_policy, int64_t group, roo
             r.values[chain + 3] = 0.0f;
         }
     }
+    /* These are read again for each tile, or compilers keep every address in a register. */
+    if (THREAD == 0) {
+        r.constants[0] = group * envs;
+        r.constants[1] = spread;
+    }
+    BARRIER();
     for (int64_t start = 0; start < p->steps; start += length) {
         const int count = (int)least(length, p->steps - start);
-        const cursor at = {env, start + lane, spread, env < p->envs ? count - lane : 0};
+        const cursor at = {r.constants[0] + row, start + lane, (int)r.constants[1],
+                           env < p->envs ? count - lane : 0};
         scan_step steps[SCAN_EACH];
         bool visible[SCAN_EACH];
-        float value_before[SCAN_EACH];
+        scan_ending endings[SCAN_EACH];
         bad |= load_steps(p, off_policy, at, steps, visible, INPUT_NAMES);
         UNROLL
         for (int i = 0; i < SCAN_EACH; i++) {
-            r.handed[first_slot + i * spread] =
+            r.handed[first_slot + i * at.spread] =
                 mark_hidden(visible[i], hand_on(p, off_policy, &steps[i]));
             if (off_policy) {
-                r.values[first_slot + i * spread] = mark_hidden(visible[i], steps[i].value);
+                r.values[first_slot + i * at.spread] = mark_hidden(visible[i], steps[i].value);
             }
         }
         BARRIER();
@@ -204,8 +212,9 @@ INLINE bool scan_group(const scan_params *p, bool off_policy, int64_t group, roo
         BARRIER();
         UNROLL
         for (int i = 0; i < SCAN_EACH; i++) {
-            form_link(p, off_policy, r, first_slot + i * spread, &steps[i], visible[i], edge);
-            value_before[i] = off_policy ? r.values[first_slot + i * spread - 1] : 0.0f;
+            form_link(p, off_policy, r, first_slot + i * at.spread, &steps[i], visible[i], edge);
+            endings[i] = ending_of(p, &steps[i],
+                                   off_policy ? r.values[first_slot + i * at.spread - 1] : 0.0f);
         }
         BARRIER();
         if (has_chain) {
@@ -218,12 +227,12 @@ INLINE bool scan_group(const scan_params *p, bool off_policy, int64_t group, roo
         BARRIER();
         UNROLL
         for (int i = 0; i < SCAN_EACH; i++) {
-            LOCAL const float *sum = r.x + first_slot + i * spread;
+            LOCAL const float *sum = r.x + first_slot + i * at.spread;
             store_real(result, &p->result, at, i, visible[i],
-                       off_policy ? steps[i].value + *sum : *sum);
+                       off_policy ? endings[i].value + *sum : *sum);
             if (off_policy) {
                 store_real(advantages, &p->advantages, at, i, visible[i],
-                           advantage_of(p, &steps[i], value_before[i] + sum[-1]));
+                           advantage_of(p, &endings[i], sum[-1]));
             }
         }
     }
@@ -233,8 +242,9 @@ INLINE bool scan_group(const scan_params *p, bool off_policy, int64_t group, roo
 KERNEL(scan_returns, SCAN_THREADS, scan_params, INPUTS, GLOBAL const float *edges,
        GLOBAL float *result, GLOBAL float *advantages, GLOBAL uint8_t *verdicts) {
     SHARED quad x[ROOM_QUADS], c[ROOM_QUADS], handed[ROOM_QUADS];
+    SHARED int64_t constants[2];
     SHARED uint32_t word[1];
-    const rooms r = {(LOCAL float *)x, (LOCAL float *)c, (LOCAL float *)handed, 0};
+    const rooms r = {(LOCAL float *)x, (LOCAL float *)c, (LOCAL float *)handed, 0, constants};
     give_verdict(verdicts + p.first_verdict + GROUP, word,
                  scan_group(&p, false, GROUP, r, INPUT_NAMES, edges, result, advantages));
 }
@@ -242,9 +252,10 @@ KERNEL(scan_returns, SCAN_THREADS, scan_params, INPUTS, GLOBAL const float *edge
 KERNEL(scan_off_policy, SCAN_THREADS, scan_params, INPUTS, GLOBAL const float *edges,
        GLOBAL float *result, GLOBAL float *advantages, GLOBAL uint8_t *verdicts) {
     SHARED quad x[ROOM_QUADS], c[ROOM_QUADS], handed[ROOM_QUADS], kept[ROOM_QUADS];
+    SHARED int64_t constants[2];
     SHARED uint32_t word[1];
-    const rooms r = {(LOCAL float *)x, (LOCAL float *)c, (LOCAL float *)handed,
-                     (LOCAL float *)kept};
+    const rooms r = {(LOCAL float *)x, (LOCAL float *)c, (LOCAL float *)handed, (LOCAL float *)kept,
+                     constants};
     give_verdict(verdicts + p.first_verdict + GROUP, word,
                  scan_group(&p, true, GROUP, r, INPUT_NAMES, edges, result, advantages));
 }

@@ -85,12 +85,25 @@ INLINE float hand_on(const scan_params *p, bool off_policy, const scan_step *s) 
     return p->kind < SCAN_SHIFT ? s->value : s->terminated ? 1.0f : 0.0f;
 }
 
-INLINE float advantage_of(const scan_params *p, const scan_step *s, float target_before) {
-    float ahead = one_step(p, s, is_open(s) ? successor_of(p, s) : target_before);
-    if (p->kind == SCAN_RETRACE) {
-        ahead = s->is_first ? s->reward : one_step(p, s, target_before);
-    }
-    return clip(s->weight, p->rho_bar) * (ahead - s->value);
+/* The little that an off-policy step keeps while the chain runs. */
+typedef struct scan_ending {
+    float reward; /* with the successor's value, unless that is the target before */
+    float value, value_before, rho;
+    bool follows;
+} scan_ending;
+
+INLINE scan_ending ending_of(const scan_params *p, const scan_step *s, float value_before) {
+    const bool closes = p->kind != SCAN_RETRACE && is_open(s);
+    const scan_ending e = {closes ? one_step(p, s, successor_of(p, s)) : s->reward, s->value,
+                           value_before, clip(s->weight, p->rho_bar),
+                           !closes && !s->terminated && !s->is_first};
+    return e;
+}
+
+INLINE float advantage_of(const scan_params *p, const scan_ending *e, float y_before) {
+    const float ahead =
+        e->follows ? vf_fma(p->gamma, e->value_before + y_before, e->reward) : e->reward;
+    return e->rho * (ahead - e->value);
 }
 
 #endif

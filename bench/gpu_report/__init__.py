@@ -1,0 +1,1 @@
+"""`make gpu-report`. It may import only NumPy, PyTorch and the standard library."""
