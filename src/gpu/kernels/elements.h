@@ -20,21 +20,25 @@ INLINE bool is_signed(int dtype) {
     return (dtype >= INT64 && dtype <= INT8) || dtype == INT16;
 }
 
+/* These test the size's bits: Oclgrind misreads a switch that its compiler has narrowed to 4 bits. */
 INLINE uint64_t load_bits(GLOBAL const void *buffer, int64_t at, int dtype) {
-    switch (size_of(dtype)) {
-    case 1: return ((GLOBAL const uint8_t *)buffer)[at];
-    case 2: return ((GLOBAL const uint16_t *)buffer)[at];
-    case 4: return ((GLOBAL const uint32_t *)buffer)[at];
-    default: return ((GLOBAL const uint64_t *)buffer)[at];
-    }
+    const int size = size_of(dtype);
+    return size & 4   ? ((GLOBAL const uint32_t *)buffer)[at]
+           : size & 8 ? ((GLOBAL const uint64_t *)buffer)[at]
+           : size & 2 ? ((GLOBAL const uint16_t *)buffer)[at]
+                      : ((GLOBAL const uint8_t *)buffer)[at];
 }
 
 INLINE void store_bits(GLOBAL void *buffer, int64_t at, int dtype, uint64_t bits) {
-    switch (size_of(dtype)) {
-    case 1: ((GLOBAL uint8_t *)buffer)[at] = (uint8_t)bits; break;
-    case 2: ((GLOBAL uint16_t *)buffer)[at] = (uint16_t)bits; break;
-    case 4: ((GLOBAL uint32_t *)buffer)[at] = (uint32_t)bits; break;
-    default: ((GLOBAL uint64_t *)buffer)[at] = bits;
+    const int size = size_of(dtype);
+    if (size & 4) {
+        ((GLOBAL uint32_t *)buffer)[at] = (uint32_t)bits;
+    } else if (size & 8) {
+        ((GLOBAL uint64_t *)buffer)[at] = bits;
+    } else if (size & 2) {
+        ((GLOBAL uint16_t *)buffer)[at] = (uint16_t)bits;
+    } else {
+        ((GLOBAL uint8_t *)buffer)[at] = (uint8_t)bits;
     }
 }
 
