@@ -137,12 +137,15 @@ static void cast_piece(const sbi_kernels *kernels, piece *restrict out, sb_dtype
 void sbi_cast_line(const sbi_kernels *kernels, sbi_line to, sbi_line from) {
     assert(to.n == from.n);
     piece cast;
-    if (to.dtype == from.dtype) {
+    if (to.dtype == from.dtype && from.stride == 0 && to.stride == 1 &&
+        sb_dtype_size(to.dtype) == 4) {
+        kernels->fill((void *)to.data, from.data, to.n);
+    } else if (to.dtype == from.dtype) {
         sbi_move_line(to, from);
     } else if (from.stride == 0 && from.n > 1) {
         const sbi_line one = {&cast, 0, 1, to.dtype};
         sbi_cast_line(kernels, one, sbi_line_part(from, 0, 1));
-        sbi_move_line(to, sbi_line_part(one, 0, to.n));
+        sbi_cast_line(kernels, to, sbi_line_part(one, 0, to.n));
     } else if (to.dtype == SB_FLOAT32) {
         kernels->to_float((float *)to.data, to.stride, from);
     } else {

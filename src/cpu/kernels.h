@@ -27,11 +27,7 @@ typedef struct sbi_product {
     sbi_matrix a, b, c;
     int64_t panel_stride; /* for `tiles`: from one panel of b's columns to the next */
     bool accumulate; /* for `tiles` and `stream_columns`: c holds the totals of earlier blocks */
-    /* For `tiles`, if it has data: k rows of SBI_UPCOMING_FLOATS to prefetch, in place of a's. */
-    sbi_matrix upcoming;
 } sbi_product;
-
-#define SBI_UPCOMING_FLOATS 48
 
 /* The most rows that the few-row kernels take. */
 #define SBI_FEW_ROWS 8
@@ -87,6 +83,8 @@ typedef struct sbi_kernels {
     void (*add_bias)(sbi_matrix c, sbi_matrix bias, int64_t m, int64_t n);
 
     void (*to_float)(float *to, int64_t to_stride, sbi_line from);
+    /* n copies of a four-byte element. */
+    void (*fill)(void *to, const void *element, int64_t n);
     void (*to_double)(double *to, sbi_line from);
     /* Widens the running least and greatest; NaN sticks. */
     void (*range)(sbi_line from, double *least, double *greatest);

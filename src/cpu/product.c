@@ -10,7 +10,7 @@ enum {
     CHAIN_FLOATS = 8 << 10,    /* the waiting chains of SBI_ROUTE_ROWS; they must stay in L1 */
     STREAM_COLUMNS = 4096,
     STRETCH = 65 * SBI_DOT_BLOCK,
-    A_ROWS = SBI_UPCOMING_FLOATS /* in a packed block of a */
+    A_ROWS = 96 /* in a packed block of a */
 };
 
 sbi_route sbi_product_route(const sbi_kernels *kernels, const sbi_product *p) {
@@ -45,15 +45,12 @@ static bool wants_packed_a(const sbi_kernels *kernels, const sbi_product *p) {
     return sbi_abs(p->a.column) > 64 && p->m > SBI_FEW_ROWS && p->n > kernels->panel;
 }
 
-/* Where a is stored transposed, the tiles fetch its next block while they work on this one. */
 static void run_with_packed_a(const sbi_kernels *kernels, const sbi_product *p, float *buffer) {
     sbi_product part = *p;
     part.a = (sbi_matrix){buffer, SBI_DOT_BLOCK, 1};
     for (int64_t i = 0; i < p->m; i += A_ROWS) {
         part.m = sbi_min(A_ROWS, p->m - i);
         part.c = sbi_matrix_at(p->c, i, 0);
-        const bool fetches = p->a.row == 1 && i + A_ROWS < p->m;
-        part.upcoming = (sbi_matrix){fetches ? p->a.data + i + A_ROWS : NULL, p->a.column, 1};
         kernels->pack(buffer, SBI_DOT_BLOCK, 0, sbi_matrix_at(p->a, i, 0), part.m, p->k);
         kernels->tiles(&part);
     }

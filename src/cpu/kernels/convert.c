@@ -42,6 +42,25 @@ void KERNEL(to_float)(float *to, int64_t to_stride, sbi_line from) {
     }
 }
 
+void KERNEL(fill)(void *to, const void *element, int64_t n) {
+    uint32_t bits;
+    memcpy(&bits, element, sizeof bits);
+    const vf x = vf_from_bits(vu_splat(bits));
+    float *out = to;
+    int64_t i = 0;
+    for (; i + 2 * LINE <= n; i += 2 * LINE) {
+        prefetch_l1(out, i + 32 * LINE);
+        prefetch_l1(out, i + 33 * LINE);
+        UNROLL
+        for (int j = 0; j < 2 * LINE; j += LANES) {
+            vf_store(out + i + j, x);
+        }
+    }
+    for (; i < n; i++) {
+        memcpy(out + i, &bits, sizeof bits);
+    }
+}
+
 INLINE void to_double(double *restrict to, sbi_line from, int64_t stride) {
 #define EACH(type, value) FOR_LINE(type, to[i] = (double)(value))
     FOR_DTYPE(from.dtype, EACH)

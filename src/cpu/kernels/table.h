@@ -17,6 +17,7 @@ void KERNEL(add_chains)(float *totals, const float *chains, int64_t stride, int6
 void KERNEL(scale)(sbi_matrix c, sbi_matrix totals, int64_t m, int64_t n, float alpha, float beta);
 void KERNEL(add_bias)(sbi_matrix c, sbi_matrix bias, int64_t m, int64_t n);
 void KERNEL(to_float)(float *to, int64_t to_stride, sbi_line from);
+void KERNEL(fill)(void *to, const void *element, int64_t n);
 void KERNEL(to_double)(double *to, sbi_line from);
 void KERNEL(range)(sbi_line from, double *least, double *greatest);
 void KERNEL(fixed_encode)(void *to, sbi_line from, bool encoded, sbi_fixed_method method);

@@ -2,11 +2,10 @@
  * past it from L2. */
 #include "cpu/kernels/tile.h"
 
-/* `ahead` is a row of a that the next strip will want, or some rows of `upcoming`. */
+/* `ahead` is a row of a that the next strip will want. */
 INLINE void run_tile(const sbi_product *p, int rows, int vectors, int last, const float *a,
                      const float *b, float *c, const float *ahead) {
     const int64_t a_row = p->a.row, a_column = p->a.column, b_row = p->b.row, depth = p->k;
-    const int64_t ahead_row = p->upcoming.data ? p->upcoming.row : SBI_UPCOMING_FLOATS;
     tile t;
     tile_zero(&t, rows, vectors);
     /* Processors drop prefetches that come in bursts, so k runs in stretches with a few between. */
@@ -18,8 +17,8 @@ INLINE void run_tile(const sbi_product *p, int rows, int vectors, int last, cons
             prefetch_l1(c, i * p->c.row + j);
         }
         UNROLL
-        for (int j = 0; j < SBI_UPCOMING_FLOATS; j += LINE) {
-            prefetch_l2(ahead, i * ahead_row + j);
+        for (int j = 0; j < 3; j++) {
+            prefetch_l2(ahead, (3 * i + j) * LINE);
         }
         const int64_t end = i + 1 < rows && stretch > 0 ? k + stretch : depth;
 #pragma GCC unroll 2
@@ -68,10 +67,6 @@ static void run_strip(const sbi_product *p, int64_t rows, int64_t rows_left, con
     const int64_t panels = p->n / PANEL;
     for (int64_t j = 0; j < panels; j++) {
         const float *ahead = j < TILE_ROWS && rows + j < rows_left ? a + (rows + j) * p->a.row : a;
-        const int64_t upcoming = (p->m - rows_left) * panels + j * rows;
-        if (p->upcoming.data && upcoming < p->k) {
-            ahead = p->upcoming.data + upcoming * p->upcoming.row;
-        }
         functions[0](p, a, b + j * p->panel_stride, c + j * PANEL, ahead, LANES);
     }
     const int rest = (int)(p->n % PANEL), vectors = (rest + LANES - 1) / LANES;
