@@ -4,15 +4,12 @@
 #include "samebits/arithmetic.h"
 
 #define UNARY(X) X(negative) X(abs) X(relu) X(sqrt) X(logical_not)
-#define BINARY(X)                                                                                  \
-    X(add)                                                                                         \
-    X(subtract)                                                                                    \
-    X(multiply)                                                                                    \
-    X(divide)                                                                                      \
-    X(floor_divide)                                                                                \
-    X(remainder)                                                                                   \
-    X(maximum) X(minimum) X(equal) X(not_equal) X(less) X(less_equal) X(greater) X(greater_equal)  \
-        X(logical_and) X(logical_or) X(logical_xor)
+/* clang-format off */
+#define BINARY(X) \
+    X(add) X(subtract) X(multiply) X(divide) X(floor_divide) X(remainder) X(maximum) X(minimum) \
+    X(equal) X(not_equal) X(less) X(less_equal) X(greater) X(greater_equal) X(logical_and) \
+    X(logical_or) X(logical_xor)
+/* clang-format on */
 
 UNARY(SBI_UNARY_CALL)
 BINARY(SBI_BINARY_CALL)

@@ -8,21 +8,14 @@
 #include "ops/list.h"
 #include "verify/fills.h"
 
-#define SBI_FAMILIES(X)                                                                            \
-    X(dis, "DIS v1.0")                                                                             \
-    X(matmul, "matmul")                                                                            \
-    X(fixed, "Q16.16")                                                                             \
-    X(rl, "RL scans")                                                                              \
-    X(arithmetic, "arithmetic")                                                                    \
-    X(shape, "views and linear")                                                                   \
-    X(functions, "functions")                                                                      \
-    X(reduce, "reductions")                                                                        \
-    X(order, "sort and cumsum")                                                                    \
-    X(softmax, "softmax")                                                                          \
-    X(norm, "norms")                                                                               \
-    X(attention, "attention")                                                                      \
-    X(conv, "convolution")                                                                         \
-    X(index, "gather and scatter") X(random, "random numbers") X(optim, "optimisers")
+/* clang-format off */
+#define SBI_FAMILIES(X) \
+    X(dis, "DIS v1.0") X(matmul, "matmul") X(fixed, "Q16.16") X(rl, "RL scans") \
+    X(arithmetic, "arithmetic") X(shape, "views and linear") X(functions, "functions") \
+    X(reduce, "reductions") X(order, "sort and cumsum") X(softmax, "softmax") X(norm, "norms") \
+    X(attention, "attention") X(conv, "convolution") X(index, "gather and scatter") \
+    X(random, "random numbers") X(optim, "optimisers")
+/* clang-format on */
 
 #define SBI_CASE_DIMS 5
 

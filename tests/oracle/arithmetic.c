@@ -111,17 +111,16 @@ static void differentiate(const function *f, oracle_array *grads, const float *g
     X(cap, 2, NUMBERS, minimum(a, b), a<b ? a : b, b >= a ? g : 0, a> b ? g : 0)
 
 #define A_TEST(X, name, inputs, holds) X(name, inputs, TEST, holds, holds, 0, 0)
-#define WITHOUT_GRADIENTS(X)                                                                       \
-    X(floor_divide, 2, INTEGERS, 0, floor_quotient(a, b), 0, 0)                                    \
-    X(remainder, 2, INTEGERS, 0, b == 0 ? 0 : ua - ub * floor_quotient(a, b), 0, 0)                \
-    A_TEST(X, equal, 2, a == b)                                                                    \
-    A_TEST(X, not_equal, 2, a != b)                                                                \
-    A_TEST(X, less, 2, a < b)                                                                      \
-    A_TEST(X, less_equal, 2, a <= b)                                                               \
-    A_TEST(X, greater, 2, a > b)                                                                   \
-    A_TEST(X, greater_equal, 2, a >= b)                                                            \
-    A_TEST(X, logical_and, 2, a != 0 && b != 0) A_TEST(X, logical_or, 2, a != 0 || b != 0)         \
-        A_TEST(X, logical_xor, 2, (a != 0) != (b != 0)) A_TEST(X, logical_not, 1, a == 0)
+/* clang-format off */
+#define WITHOUT_GRADIENTS(X) \
+    X(floor_divide, 2, INTEGERS, 0, floor_quotient(a, b), 0, 0) \
+    X(remainder, 2, INTEGERS, 0, b == 0 ? 0 : ua - ub * floor_quotient(a, b), 0, 0) \
+    A_TEST(X, equal, 2, a == b) A_TEST(X, not_equal, 2, a != b) A_TEST(X, less, 2, a < b) \
+    A_TEST(X, less_equal, 2, a <= b) A_TEST(X, greater, 2, a > b) \
+    A_TEST(X, greater_equal, 2, a >= b) A_TEST(X, logical_and, 2, a != 0 && b != 0) \
+    A_TEST(X, logical_or, 2, a != 0 || b != 0) A_TEST(X, logical_xor, 2, (a != 0) != (b != 0)) \
+    A_TEST(X, logical_not, 1, a == 0)
+/* clang-format on */
 
 #define DEFINE(name, inputs, typing, on_reals, on_integers, first, second)                         \
     static float name##_real(float a, float b) {                                                   \

@@ -22,11 +22,11 @@ static const oracle_entry products_and_scans[] = {
     {NULL, NULL, NULL},
 };
 
-#define FAMILIES(X)                                                                                \
-    X(arithmetic)                                                                                  \
-    X(shape)                                                                                       \
-    X(functions)                                                                                   \
-    X(reduce) X(order) X(softmax) X(norm) X(attention) X(conv) X(index) X(random) X(optim)
+/* clang-format off */
+#define FAMILIES(X) \
+    X(arithmetic) X(shape) X(functions) X(reduce) X(order) X(softmax) X(norm) X(attention) \
+    X(conv) X(index) X(random) X(optim)
+/* clang-format on */
 
 #define DECLARE(name) extern const oracle_entry oracle_##name##_entries[];
 FAMILIES(DECLARE)

@@ -199,14 +199,12 @@ static void backward(mover *move, oracle_array *grads, const float *grad,
     free(result.data);
 }
 
-#define MOVERS(X)                                                                                  \
-    X(copy, "copy")                                                                                \
-    X(cast, "cast")                                                                                \
-    X(reshape, "reshape")                                                                          \
-    X(broadcast_to, "broadcast_to")                                                                \
-    X(permute, "permute")                                                                          \
-    X(transpose, "transpose")                                                                      \
-    X(slice, "slice") X(selection, "select") X(concat, "concat") X(pad, "pad")
+/* clang-format off */
+#define MOVERS(X) \
+    X(copy, "copy") X(cast, "cast") X(reshape, "reshape") X(broadcast_to, "broadcast_to") \
+    X(permute, "permute") X(transpose, "transpose") X(slice, "slice") X(selection, "select") \
+    X(concat, "concat") X(pad, "pad")
+/* clang-format on */
 
 #define DEFINE(move, name)                                                                         \
     static bool run_##move(oracle_array *out, const sb_tensor *const *in, const double *params) {  \

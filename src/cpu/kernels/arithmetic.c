@@ -3,21 +3,13 @@
 
 #include "math/arithmetic.h"
 
-#define CANONICAL(X)                                                                               \
-    X(add, 2)                                                                                      \
-    X(subtract, 2)                                                                                 \
-    X(multiply, 2)                                                                                 \
-    X(divide, 2)                                                                                   \
-    X(maximum, 2)                                                                                  \
-    X(minimum, 2)                                                                                  \
-    X(negative, 1)                                                                                 \
-    X(abs, 1)                                                                                      \
-    X(relu, 1)                                                                                     \
-    X(sqrt, 1)                                                                                     \
-    X(divisor_grad, 3)                                                                             \
-    X(maximum_grad, 3)                                                                             \
-    X(abs_grad, 2) X(relu_grad, 2) X(sqrt_grad, 2) X(if_true, 2) X(if_false, 2) X(if_greater, 3)   \
-        X(if_at_least, 3)
+/* clang-format off */
+#define CANONICAL(X) \
+    X(add, 2) X(subtract, 2) X(multiply, 2) X(divide, 2) X(maximum, 2) X(minimum, 2) \
+    X(negative, 1) X(abs, 1) X(relu, 1) X(sqrt, 1) X(divisor_grad, 3) X(maximum_grad, 3) \
+    X(abs_grad, 2) X(relu_grad, 2) X(sqrt_grad, 2) X(if_true, 2) X(if_false, 2) X(if_greater, 3) \
+    X(if_at_least, 3)
+/* clang-format on */
 CANONICAL(DEFINE_CANONICAL)
 
 DEFINE_LINE(equal, 2, vf_truth(vf_equal(a, b)))
