@@ -1,8 +1,7 @@
 /* What cross-entropy adds to logsumexp: the terms of each row's target, and of label smoothing. */
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/targets.h"
 #include "cpu/norm.h"
 #include "cpu/softmax.h"
 
@@ -11,11 +10,7 @@ static sb_status check_targets(const sbi_entropy *e) {
     for (int64_t row = 0; row < e->args->x.shape[0]; row++) {
         const int64_t target = e->targets[row];
         if ((target < 0 || target >= classes) && target != ignored) {
-            return SBI_FAIL(SB_ERROR_VALUE,
-                            "cross_entropy: targets has %" PRId64 " at position %" PRId64
-                            ", but each must be at least 0 and less than the %" PRId64
-                            " classes, or ignore_index, which is %" PRId64,
-                            target, row, classes, ignored);
+            return sbi_refuse_target(e->args, target, row);
         }
     }
     return SB_OK;

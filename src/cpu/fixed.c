@@ -1,9 +1,8 @@
 /* Q16.16 matmul: choosing an exact method, blocking and threading, and proving that sums fit. */
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/fixed.h"
 #include "base/host.h"
 #include "base/integer.h"
 #include "base/memory.h"
@@ -145,10 +144,7 @@ static sb_status check_block(const void *argument, int64_t index) {
             memcpy(&estimate, &sums[i * stride + j], sizeof estimate);
             if (fabs(estimate) + p->error >= 0x1p63 &&
                 !exact_sum_fits(p, block.row + i, block.column + j)) {
-                return SBI_FAIL(SB_ERROR_OVERFLOW,
-                                "Q16.16 matmul: a sum overflows int64; at K = %" PRId64
-                                ", inputs up to %.6g in magnitude are safe",
-                                p->args->a.shape[1], sqrt(0x1p30 / (double)p->args->a.shape[1]));
+                return sbi_fixed_overflow(p->args);
             }
         }
     }
@@ -169,9 +165,8 @@ sb_status sbi_cpu_fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args)
     sbi_grid_plan(&p.grid, 1, threads);
     const int64_t blocks = sbi_grid_blocks(&p.grid);
 
-    /* No product is larger than this; the factor covers the roundings in finding it. */
-    const double largest = args->max_a * args->max_b * (1 + 0x1p-40);
-    if (!args->wrap && k * largest >= 0x1p63) {
+    const double largest = sbi_fixed_largest(args);
+    if (sbi_fixed_needs_check(args)) {
         p.method = SBI_FIXED_ESTIMATE;
         p.error = (k + 8) * 0x1p-52 * k * largest;
         SBI_TRY(sbi_parallel_for(threads, blocks, check_block, &p));

@@ -9,10 +9,17 @@ COVER = Path(__file__).resolve().parents[2] / "build" / "tests" / "c" / "gpu_cov
 ON_DEVICE = os.environ | {"SAMEBITS_TEST_DEVICE": "opencl"}
 
 
+# The `oclgrind` program preloads its library, which a loader opened with dlopen would bypass.
+SIMULATED = ON_DEVICE | {
+    "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",
+    "OCLGRIND_DATA_RACES": "1",
+}
+
+
 def simulate(keys, log, **variables):
     """The exit status, and the report. A race leaves the status at 0."""
-    command = ["oclgrind", "--data-races", "--uniform-writes", "--log", log, COVER, *keys]
-    run = subprocess.run(command, env=ON_DEVICE | variables, capture_output=True, text=True)
+    environment = SIMULATED | {"OCLGRIND_LOG": str(log)} | variables
+    run = subprocess.run([COVER, *keys], env=environment, capture_output=True, text=True)
     return run.returncode, run.stderr + log.read_text()
 
 

@@ -6,7 +6,21 @@
 #include "math/bits.h"
 
 /* The numbers of sb_dtype. */
-enum { FLOAT32, INT64, INT32, INT8, UINT8, BOOL, FLOAT16, BFLOAT16, FLOAT64, INT16, UINT16, UINT32, UINT64 };
+enum {
+    FLOAT32,
+    INT64,
+    INT32,
+    INT8,
+    UINT8,
+    BOOL,
+    FLOAT16,
+    BFLOAT16,
+    FLOAT64,
+    INT16,
+    UINT16,
+    UINT32,
+    UINT64
+};
 
 INLINE int size_of(int dtype) {
     return (int)((uint64_t)0x8422822111484 >> 4 * dtype) & 15;
@@ -20,7 +34,8 @@ INLINE bool is_signed(int dtype) {
     return (dtype >= INT64 && dtype <= INT8) || dtype == INT16;
 }
 
-/* These test the size's bits: Oclgrind misreads a switch that its compiler has narrowed to 4 bits. */
+/* These test the size's bits: Oclgrind misreads a switch that its compiler has narrowed to 4 bits.
+ */
 INLINE uint64_t load_bits(GLOBAL const void *buffer, int64_t at, int dtype) {
     const int size = size_of(dtype);
     return size & 4   ? ((GLOBAL const uint32_t *)buffer)[at]
@@ -45,7 +60,9 @@ INLINE void store_bits(GLOBAL void *buffer, int64_t at, int dtype, uint64_t bits
 /* For an integer type or bool. A uint64 wraps. */
 INLINE int64_t integer_of(uint64_t bits, int dtype) {
     const int unused = 64 - 8 * size_of(dtype);
-    return dtype == BOOL ? bits != 0 : is_signed(dtype) ? (int64_t)(bits << unused) >> unused : (int64_t)bits;
+    return dtype == BOOL      ? bits != 0
+           : is_signed(dtype) ? (int64_t)(bits << unused) >> unused
+                              : (int64_t)bits;
 }
 
 /* magnitude * 2^exponent, or an infinity or NaN. */
@@ -80,11 +97,15 @@ static uint64_t round_number(number x, int width, int fraction) {
     const int top = (1 << (width - 1 - fraction)) - 1, lowest = 1 - top / 2 - fraction;
     const uint64_t infinity = (uint64_t)top << fraction, sign = (uint64_t)x.negative << (width - 1);
     if (x.is_nan || x.infinite || x.magnitude == 0) {
-        return x.is_nan ? infinity | (uint64_t)1 << (fraction - 1) : x.infinite ? sign | infinity : sign;
+        return x.is_nan     ? infinity | (uint64_t)1 << (fraction - 1)
+               : x.infinite ? sign | infinity
+                            : sign;
     }
     const int unit = vi_larger(x.exponent + 63 - LEADING_ZEROS(x.magnitude) - fraction, lowest);
     const int dropped = unit - x.exponent;
-    uint64_t kept = dropped <= 0 ? x.magnitude << -dropped : dropped < 64 ? x.magnitude >> dropped : 0;
+    uint64_t kept = dropped <= 0   ? x.magnitude << -dropped
+                    : dropped < 64 ? x.magnitude >> dropped
+                                   : 0;
     if (dropped > 0 && dropped < 64) {
         const uint64_t rest = x.magnitude << (64 - dropped), tie = (uint64_t)1 << 63;
         kept += rest > tie || (rest == tie && (kept & 1));
@@ -123,7 +144,8 @@ INLINE float float_of(uint64_t bits, int dtype) {
 }
 
 INLINE float load_float(GLOBAL const void *buffer, int64_t at, int dtype) {
-    return dtype == FLOAT32 ? ((GLOBAL const float *)buffer)[at] : float_of(load_bits(buffer, at, dtype), dtype);
+    return dtype == FLOAT32 ? ((GLOBAL const float *)buffer)[at]
+                            : float_of(load_bits(buffer, at, dtype), dtype);
 }
 
 INLINE int64_t load_integer(GLOBAL const void *buffer, int64_t at, int dtype) {
@@ -134,7 +156,9 @@ INLINE int64_t load_integer(GLOBAL const void *buffer, int64_t at, int dtype) {
 static __attribute__((noinline)) uint64_t cast_bits(uint64_t bits, int from, int to) {
     if (to == FLOAT32 || to == FLOAT16 || to == BFLOAT16) {
         const float x = vf_canonical(float_of(bits, from));
-        return to == FLOAT32 ? vf_to_bits(x) : to == FLOAT16 ? sbi_float_to_float16(x) : sbi_float_to_bfloat16(x);
+        return to == FLOAT32   ? vf_to_bits(x)
+               : to == FLOAT16 ? sbi_float_to_float16(x)
+                               : sbi_float_to_bfloat16(x);
     }
     const number x = number_of(bits, from);
     if (to == FLOAT64 || to == BOOL) {
