@@ -96,7 +96,7 @@ static void run_product(const product *p, sbi_upcoming *upcoming) {
     }
     const int64_t split = (p->rows - (height - 1) * count) * height;
     strips[height - 1](p, 0, split, upcoming);
-    if (split < p->rows) {
+    if (height > 1 && split < p->rows) {
         strips[height - 2](p, split, p->rows, upcoming);
     }
 }

@@ -13,7 +13,7 @@ typedef struct window {
 /* Runs the statement that follows with `at` the offset of each tap, in C order. */
 #define FOR_TAPS(at, w)                                                                            \
     for (int64_t r = 0; r < (w).rows; r++)                                                         \
-        for (int64_t s = 0, at = (w).offset + r * (w).row_step; s < (w).columns;                   \
+        for (int64_t s = 0, (at) = (w).offset + r * (w).row_step; s < (w).columns;                 \
              s++, (at) += (w).column_step)
 
 INLINE vf window_max(const float *x, window w) {
