@@ -70,6 +70,12 @@ def test_tensors_stay_on_their_device_and_host_arrays_join_them():
         a.__array__(copy=False)
 
 
+def test_the_fast_product_is_the_plain_one_without_tensor_cores():
+    for a in (A, sb.Tensor(A, device=GPU)):
+        product = sb.matmul_fast(a, B)
+        assert type(product) is type(a) and sb.digest(product) == sb.digest(sb.matmul(A, B))
+
+
 def test_gradients_cross_devices():
     x = sb.Tensor(A, requires_grad=True, device="cpu")
     w = sb.Tensor(B, requires_grad=True, device=GPU)

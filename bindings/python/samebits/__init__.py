@@ -67,7 +67,7 @@ from ._functions import (
 from ._grad_mode import enable_grad, is_grad_enabled, no_grad
 from ._graphs import aggregate, scatter, segment_softmax
 from ._indexing import embedding, gather, take
-from ._matmul import Packed, linear, matmul, pack
+from ._matmul import Packed, linear, matmul, matmul_fast, pack
 from ._norms import batch_norm, layer_norm, rms_norm
 from ._reductions import all, any, argmax, argmin, cumsum, max, mean, min, mse_loss, std, sum, var
 from ._settings import empty_cache, get_num_threads, info, set_num_threads, synchronize
@@ -161,6 +161,7 @@ __all__ = [
     "logsumexp",
     "manual_seed",
     "matmul",
+    "matmul_fast",
     "max",
     "max_pool1d",
     "max_pool2d",

@@ -59,6 +59,16 @@ def matmul(a: Array, b: Array | Packed, out: Out | None = None) -> Any:
     return call("matmul", (a, b), (), (out,))
 
 
+def matmul_fast(a: Array, b: Array, out: Out | None = None) -> Any:
+    """`a @ b`, and the one call that is NOT reproducible.
+
+    On a CUDA device with TF32 tensor cores and cuBLAS it keeps 11 bits of each input, and its
+    result may change with the GPU or the release. Elsewhere, and while gradients are recorded, it
+    is `matmul`.
+    """
+    return call("matmul_fast", (a, b), (), (out,))
+
+
 def linear(x: Array, weight: Array, bias: Array | None = None, out: Out | None = None) -> Any:
     """`x @ weight.T + bias`, for a weight of shape (out, in)."""
     return call("linear", (x, weight, bias), (), (out,))
