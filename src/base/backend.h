@@ -17,7 +17,7 @@ typedef struct sbi_device {
     const char *name;
     const char *hardware;
     const sbi_backend *backend;
-    bool is_host; /* its memory handles are addresses in this process */
+    bool is_host;     /* its memory handles are addresses in this process */
     bool is_software; /* it emulates a GPU, so it is no evidence about hardware */
     /* The address behind a memory handle, where different handles may overlap; else NULL. */
     uintptr_t (*address)(const void *memory);
@@ -88,6 +88,10 @@ struct sbi_backend {
     sb_status (*range)(const sbi_exec *exec, const sbi_view *from, double *least, double *greatest);
 
     sb_status (*matmul)(const sbi_exec *exec, const sbi_matmul_args *args);
+    /* c = a @ b, for C-order float32 matrices in host memory, with the copies overlapping the work.
+     * NULL on the host. */
+    sb_status (*host_matmul)(const sbi_exec *exec, const sbi_view *c, const sbi_view *a,
+                             const sbi_view *b);
     /* Packing pads N to a multiple of this, and the packed form holds K times that many floats. */
     int64_t (*pack_width)(const sbi_exec *exec);
     sb_status (*pack)(const sbi_exec *exec, const sbi_view *packed, const sbi_view *b);

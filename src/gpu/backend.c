@@ -1,4 +1,5 @@
 /* The back-end table that all GPUs share. */
+#include "gpu/host_matmul.h"
 #include "gpu/primitives.h"
 
 #define RETURN_IN_JOB(call)                                                                        \
@@ -18,7 +19,8 @@ static sb_status synchronise(const sbi_exec *exec) {
     RETURN_IN_JOB(job.gpu->driver->synchronise(job.gpu->handle));
 }
 
-static sb_status read_view(const sbi_exec *exec, const sbi_view *from, int64_t first, int64_t count, void *host) {
+static sb_status read_view(const sbi_exec *exec, const sbi_view *from, int64_t first, int64_t count,
+                           void *host) {
     RETURN_IN_JOB(sbi_gpu_read(&job, from, first, count, host));
 }
 
@@ -26,7 +28,8 @@ static sb_status write_view(const sbi_exec *exec, const sbi_view *to, const void
     RETURN_IN_JOB(sbi_gpu_write(&job, to, host));
 }
 
-static sb_status range(const sbi_exec *exec, const sbi_view *from, double *least, double *greatest) {
+static sb_status range(const sbi_exec *exec, const sbi_view *from, double *least,
+                       double *greatest) {
     RETURN_IN_JOB(sbi_gpu_range(&job, from, least, greatest));
 }
 
@@ -35,17 +38,29 @@ static sb_status fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args) 
 }
 
 #define ON_VIEWS(X) X(copy) X(pack) X(fixed_decode)
-#define DEFINE_ON_VIEWS(name) static sb_status run_##name(const sbi_exec *exec, const sbi_view *to, const sbi_view *from) { RETURN_IN_JOB(sbi_gpu_##name(&job, to, from)); }
+#define DEFINE_ON_VIEWS(name)                                                                      \
+    static sb_status run_##name(const sbi_exec *exec, const sbi_view *to, const sbi_view *from) {  \
+        RETURN_IN_JOB(sbi_gpu_##name(&job, to, from));                                             \
+    }
 ON_VIEWS(DEFINE_ON_VIEWS)
 
 #define ON_ARGS(X) X(matmul) X(scan) X(center) SBI_PRIMITIVES(X)
-#define DEFINE_ON_ARGS(name) static sb_status run_##name(const sbi_exec *exec, const sbi_##name##_args *args) { RETURN_IN_JOB(sbi_gpu_##name(&job, args)); }
+#define DEFINE_ON_ARGS(name)                                                                       \
+    static sb_status run_##name(const sbi_exec *exec, const sbi_##name##_args *args) {             \
+        RETURN_IN_JOB(sbi_gpu_##name(&job, args));                                                 \
+    }
 ON_ARGS(DEFINE_ON_ARGS)
 
 #define ENTRY(name) .name = run_##name,
 
-const sbi_backend sbi_gpu_backend = {
-    .allocate = allocate, .free = sbi_buffer_free, .trim = trim, .synchronise = synchronise, .read = read_view, .write = write_view, .range = range,
-    .pack_width = sbi_gpu_pack_width, .fixed_matmul = fixed_matmul,
-    ON_VIEWS(ENTRY) ON_ARGS(ENTRY)
-};
+const sbi_backend sbi_gpu_backend = {.allocate = allocate,
+                                     .free = sbi_buffer_free,
+                                     .trim = trim,
+                                     .synchronise = synchronise,
+                                     .read = read_view,
+                                     .write = write_view,
+                                     .range = range,
+                                     .pack_width = sbi_gpu_pack_width,
+                                     .host_matmul = sbi_gpu_host_matmul,
+                                     .fixed_matmul = fixed_matmul,
+                                     ON_VIEWS(ENTRY) ON_ARGS(ENTRY)};

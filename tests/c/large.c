@@ -1,5 +1,6 @@
 /* The library equals the oracle at sizes that cross its cache blocks and divide among threads. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "support/support.h"
 
@@ -27,6 +28,9 @@ static const struct product {
     {"matmul", 1500, 3, 1500, PLAIN, PLAIN, PLAIN, false, &ordinary},
     {"matmul", 150, 260, 530, PLAIN, PLAIN, ANY_STRIDES, true, &ordinary},
     {"matmul", 33, 9000, 40, PLAIN, TRANSPOSED, PLAIN, true, &ordinary},
+    /* A GPU takes this one in bands, and the next through more pinned buffers than it has. */
+    {"matmul", 1900, 19, 301, PLAIN, PLAIN, PLAIN, true, &ordinary},
+    {"matmul", 1100, 2, 2100, TRANSPOSED, PLAIN, PLAIN, true, &ordinary},
     {"matmul_packed", 1, 3072, 1537, PLAIN, TRANSPOSED, PLAIN, false, &ordinary},
     {"matmul_packed", 150, 600, 1100, PLAIN, PLAIN, PLAIN, false, &ordinary},
     {"gemm", 300, 520, 530, PLAIN, TRANSPOSED, PLAIN, false, &ordinary},
@@ -36,7 +40,41 @@ static const struct product {
     {"fixed_matmul", 17, 17000, 35, PLAIN, PLAIN, TRANSPOSED, true, &ordinary},
 };
 
+/* A GPU's bands must not overwrite a factor that they have yet to read, and a product that it
+ * allocates must serve as a factor in turn. */
+static void check_host_operands(void) {
+    note("host operands");
+    const int64_t m = 16400, n = 17, shift = 12000;
+    sbi_random random = sbi_random_seeded(1);
+    float *data = oracle_allocate((m + shift) * n, sizeof *data);
+    for (int64_t i = 0; i < m * n; i++) {
+        data[i] = float_of((uint32_t)ordinary.fill(&ordinary, &random, i));
+    }
+    sb_tensor *a, *b = new_input(&random, &ordinary, PLAIN, SHAPE(n, n)), *overlapping,
+                  *fresh = NULL;
+    OK(sb_tensor_wrap(&a, SB_FLOAT32, SHAPE(m, n), NULL, data, free, data));
+    OK(sb_tensor_wrap(&overlapping, SB_FLOAT32, SHAPE(m, n), NULL, data + shift * n, NULL, NULL));
+    const oracle_array once = expected_product(a, b);
+    sb_context *context = new_context(3);
+    const sb_tensor *factors[] = {a, b};
+    OK(sbi_op_call(sbi_op_find("matmul"), context, &fresh, factors, NULL));
+    OK(sbi_op_call(sbi_op_find("matmul"), context, &overlapping, factors, NULL));
+    check_equal(fresh, &once);
+    check_equal(overlapping, &once);
+    const oracle_array twice = expected_product(overlapping, b);
+    check_product(context, fresh, b, &twice);
+    sb_tensor_release(fresh);
+    CHECK(info_of(context).memory_used == 0, "a product was not released");
+    sb_context_destroy(context);
+    sb_tensor_release(overlapping);
+    sb_tensor_release(a);
+    sb_tensor_release(b);
+    free(once.data);
+    free(twice.data);
+}
+
 int main(void) {
+    check_host_operands();
     for (size_t i = 0; i < SBI_COUNT(products); i++) {
         const struct product *p = &products[i];
         if (is_brief() && !p->brief) {
