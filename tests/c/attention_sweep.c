@@ -138,8 +138,9 @@ static void sweep(void) {
 }
 
 static void large(void) {
-    check_plain((sizes){1, 1, 2, 1, 3000, 40, 40}, true, 0); /* threads share one query */
-    check_plain((sizes){1, 3, 1, 70, 70, 32, 32}, true, 7);  /* a thread for each head */
+    check_plain((sizes){1, 1, 2, 1, 3000, 40, 40}, true, 0);   /* threads share one query */
+    check_plain((sizes){1, 3, 1, 70, 70, 32, 32}, true, 7);    /* a thread for each head */
+    check_plain((sizes){1, 1, 2, 66, 66, 130, 132}, false, 7); /* GPU groups divide the columns */
     if (!is_brief()) {
         check_plain((sizes){1, 1, 1, 1024, 1024, 2, 2}, true, 7);
         check_plain((sizes){1, 1, 1, 17, 12500, 1, 1}, true, 0);    /* more scores than are held */
