@@ -330,9 +330,14 @@ def test_a_software_device_is_no_platform(small_manifest, software, platforms):
     assert f"{platforms} hardware platform" in program("merge", *paths)
 
 
-def test_a_manifest_records_its_device(monkeypatch):
-    monkeypatch.setattr(_core, "conformance_count", lambda: 1)
-    (run,) = sb.fixed.manifest.build_manifest(device=GPU)["runs"]
+def test_a_manifest_records_its_device():
+    code = """
+import json
+sb._core.conformance_count = lambda: 1
+print(json.dumps([sb.fixed.build_manifest(force)["runs"][0] for force in (False, True)]))
+"""
+    run, forced = json.loads(python(code, SAMEBITS_DEVICE=GPU))
+    assert (forced["samebits"]["device"], forced["samebits"]["software"]) == ("cpu", False)
     facts = next(each for each in sb.info()["device_details"] if each["name"] == GPU)
     assert (run["gpu"], run["mode"]) == (facts["hardware"], "cpu") and facts["driver"]
     ours = run["samebits"]

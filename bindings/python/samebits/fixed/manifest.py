@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 
 from .. import _core, _json_file
 from .._json_file import StrPath
-from .._settings import device_name
 from ._schema import FORMAT, Manifest, Run, digests_of, hashes_of, is_software, runs_of, with_runs
 from .core import SCALE_FACTOR, SPEC_VERSION
 
@@ -35,18 +34,16 @@ def build_manifest(
     parallel_cpu: bool = False,
     gpu_name: str = "unknown",
     gpu_sm: str = "N/A",
-    *,
-    device: object = None,
 ) -> Manifest:
     """Compute every conformance case, and return a manifest of that one run.
 
-    It runs on `device`, on the CPU under `force_cpu`, or else on the default device. Unless
-    `gpu_name` is given, the run is named after the processor that computed it.
+    It runs on the default device, or under `force_cpu` on the CPU. Unless `gpu_name` is given, the
+    run is named after the processor that computed it.
     """
     for name, value in (("gpu_name", gpu_name), ("gpu_sm", gpu_sm)):
         if not isinstance(value, str):
             raise TypeError(f"{name} must be a str, not {type(value).__name__}")
-    used = _core.describe("cpu" if force_cpu else device_name(device))
+    used = _core.describe("cpu" if force_cpu else None)
     results = [_core.conformance_run(i, used["name"]) for i in range(_core.conformance_count())]
     is_gpu = used["name"] != "cpu" and not used["software"]
     now = datetime.now(UTC)
