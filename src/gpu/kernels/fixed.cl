@@ -54,9 +54,11 @@ KERNEL(fixed_encode, FIXED_THREADS, fixed_pass, GLOBAL uint64_t *to, GLOBAL cons
     }
 }
 
+/* The type is always int64, but given that, the compiler uses an instruction that Oclgrind lacks.
+ */
 KERNEL(fixed_decode, FIXED_THREADS, fixed_pass, GLOBAL uint32_t *to, GLOBAL const uint64_t *from) {
     EACH_INDEX(index) {
-        number x = number_of(from[locate(&p.shape, &p.from, index)], INT64);
+        number x = number_of(from[locate(&p.shape, &p.from, index)], (int)p.from.dtype);
         x.exponent -= (int)p.shift;
         to[locate(&p.shape, &p.to, index)] = (uint32_t)round_number(x, 32, 23);
     }
