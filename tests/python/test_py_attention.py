@@ -152,6 +152,7 @@ def test_heads_and_batch_may_be_left_out_or_broadcast():
     assert_same(sb.attention(q[2, 1], k[0, 1], v[0, 1]), whole[2, 1])
 
 
+@on_the_cpu
 def test_results_follow_the_storage_order():
     x = normal(2, 10, 3, 8).transpose(0, 2, 1, 3)
     for function in (lambda x: sb.attention(x, x, x), sb.rotary):
