@@ -62,6 +62,8 @@ test-all:
 	SAMEBITS_TEST_ALL=1 $(MAKE) test
 
 C_FILES = $(shell git ls-files '*.c' '*.h')
+# The analyser's default budget for a function is mostly spent on the kernels' unrolled loops.
+TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000
 
 lint: packages-lint develop $(VENV)/has-lint
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -69,7 +71,7 @@ lint: packages-lint develop $(VENV)/has-lint
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy --strict
 	git ls-files '*.c' | xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet \
-	    --extra-arg=-fno-caret-diagnostics
+	    $(TIDY_FLAGS:%=--extra-arg=%)
 
 format: packages-lint $(VENV)/has-lint
 	@clang-format -i $(C_FILES)

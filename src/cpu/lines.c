@@ -103,8 +103,8 @@ static void visit_tile(const walk *w, int64_t tile) {
     const int64_t left = tile % w->column_tiles * w->columns;
     const int64_t top = tile / w->column_tiles % w->row_tiles * w->rows;
     const int64_t outer = tile / w->column_tiles / w->row_tiles, *shape = w->views[0].shape;
-    sbi_line lines[SBI_MAX_LINES];
-    int64_t steps[SBI_MAX_LINES];
+    sbi_line lines[SBI_MAX_LINES] = {0};
+    int64_t steps[SBI_MAX_LINES] = {0};
     for (int i = 0; i < w->count; i++) {
         const sbi_view *view = &w->views[i];
         const int64_t size = (int64_t)sb_dtype_size(view->dtype);

@@ -24,6 +24,7 @@ enum {
 typedef struct block {
     uint64_t bytes;
     struct block *newer, *older;
+    struct block *next; /* among those about to be freed */
 } block;
 
 static block ring = {0, &ring, &ring}; /* ring.older is the newest, and ring.newer the oldest */
@@ -41,12 +42,12 @@ static void shrink_to(uint64_t bytes) {
     block *dead = NULL;
     while (kept > bytes) {
         block *oldest = unlink_block(ring.newer);
-        oldest->older = dead;
+        oldest->next = dead;
         dead = oldest;
     }
     sbi_lock_drop(SBI_LOCK_STORAGE);
     for (block *next; dead; dead = next) {
-        next = dead->older;
+        next = dead->next;
         sbi_free(dead);
     }
 }
@@ -105,7 +106,7 @@ void sbi_storage_free(void *memory) {
     used -= b->bytes;
     kept += b->bytes;
     block *after = b->bytes > MOST_KEPT ? ring.newer : &ring; /* a huge block is first to go */
-    *b = (block){b->bytes, after, after->older};
+    *b = (block){b->bytes, after, after->older, NULL};
     b->newer->older = b->older->newer = b;
     shrink_to(MOST_KEPT);
 }

@@ -12,7 +12,8 @@ static const sbi_values ties = {
     sbi_fill_list, .period = 7,
     .list = (const uint64_t[]){0x80000000, 0xbf800000, 0, 0x40400000, 0, 0xbf800000, 0x80000000}};
 
-#define RANGE(type, from, to) ((const sbi_values){sbi_fill_integers, type, .low = from, .high = to})
+#define RANGE(type, from, to)                                                                      \
+    ((const sbi_values){sbi_fill_integers, type, .low = (from), .high = (to)})
 #define BELOW(limit) RANGE(SB_INT64, 0, (limit)-1)
 static const sbi_values hub = {sbi_fill_wide_integers, SB_UINT8, .low = 0, .high = 3};
 

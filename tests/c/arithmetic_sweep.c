@@ -60,6 +60,7 @@ static sb_tensor *any_operand(trial *t) {
 
 /* `differentiable` has a bit for each input that can have a gradient. */
 static void run(trial *t, const char *name, unsigned differentiable) {
+    CHECK(t->inputs[0], "%s has no input", name);
     note("%s on %s of %s", name, SBI_SHAPE(&t->inputs[0]->view),
          sb_dtype_name(t->inputs[0]->view.dtype));
     const arrangement how = below(t, 2) ? ANY_STRIDES : PLAIN;

@@ -11,8 +11,8 @@
 typedef struct call {
     const char *name;
     int ndim;
-    int64_t shape[4], count;
     arrangement how;
+    int64_t shape[4], count;
     sbi_values values;
     double params[SBI_MAX_PARAMS];
 } call;
