@@ -61,7 +61,7 @@ test-c-%: packages-build packages-test
 
 test-python: develop test-c-asan
 	SAMEBITS_PROGRAM=$(CURDIR)/build/asan/samebits $(VENV)/bin/pytest -q tests/cli
-	$(IN_TREE) $(VENV)/bin/pytest -q
+	$(IN_TREE) $(VENV)/bin/pytest -q tests/python tests/cli
 
 # The GPU back end, on PoCL and Oclgrind and under the vendors' compilers. PoCL would otherwise
 # compile each kernel a second time, for its group size.
@@ -78,6 +78,9 @@ test-all:
 	SAMEBITS_TEST_ALL=1 $(MAKE) test
 
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.cl')
+# The analyser's default budget for a function is mostly spent on the kernels' unrolled loops.
+TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000 \
+    -D__HIP_PLATFORM_AMD__ -isystem$(wildcard $(VENV)/lib/python3*/site-packages/nvidia/cu13/include)
 
 lint: packages-lint develop $(VENV)/has-lint
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -85,7 +88,7 @@ lint: packages-lint develop $(VENV)/has-lint
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy --strict
 	git ls-files '*.c' | xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet \
-	    --extra-arg=-fno-caret-diagnostics
+	    $(TIDY_FLAGS:%=--extra-arg=%)
 
 format: packages-lint $(VENV)/has-lint
 	@clang-format -i $(C_FILES)
