@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from py_grad_support import check_accuracy
+from py_support import on_the_cpu
 from torch.nn.functional import scaled_dot_product_attention as sdpa
 
 import samebits as sb
