@@ -178,6 +178,16 @@ def test_there_is_no_such_device(name):
     assert f"device '{name}' is not available" in program("verify", "--device", name, status=2)
 
 
+def test_large_products_of_host_arrays_come_back():
+    code = """
+a, b = np.ones((4096, 1024), np.float32), np.ones((1024, 40), np.float32)
+for left, right in ((a, b), (a, sb.pack(b)), (a[:, :2], np.full((2, 1024), 512, np.float32))):
+    product = sb.matmul(left, right)
+    print(type(product).__name__, product.min(), product.max())
+"""
+    assert python(code, SAMEBITS_DEVICE=GPU).splitlines() == ["ndarray 1024.0 1024.0"] * 3
+
+
 def test_there_is_no_driver(tmp_path):
     hidden = {"OCL_ICD_VENDORS": str(tmp_path)}
     assert "opencl" not in program("info", **hidden)

@@ -32,7 +32,8 @@ def is_tensor(x: object) -> bool:
 def device_name(device: Any) -> str:
     """A torch.device calls an AMD GPU "cuda", and without an index means the current one."""
     torch: Any = sys.modules.get("torch")
-    if not (isinstance(device, getattr(torch, "device", ())) and device.type == "cuda"):
+    is_torchs = type(device) is getattr(torch, "device", None)
+    if not is_torchs or device.type != "cuda":
         return str(device)
     index = torch.cuda.current_device() if device.index is None else device.index
     return f"{'hip' if torch.version.hip else 'cuda'}:{index}"

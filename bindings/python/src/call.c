@@ -18,7 +18,7 @@ static sb_status multiply_packed(sb_context *context, sb_tensor **out, sbi_tenso
     return sb_matmul_packed(context, out, in[0], packed);
 }
 
-static const sbi_op times_packed = {"matmul", 1, {"a"}, {NULL}, multiply_packed};
+static const sbi_op times_packed = {"matmul_packed", 1, {"a"}, {NULL}, multiply_packed};
 
 /* Not in the list, whose operations are all reproducible. */
 SBI_BINARY_CALL(matmul_fast)

@@ -86,9 +86,15 @@ PyObject *sbi_py_array(sb_tensor *tensor, bool read_only) {
     return result;
 }
 
+/* A view of an operand. A large product of host arrays is wrapped too, but holds its memory. */
+static bool is_borrowed(const sb_tensor *tensor) {
+    return sbi_tensor_is_wrapped(tensor) &&
+           !(tensor->device->is_host && sbi_tensor_owner(tensor)->release);
+}
+
 PyObject *sbi_py_result(const sbi_py_site *site, sb_tensor *tensor, bool as_tensor) {
     sb_status status = SB_OK;
-    if (sbi_tensor_is_wrapped(tensor)) { /* a view of an operand, which is only borrowed */
+    if (is_borrowed(tensor)) {
         sb_tensor *copy = NULL;
         SBI_PY_AT(site, status, sb_copy(NULL, &copy, tensor));
         sb_tensor_release(tensor);
