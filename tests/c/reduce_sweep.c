@@ -8,11 +8,11 @@
 #define ONE_OF(random, array) (array)[random_below(random, SBI_COUNT(array))]
 #define ONE_IN(random, n) (random_below(random, n) == 0)
 
-typedef struct call {
+typedef struct call { // NOLINT(clang-analyzer-optin.performance.Padding)
     const char *name;
     int ndim;
-    arrangement how;
     int64_t shape[4], count;
+    arrangement how;
     sbi_values values;
     double params[SBI_MAX_PARAMS];
 } call;
