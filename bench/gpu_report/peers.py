@@ -75,15 +75,15 @@ class Contest:
 
     def peer_scan(self, tensors: list[Any]) -> tuple[Job, bool]:
         """PyTorch's GAE, and whether it is compiled, which older GPUs and some machines can't."""
-        gae = Doubling().gae
+        gae, (r, v, d) = Doubling().gae, tensors
         if self.compiles:
             try:
-                job = partial(torch.compile(gae, dynamic=False), *tensors, None, None)
+                job = partial(torch.compile(gae, dynamic=False), r, v, d, None, None)
                 job()
                 return job, True
             except Exception:
                 self.compiles = False
-        return partial(gae, *tensors, None, None), False
+        return partial(gae, r, v, d, None, None), False
 
     def scan(self, envs: int, steps: int) -> None:
         arrays = rollout(envs, steps)

@@ -19,9 +19,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 if(SKBUILD)
-  # So that dlopen finds the NVRTC and cuBLAS that pip installed.
-  set_target_properties(samebits_python PROPERTIES INSTALL_RPATH
-    "$ORIGIN/../nvidia/cu13/lib;$ORIGIN/../nvidia/cuda_nvrtc/lib;$ORIGIN/../nvidia/cublas/lib")
   install(TARGETS samebits_python LIBRARY DESTINATION samebits)
   return()
 endif()

@@ -14,8 +14,8 @@ typedef enum sb_status {
     SB_ERROR_IO = 5,          /* a file could not be read or written */
     SB_ERROR_FORMAT = 6,      /* a file's content is damaged or not understood */
     SB_ERROR_UNSUPPORTED = 7, /* this build or machine lacks what was asked for */
-    SB_ERROR_CANCELLED = 8,    /* the context was cancelled */
-    SB_ERROR_DEVICE = 9 /* a GPU or its driver failed, or the GPU was refused */
+    SB_ERROR_CANCELLED = 8,   /* the context was cancelled */
+    SB_ERROR_DEVICE = 9       /* a GPU or its driver failed, or the GPU was refused */
 } sb_status;
 
 /* Why this thread's latest failing call failed. Valid until its next failing call. */

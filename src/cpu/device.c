@@ -99,7 +99,8 @@ static const sbi_backend backend = {.allocate = sbi_storage_allocate,
                                     .center = center,
                                     SBI_PRIMITIVES(ENTRY)};
 
-static sbi_device device = {.name = "cpu", .backend = &backend, .is_host = true, .address = address};
+static sbi_device device = {
+    .name = "cpu", .backend = &backend, .is_host = true, .address = address};
 
 static void discover(void) {
     const sbi_host *host = sbi_host_get();

@@ -53,12 +53,15 @@ typedef struct sbi_driver {
     /* Host memory that the device can copy without waiting. */
     sb_status (*pin)(void *device, size_t bytes, void **host);
     /* Queued copies, with `host` in pinned memory. */
-    sb_status (*upload)(void *device, void *queue, void *memory, uint64_t offset, const void *host, size_t bytes);
-    sb_status (*download)(void *device, void *queue, void *host, void *memory, uint64_t offset, size_t bytes);
+    sb_status (*upload)(void *device, void *queue, void *memory, uint64_t offset, const void *host,
+                        size_t bytes);
+    sb_status (*download)(void *device, void *queue, void *host, void *memory, uint64_t offset,
+                          size_t bytes);
 
     /* With the contract's flags and then `flags`, which are separated by spaces. */
     sb_status (*compile)(void *device, const char *source, const char *flags, sbi_bytes *binary);
-    sb_status (*load)(void *device, const void *binary, size_t bytes, const char *flags, void **module);
+    sb_status (*load)(void *device, const void *binary, size_t bytes, const char *flags,
+                      void **module);
     sb_status (*find)(void *device, void *module, const char *name, void **kernel);
     sb_status (*launch)(void *device, void *queue, const sbi_launch *launch);
 

@@ -10,7 +10,9 @@
 #include "gpu/buffers.h"
 #include "gpu/programs.h"
 
-enum { MOST_GPUS = 16 };
+enum {
+    MOST_GPUS = 16
+};
 
 typedef struct vendor {
     const sbi_driver *driver;
@@ -38,7 +40,10 @@ bool sbi_gpu_is_inherited(void) {
 }
 
 sb_status sbi_gpu_check_process(void) {
-    return !inherited ? SB_OK : SBI_FAIL(SB_ERROR_DEVICE, "a GPU can't be used after a fork if the parent process had listed or used one: fork first, or start a new process");
+    return !inherited ? SB_OK
+                      : SBI_FAIL(SB_ERROR_DEVICE,
+                                 "a GPU can't be used after a fork if the parent process had "
+                                 "listed or used one: fork first, or start a new process");
 }
 
 static sb_status list_gpus(vendor *v) {
@@ -53,8 +58,11 @@ static sb_status list_gpus(vendor *v) {
         snprintf(gpu->name, sizeof gpu->name, "%s:%d", v->driver->name, v->count);
         gpu->driver = v->driver;
         gpu->index = v->count;
-        gpu->device = (sbi_device){.name = gpu->name, .hardware = gpu->facts.hardware, .backend = &sbi_gpu_backend,
-                                   .is_software = gpu->facts.is_software, .address = v->driver->has_streams ? sbi_buffer_address : NULL};
+        gpu->device = (sbi_device){.name = gpu->name,
+                                   .hardware = gpu->facts.hardware,
+                                   .backend = &sbi_gpu_backend,
+                                   .is_software = gpu->facts.is_software,
+                                   .address = v->driver->has_streams ? sbi_buffer_address : NULL};
         pthread_mutex_init(&gpu->lock, NULL);
     }
     return SB_OK;
@@ -88,13 +96,16 @@ sbi_gpu *sbi_gpu_at(int index) {
 /* The N of ":N", 0 for "", or -1. */
 static int parse_number(const char *text) {
     const size_t digits = *text == ':' ? strspn(text + 1, "0123456789") : 0;
-    return !*text ? 0 : digits > 0 && digits < 6 && !text[1 + digits] ? (int)strtol(text + 1, NULL, 10) : -1;
+    return !*text                                          ? 0
+           : digits > 0 && digits < 6 && !text[1 + digits] ? (int)strtol(text + 1, NULL, 10)
+                                                           : -1;
 }
 
 sb_status sbi_gpu_find(const char *name, sbi_gpu **out) {
     for (vendor *v = vendors; v < vendors + SBI_COUNT(vendors); v++) {
         const size_t length = strlen(v->driver->name);
-        const int index = strncmp(name, v->driver->name, length) == 0 ? parse_number(name + length) : -1;
+        const int index =
+            strncmp(name, v->driver->name, length) == 0 ? parse_number(name + length) : -1;
         if (index < 0) {
             continue;
         }
@@ -103,10 +114,15 @@ sb_status sbi_gpu_find(const char *name, sbi_gpu **out) {
             *out = &v->gpus[index];
             return SB_OK;
         }
-        return *v->complaint ? SBI_FAIL(SB_ERROR_UNSUPPORTED, "device '%s' is not available: %.900s", name, v->complaint)
-                             : SBI_FAIL(SB_ERROR_UNSUPPORTED, "device '%s' is not available: the driver has %d device%s", name, v->count, v->count == 1 ? "" : "s");
+        return *v->complaint ? SBI_FAIL(SB_ERROR_UNSUPPORTED,
+                                        "device '%s' is not available: %.900s", name, v->complaint)
+                             : SBI_FAIL(SB_ERROR_UNSUPPORTED,
+                                        "device '%s' is not available: the driver has %d device%s",
+                                        name, v->count, v->count == 1 ? "" : "s");
     }
-    return SBI_FAIL(SB_ERROR_UNSUPPORTED, "device '%.64s' is not available; a device is cpu, cuda[:N], hip[:N] or opencl[:N]", name);
+    return SBI_FAIL(
+        SB_ERROR_UNSUPPORTED,
+        "device '%.64s' is not available; a device is cpu, cuda[:N], hip[:N] or opencl[:N]", name);
 }
 
 static sb_status open_locked(sbi_gpu *gpu) {
@@ -123,5 +139,7 @@ sb_status sbi_gpu_open(sbi_gpu *gpu) {
     pthread_mutex_lock(&gpu->lock);
     const sb_status status = gpu->handle ? SB_OK : open_locked(gpu);
     pthread_mutex_unlock(&gpu->lock);
-    return status == SB_OK ? SB_OK : SBI_FAIL(status, "device '%s' (%s) could not be opened: %s", gpu->name, gpu->facts.hardware, sb_last_error());
+    return status == SB_OK ? SB_OK
+                           : SBI_FAIL(status, "device '%s' (%s) could not be opened: %s", gpu->name,
+                                      gpu->facts.hardware, sb_last_error());
 }

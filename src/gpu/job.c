@@ -10,7 +10,9 @@
 #define MOST_GROUPS ((int64_t)1 << 23)
 
 static sb_status name_device(const sbi_gpu *gpu, sb_status status) {
-    return status == SB_ERROR_DEVICE || status == SB_ERROR_MEMORY ? SBI_FAIL(status, "%s: %s", gpu->name, sb_last_error()) : status;
+    return status == SB_ERROR_DEVICE || status == SB_ERROR_MEMORY
+               ? SBI_FAIL(status, "%s: %s", gpu->name, sb_last_error())
+               : status;
 }
 
 sb_status sbi_job_begin(sbi_job *job, const sbi_exec *exec) {
@@ -41,7 +43,8 @@ sb_status sbi_job_end(sbi_job *job, sb_status status) {
     return name_device(job->gpu, status);
 }
 
-sb_status sbi_job_temporary(sbi_job *job, sbi_view *out, sb_dtype dtype, int ndim, const int64_t *shape) {
+sb_status sbi_job_temporary(sbi_job *job, sbi_view *out, sb_dtype dtype, int ndim,
+                            const int64_t *shape) {
     sbi_view view = {.dtype = dtype, .ndim = ndim};
     uint64_t bytes = sb_dtype_size(dtype);
     for (int axis = 0; axis < ndim; axis++) {
@@ -70,9 +73,14 @@ sb_status sbi_job_dense(sbi_job *job, sbi_view *out, const sbi_view *from, sb_dt
     return sbi_gpu_copy(job, out, &source);
 }
 
-sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int threads, const void *params, size_t params_size, void *const *buffers, int buffer_count) {
+sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int threads,
+                         const void *params, size_t params_size, void *const *buffers,
+                         int buffer_count) {
     assert(buffer_count <= SBI_MAX_BUFFERS && params_size + 8 * (size_t)(1 + buffer_count) <= 1024);
-    sbi_launch launch = {.threads = threads, .params = params, .params_size = params_size, .buffer_count = buffer_count};
+    sbi_launch launch = {.threads = threads,
+                         .params = params,
+                         .params_size = params_size,
+                         .buffer_count = buffer_count};
     for (int i = 0; i < buffer_count; i++) {
         const sbi_buffer *buffer = buffers[i];
         assert(!buffer || buffer->gpu == job->gpu);
@@ -82,7 +90,8 @@ sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int t
         launch.groups = sbi_min(MOST_GROUPS, groups - launch.first_group);
         SBI_TRY(sbi_exec_check(job->exec));
         SBI_TRY(sbi_programs_find(job->gpu, kernel, &launch.kernel));
-        const sb_status status = job->gpu->driver->launch(job->gpu->handle, job->exec->stream, &launch);
+        const sb_status status =
+            job->gpu->driver->launch(job->gpu->handle, job->exec->stream, &launch);
         if (status != SB_OK) {
             return SBI_FAIL(status, "%s, launching %s", sb_last_error(), kernel);
         }
@@ -90,7 +99,8 @@ sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int t
     return SB_OK;
 }
 
-void sbi_gpu_layout(gpu_shape *shape, gpu_strides *strides, const sbi_view *const *views, int count, int first, int end) {
+void sbi_gpu_layout(gpu_shape *shape, gpu_strides *strides, const sbi_view *const *views, int count,
+                    int first, int end) {
     *shape = (gpu_shape){.count = 1, .sizes = {1}};
     for (int i = 0; i < count; i++) {
         strides[i] = (gpu_strides){.dtype = views[i]->dtype, .offset = views[i]->offset};

@@ -1,6 +1,6 @@
-/* One primitive's use of a GPU: it holds the device's lock, is in the contract's floating-point mode,
- * and frees its temporaries when it ends. Work is queued on the call's stream. A call on another
- * stream than the last first waits for the device, so all of its work is in one order. */
+/* One primitive's use of a GPU: it holds the device's lock, is in the contract's floating-point
+ * mode, and frees its temporaries when it ends. Work is queued on the call's stream. A call on
+ * another stream than the last first waits for the device, so all of its work is in one order. */
 #ifndef SBI_GPU_JOB_H
 #define SBI_GPU_JOB_H
 
@@ -23,17 +23,23 @@ sb_status sbi_job_begin(sbi_job *job, const sbi_exec *exec);
 sb_status sbi_job_end(sbi_job *job, sb_status status);
 
 /* Uninitialised memory, in C order, until the job ends. */
-sb_status sbi_job_temporary(sbi_job *job, sbi_view *out, sb_dtype dtype, int ndim, const int64_t *shape);
+sb_status sbi_job_temporary(sbi_job *job, sbi_view *out, sb_dtype dtype, int ndim,
+                            const int64_t *shape);
 /* `from` if it has the type and is in C order, or else a temporary copy that is. */
 sb_status sbi_job_dense(sbi_job *job, sbi_view *out, const sbi_view *from, sb_dtype dtype);
 
 /* Queues `groups` groups, which may be none, of the `threads` that the kernel declares. The buffers
  * are views' `memory`, or NULL; the views' offsets belong in the parameters. */
-sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int threads, const void *params, size_t params_size, void *const *buffers, int buffer_count);
-#define SBI_LAUNCH(job, kernel, groups, threads, params, ...) sbi_job_launch(job, kernel, groups, threads, params, sizeof *(params), (void *const[]){__VA_ARGS__}, (int)SBI_COUNT(((void *const[]){__VA_ARGS__})))
+sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int threads,
+                         const void *params, size_t params_size, void *const *buffers,
+                         int buffer_count);
+#define SBI_LAUNCH(job, kernel, groups, threads, params, ...)                                      \
+    sbi_job_launch(job, kernel, groups, threads, params, sizeof *(params),                         \
+                   (void *const[]){__VA_ARGS__}, (int)SBI_COUNT(((void *const[]){__VA_ARGS__})))
 
 /* Describes axes `first` to `end - 1` of views that have the same sizes there, joining those that
  * continue each other in all of them. C order is kept. Each result has its view's offset. */
-void sbi_gpu_layout(gpu_shape *shape, gpu_strides *strides, const sbi_view *const *views, int count, int first, int end);
+void sbi_gpu_layout(gpu_shape *shape, gpu_strides *strides, const sbi_view *const *views, int count,
+                    int first, int end);
 
 #endif

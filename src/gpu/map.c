@@ -37,8 +37,11 @@ sb_status sbi_gpu_map(sbi_job *job, const sbi_map_args *args) {
     }
     map_params p = {.op = (int32_t)args->op, .inputs = args->count};
     lay_out(&p.shape, p.views, views, 1 + args->count);
-    const char *kernel = args->integers ? "map_integers" : floats && p.shape.ndim == 1 ? "map_line" : "map_floats";
-    return SBI_LAUNCH(job, kernel, groups_for(p.shape.count), MAP_THREADS, &p, views[0].memory, views[1].memory, views[2].memory, views[3].memory, views[4].memory);
+    const char *kernel = args->integers                ? "map_integers"
+                         : floats && p.shape.ndim == 1 ? "map_line"
+                                                       : "map_floats";
+    return SBI_LAUNCH(job, kernel, groups_for(p.shape.count), MAP_THREADS, &p, views[0].memory,
+                      views[1].memory, views[2].memory, views[3].memory, views[4].memory);
 }
 
 static void swap(int64_t *values, int64_t a, int64_t b) {
@@ -50,7 +53,9 @@ static void swap(int64_t *values, int64_t a, int64_t b) {
 /* If the source runs along another axis than the last, makes that the one before the last. */
 static bool turns(copy_params *p) {
     const int64_t last = p->shape.ndim - 1;
-    for (int64_t axis = 0; axis < last && sbi_abs(p->from.steps[last]) > 1 && p->shape.sizes[last] >= TURN_SIDE / 2; axis++) {
+    for (int64_t axis = 0;
+         axis < last && sbi_abs(p->from.steps[last]) > 1 && p->shape.sizes[last] >= TURN_SIDE / 2;
+         axis++) {
         if (p->from.steps[axis] == 1 && p->shape.sizes[axis] >= TURN_SIDE / 2) {
             swap(p->shape.sizes, axis, last - 1);
             swap(p->from.steps, axis, last - 1);
@@ -69,17 +74,23 @@ sb_status sbi_gpu_copy(sbi_job *job, const sbi_view *to, const sbi_view *from) {
     p.to = strides[0];
     p.from = strides[1];
     if (to->dtype == from->dtype && sb_dtype_size(to->dtype) == 4 && turns(&p)) {
-        const int64_t rows = p.shape.sizes[p.shape.ndim - 2], columns = p.shape.sizes[p.shape.ndim - 1];
+        const int64_t rows = p.shape.sizes[p.shape.ndim - 2],
+                      columns = p.shape.sizes[p.shape.ndim - 1];
         const int64_t squares = sbi_ceil_div(rows, TURN_SIDE) * sbi_ceil_div(columns, TURN_SIDE);
-        return SBI_LAUNCH(job, "copy_turned", p.count / (rows * columns) * squares, MAP_THREADS, &p, to->memory, from->memory);
+        return SBI_LAUNCH(job, "copy_turned", p.count / (rows * columns) * squares, MAP_THREADS, &p,
+                          to->memory, from->memory);
     }
-    return SBI_LAUNCH(job, "copy_elements", groups_for(p.count), MAP_THREADS, &p, to->memory, from->memory);
+    return SBI_LAUNCH(job, "copy_elements", groups_for(p.count), MAP_THREADS, &p, to->memory,
+                      from->memory);
 }
 
-sb_status sbi_gpu_read(sbi_job *job, const sbi_view *from, int64_t first, int64_t count, void *host) {
+sb_status sbi_gpu_read(sbi_job *job, const sbi_view *from, int64_t first, int64_t count,
+                       void *host) {
     const uint64_t size = sb_dtype_size(from->dtype);
     if (sbi_view_is_c_order(from)) {
-        return sbi_staging_download(job, job->exec->stream, host, from->memory, (uint64_t)(from->offset + first) * size, (uint64_t)count * size);
+        return sbi_staging_download(job, job->exec->stream, host, from->memory,
+                                    (uint64_t)(from->offset + first) * size,
+                                    (uint64_t)count * size);
     }
     sbi_view piece, whole = *from; /* a C-order tensor of which only that piece exists */
     SBI_TRY(sbi_job_temporary(job, &piece, from->dtype, 1, &count));
@@ -90,19 +101,23 @@ sb_status sbi_gpu_read(sbi_job *job, const sbi_view *from, int64_t first, int64_
     sbi_gpu_layout(&p.shape, strides, (const sbi_view *const[]){&whole, from}, 2, 0, from->ndim);
     p.to = strides[0];
     p.from = strides[1];
-    SBI_TRY(SBI_LAUNCH(job, "copy_elements", groups_for(count), MAP_THREADS, &p, piece.memory, from->memory));
+    SBI_TRY(SBI_LAUNCH(job, "copy_elements", groups_for(count), MAP_THREADS, &p, piece.memory,
+                       from->memory));
     return sbi_gpu_read(job, &piece, 0, count, host);
 }
 
-/* A few bytes travel as a kernel's parameters, so that the host need not wait for a pinned buffer. */
+/* A few bytes travel as a kernel's parameters, so that the host need not wait for a pinned buffer.
+ */
 sb_status sbi_gpu_write(sbi_job *job, const sbi_view *to, const void *host) {
     const int64_t size = (int64_t)sb_dtype_size(to->dtype);
     store_params p = {.offset = to->offset * size, .count = sbi_view_count(to) * size};
     if (host && p.count > STORE_BYTES) {
-        return sbi_staging_upload(job, job->exec->stream, to->memory, (uint64_t)p.offset, host, (uint64_t)p.count);
+        return sbi_staging_upload(job, job->exec->stream, to->memory, (uint64_t)p.offset, host,
+                                  (uint64_t)p.count);
     }
     if (host) {
         memcpy(p.words, host, (size_t)p.count);
     }
-    return SBI_LAUNCH(job, "store_bytes", sbi_ceil_div(p.count, 16 * MAP_THREADS), MAP_THREADS, &p, to->memory);
+    return SBI_LAUNCH(job, "store_bytes", sbi_ceil_div(p.count, 16 * MAP_THREADS), MAP_THREADS, &p,
+                      to->memory);
 }

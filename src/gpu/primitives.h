@@ -6,7 +6,8 @@
 #include "gpu/job.h"
 
 /* Reading waits for the device. The last two also take empty views. */
-sb_status sbi_gpu_read(sbi_job *job, const sbi_view *from, int64_t first, int64_t count, void *host);
+sb_status sbi_gpu_read(sbi_job *job, const sbi_view *from, int64_t first, int64_t count,
+                       void *host);
 sb_status sbi_gpu_write(sbi_job *job, const sbi_view *to, const void *host);
 sb_status sbi_gpu_copy(sbi_job *job, const sbi_view *to, const sbi_view *from);
 sb_status sbi_gpu_range(sbi_job *job, const sbi_view *from, double *least, double *greatest);
@@ -18,7 +19,8 @@ sb_status sbi_gpu_fixed_decode(sbi_job *job, const sbi_view *to, const sbi_view 
 sb_status sbi_gpu_scan(sbi_job *job, const sbi_scan_args *args);
 sb_status sbi_gpu_center(sbi_job *job, const sbi_center_args *args);
 
-#define SBI_DECLARE_GPU_PRIMITIVE(name) sb_status sbi_gpu_##name(sbi_job *job, const sbi_##name##_args *args);
+#define SBI_DECLARE_GPU_PRIMITIVE(name)                                                            \
+    sb_status sbi_gpu_##name(sbi_job *job, const sbi_##name##_args *args);
 SBI_PRIMITIVES(SBI_DECLARE_GPU_PRIMITIVE)
 
 #endif

@@ -23,7 +23,8 @@ static size_t list_kernels(sbi_kernel *kernels) {
             at += strlen(start);
             if (kernels) {
                 kernels[count] = (sbi_kernel){.program = source};
-                snprintf(kernels[count].name, sizeof kernels->name, "%.*s", (int)strcspn(at, ","), at);
+                snprintf(kernels[count].name, sizeof kernels->name, "%.*s", (int)strcspn(at, ","),
+                         at);
             }
         }
     }
@@ -43,11 +44,13 @@ sb_status sbi_programs_create(sbi_programs **out) {
 }
 
 /* A cached binary that the driver rejects is compiled again. */
-static sb_status build(const sbi_gpu *gpu, const sbi_source *program, sbi_bytes *source, sbi_bytes *binary, void **module) {
+static sb_status build(const sbi_gpu *gpu, const sbi_source *program, sbi_bytes *source,
+                       sbi_bytes *binary, void **module) {
     const sbi_driver *driver = gpu->driver;
     const char *flags = sbi_kernel_flags();
     SBI_TRY(sbi_source_expand(program, gpu->tiles, source));
-    if (sbi_cache_read(gpu, source->data, binary) && driver->load(gpu->handle, binary->data, binary->size, flags, module) == SB_OK) {
+    if (sbi_cache_read(gpu, source->data, binary) &&
+        driver->load(gpu->handle, binary->data, binary->size, flags, module) == SB_OK) {
         return SB_OK;
     }
     binary->size = 0;
@@ -75,7 +78,8 @@ static sb_status load_program(const sbi_gpu *gpu, const sbi_source *program) {
 }
 
 sb_status sbi_programs_find(sbi_gpu *gpu, const char *name, void **handle) {
-    sbi_kernel *kernel = bsearch(name, gpu->programs->kernels, gpu->programs->count, sizeof *kernel, by_name);
+    sbi_kernel *kernel =
+        bsearch(name, gpu->programs->kernels, gpu->programs->count, sizeof *kernel, by_name);
     if (!kernel) {
         return SBI_FAIL(SB_ERROR_DEVICE, "there is no kernel named %s", name);
     }

@@ -16,7 +16,8 @@ static const sbi_tiles candidates[] = {
 /* The first whose prefix fits. */
 static const struct {
     const char *architecture, *tiles;
-} table[] = {{"sm_6", "medium"}, {"sm_7", "medium"}, {"sm_", "large"}, {"gfx", "medium"}, {"", "small"}};
+} table[] = {
+    {"sm_6", "medium"}, {"sm_7", "medium"}, {"sm_", "large"}, {"gfx", "medium"}, {"", "small"}};
 
 const sbi_tiles *sbi_tiles_at(int index) {
     return index >= 0 && index < (int)SBI_COUNT(candidates) ? &candidates[index] : NULL;
@@ -33,5 +34,6 @@ sb_status sbi_tiles_choose(const sbi_gpu_facts *facts, const sbi_tiles **tiles) 
             return SB_OK;
         }
     }
-    return SBI_FAIL(SB_ERROR_VALUE, "SAMEBITS_TILES is '%.32s', but must be small, medium or large", name);
+    return SBI_FAIL(SB_ERROR_VALUE, "SAMEBITS_TILES is '%.32s', but must be small, medium or large",
+                    name);
 }

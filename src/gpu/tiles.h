@@ -7,7 +7,10 @@
 /* A group of 256 threads computes GEMM_ROWS by GEMM_COLUMNS outputs, GEMM_DEPTH steps of k at a
  * time, and each thread GEMM_THREAD_ROWS by GEMM_THREAD_COLUMNS of them. Attention takes
  * ATTENTION_QUERIES queries a group. A scan takes SCAN_STEPS steps between barriers. */
-#define SBI_TILE_SIZES(X) X(GEMM_ROWS) X(GEMM_COLUMNS) X(GEMM_DEPTH) X(GEMM_THREAD_ROWS) X(GEMM_THREAD_COLUMNS) X(ATTENTION_QUERIES) X(SCAN_STEPS)
+#define SBI_TILE_SIZES(X)                                                                          \
+    X(GEMM_ROWS)                                                                                   \
+    X(GEMM_COLUMNS)                                                                                \
+    X(GEMM_DEPTH) X(GEMM_THREAD_ROWS) X(GEMM_THREAD_COLUMNS) X(ATTENTION_QUERIES) X(SCAN_STEPS)
 
 typedef struct sbi_tiles {
     const char *name;

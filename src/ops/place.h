@@ -9,6 +9,7 @@
 sb_status sbi_bring(sb_context *context, sb_tensor **out, const sb_tensor *x);
 
 /* Brings the inputs, and copies results back into outputs that are wrapped host memory. */
-sb_status sbi_call_staged(const sbi_op *op, sb_context *context, sb_tensor **outputs, sbi_tensors inputs, const double *params);
+sb_status sbi_call_staged(const sbi_op *op, sb_context *context, sb_tensor **outputs,
+                          sbi_tensors inputs, const double *params);
 
 #endif

@@ -52,7 +52,8 @@ sb_status sb_sgemm(int layout, int trans_a, int trans_b, int m, int n, int k, fl
         status = wrap(&out, 'c', c, m, n, ldc, by_rows);
     }
     if (status == SB_OK) {
-        status = sbi_op_call(sbi_op_find("gemm"), NULL, &out, (const sb_tensor *[]){left, right, out}, (double[]){alpha, beta});
+        status = sbi_op_call(sbi_op_find("gemm"), NULL, &out,
+                             (const sb_tensor *[]){left, right, out}, (double[]){alpha, beta});
     }
     sb_tensor_release(left);
     sb_tensor_release(right);

@@ -35,7 +35,8 @@ sb_status sbi_tensor_transfer(const sbi_call *call, const sb_tensor *to, const s
     }
     const sbi_call host = sbi_call_on(call, sbi_cpu_device());
     sb_tensor *between;
-    SBI_TRY(sbi_tensor_empty(is_plain(from) ? &target : &host, &between, view->dtype, view->ndim, view->shape));
+    SBI_TRY(sbi_tensor_empty(is_plain(from) ? &target : &host, &between, view->dtype, view->ndim,
+                             view->shape));
     sb_status status = sbi_tensor_transfer(call, between, from);
     if (status == SB_OK) {
         status = sbi_tensor_transfer(call, to, between);
@@ -44,14 +45,17 @@ sb_status sbi_tensor_transfer(const sbi_call *call, const sb_tensor *to, const s
     return status;
 }
 
-sb_status sbi_tensor_mirror(const sbi_call *call, sb_tensor **out, const sb_tensor *x, bool filled) {
+sb_status sbi_tensor_mirror(const sbi_call *call, sb_tensor **out, const sb_tensor *x,
+                            bool filled) {
     sbi_view view = x->view;
     const int64_t count = sbi_view_count(&view);
     int64_t low = 0, high = 0;
-    const bool keeps = x->device->is_host && count > 0 && sbi_view_extent(&view, &low, &high) && high - low < 2 * count + 4096;
+    const bool keeps = x->device->is_host && count > 0 && sbi_view_extent(&view, &low, &high) &&
+                       high - low < 2 * count + 4096;
     const int64_t span = high - low + 1;
     sb_tensor *storage;
-    SBI_TRY(sbi_tensor_empty(call, &storage, view.dtype, keeps ? 1 : view.ndim, keeps ? &span : view.shape));
+    SBI_TRY(sbi_tensor_empty(call, &storage, view.dtype, keeps ? 1 : view.ndim,
+                             keeps ? &span : view.shape));
     sb_status status = SB_OK;
     if (filled && keeps) {
         view.offset += low;

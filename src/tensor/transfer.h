@@ -10,8 +10,8 @@ sbi_call sbi_call_on(const sbi_call *call, const sbi_device *device);
 /* Between tensors of one type and shape, on any two devices, that don't overlap. */
 sb_status sbi_tensor_transfer(const sbi_call *call, const sb_tensor *to, const sb_tensor *from);
 
-/* A tensor like x on the call's device, with x's values if `filled`. Host memory whose strides leave
- * few gaps keeps them, so it is uploaded as it lies. */
+/* A tensor like x on the call's device, with x's values if `filled`. Host memory whose strides
+ * leave few gaps keeps them, so it is uploaded as it lies. */
 sb_status sbi_tensor_mirror(const sbi_call *call, sb_tensor **out, const sb_tensor *x, bool filled);
 
 #endif

@@ -23,16 +23,19 @@ static sb_status examine(sbi_gpu *gpu, sb_context *context, char verdict[SBI_VER
         char digest[SB_DIGEST_SIZE];
         const sb_status status = is_needed(i) ? sb_conformance_run(context, i, digest) : SB_OK;
         if (status != SB_OK) {
-            return SBI_FAIL(status, "device '%s' could not run case %s: %s", gpu->name, sb_conformance_key(i), sb_last_error());
+            return SBI_FAIL(status, "device '%s' could not run case %s: %s", gpu->name,
+                            sb_conformance_key(i), sb_last_error());
         }
         if (is_needed(i) && strcmp(digest, sb_conformance_expected(i)) != 0) {
-            snprintf(verdict, SBI_VERDICT_SIZE, "its bits differ in case %s", sb_conformance_key(i));
+            snprintf(verdict, SBI_VERDICT_SIZE, "its bits differ in case %s",
+                     sb_conformance_key(i));
             return SB_OK;
         }
     }
     for (size_t i = 0; i < gpu->programs->count; i++) {
         if (!gpu->programs->kernels[i].handle) {
-            snprintf(verdict, SBI_VERDICT_SIZE, "no case reaches its kernel %s", gpu->programs->kernels[i].name);
+            snprintf(verdict, SBI_VERDICT_SIZE, "no case reaches its kernel %s",
+                     gpu->programs->kernels[i].name);
             return SB_OK;
         }
     }
@@ -67,7 +70,8 @@ sb_status sbi_attest(sbi_gpu *gpu) {
     pthread_mutex_lock(&lock);
     sb_status status = *gpu->verdict ? SB_OK : find_verdict(gpu);
     if (status == SB_OK && strcmp(gpu->verdict, passed) != 0) {
-        status = SBI_FAIL(SB_ERROR_DEVICE, "device '%s' (%s) is refused: %s", gpu->name, gpu->facts.hardware, gpu->verdict);
+        status = SBI_FAIL(SB_ERROR_DEVICE, "device '%s' (%s) is refused: %s", gpu->name,
+                          gpu->facts.hardware, gpu->verdict);
     }
     pthread_mutex_unlock(&lock);
     return status;

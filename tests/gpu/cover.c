@@ -1,5 +1,6 @@
 /* Runs conformance cases on SAMEBITS_TEST_DEVICE, smallest first, until every kernel has run, and
- * prints the key of each that reached a new one. Arguments limit it to the cases with those keys. */
+ * prints the key of each that reached a new one. Arguments limit it to the cases with those keys.
+ */
 #include <stdlib.h>
 #include <string.h>
 

@@ -11,9 +11,9 @@ INLINE vf exp_by_range(vf x) {
 
 /* These loops are bound by the multipliers, where a test for NaN runs and an addition need not. */
 #define DEFINE_FUNCTION(name, inputs)                                                              \
-    DEFINE_LOOP(name, inputs,                                                                      \
-                SBI_MAP_##name == SBI_MAP_exp ? exp_by_range(a) : vf_##name SBI_ARGUMENTS_##inputs,    \
-                true)
+    DEFINE_LOOP(                                                                                   \
+        name, inputs,                                                                              \
+        SBI_MAP_##name == SBI_MAP_exp ? exp_by_range(a) : vf_##name SBI_ARGUMENTS_##inputs, true)
 
 SBI_FUNCTIONS(DEFINE_FUNCTION)
 

@@ -7,8 +7,10 @@ KERNEL(copy_elements, MAP_THREADS, copy_params, GLOBAL void *to, GLOBAL const vo
     for (int i = 0; i < MAP_EACH; i++) {
         const int64_t index = (GROUP * MAP_EACH + i) * MAP_THREADS + THREAD;
         if (index < p.count) {
-            const uint64_t bits = load_bits(from, locate(&p.shape, &p.from, p.first + index), from_type);
-            store_bits(to, locate(&p.shape, &p.to, p.first + index), to_type, to_type == from_type ? bits : cast_bits(bits, from_type, to_type));
+            const uint64_t bits =
+                load_bits(from, locate(&p.shape, &p.from, p.first + index), from_type);
+            store_bits(to, locate(&p.shape, &p.to, p.first + index), to_type,
+                       to_type == from_type ? bits : cast_bits(bits, from_type, to_type));
         }
     }
 }
@@ -19,9 +21,11 @@ KERNEL(copy_turned, MAP_THREADS, copy_params, GLOBAL uint32_t *to, GLOBAL const 
     SHARED uint32_t square[TURN_SIDE][TURN_SIDE + 1];
     const int last = (int)p.shape.ndim - 1, lane = THREAD % TURN_SIDE;
     const int64_t rows = p.shape.sizes[last - 1], columns = p.shape.sizes[last];
-    const int64_t down = (rows + TURN_SIDE - 1) / TURN_SIDE, across = (columns + TURN_SIDE - 1) / TURN_SIDE;
+    const int64_t down = (rows + TURN_SIDE - 1) / TURN_SIDE,
+                  across = (columns + TURN_SIDE - 1) / TURN_SIDE;
     const int64_t band = quotient(GROUP, across), matrix = quotient(band, down);
-    const int64_t top = (band - matrix * down) * TURN_SIDE, left = (GROUP - band * across) * TURN_SIDE;
+    const int64_t top = (band - matrix * down) * TURN_SIDE,
+                  left = (GROUP - band * across) * TURN_SIDE;
     const int64_t corner = (matrix * rows + top) * columns + left;
     from += locate(&p.shape, &p.from, corner);
     to += locate(&p.shape, &p.to, corner);

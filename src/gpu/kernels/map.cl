@@ -9,8 +9,11 @@
 
 static __attribute__((noinline)) float apply(int op, float a, float b, float c, float d) {
     switch (op) {
-#define CANONICAL(name, inputs) case SBI_MAP_##name: return vf_canonical(vf_##name SBI_ARGUMENTS_##inputs);
-#define EXACT(name, inputs) case SBI_MAP_##name: return vf_map_##name SBI_ARGUMENTS_##inputs;
+#define CANONICAL(name, inputs)                                                                    \
+    case SBI_MAP_##name:                                                                           \
+        return vf_canonical(vf_##name SBI_ARGUMENTS_##inputs);
+#define EXACT(name, inputs)                                                                        \
+    case SBI_MAP_##name: return vf_map_##name SBI_ARGUMENTS_##inputs;
         SBI_ARITHMETIC(CANONICAL)
         SBI_FUNCTIONS(CANONICAL)
         SBI_SELECTIONS(EXACT)
@@ -20,13 +23,16 @@ static __attribute__((noinline)) float apply(int op, float a, float b, float c, 
 
 INLINE int64_t apply_to_integers(int op, int64_t a, int64_t b, int64_t c) {
     switch (op) {
-#define WRAPPING(name, value) case SBI_MAP_##name: return (int64_t)(value);
+#define WRAPPING(name, value)                                                                      \
+    case SBI_MAP_##name: return (int64_t)(value);
         SBI_INTEGER_FUNCTIONS(WRAPPING)
     default: return a;
     }
 }
 
-#define OPERANDS GLOBAL void *out, GLOBAL const void *a, GLOBAL const void *b, GLOBAL const void *c, GLOBAL const void *d
+#define OPERANDS                                                                                   \
+    GLOBAL void *out, GLOBAL const void *a, GLOBAL const void *b, GLOBAL const void *c,            \
+        GLOBAL const void *d
 
 #define AT(view, index) locate(&p.shape, &p.views[view], index), (int)p.views[view].dtype
 #define LOAD(as, view, buffer, index) (p.inputs >= (view) ? as(buffer, AT(view, index)) : 0)
@@ -36,8 +42,13 @@ KERNEL(map_floats, MAP_THREADS, map_params, OPERANDS) {
     for (int i = 0; i < MAP_EACH; i++) {
         const int64_t index = (GROUP * MAP_EACH + i) * MAP_THREADS + THREAD;
         if (index < p.shape.count) {
-            const float y = apply(p.op, LOAD(load_float, 1, a, index), LOAD(load_float, 2, b, index), LOAD(load_float, 3, c, index), LOAD(load_float, 4, d, index));
-            store_bits(out, AT(0, index), dtype == FLOAT32 ? vf_to_bits(y) : dtype == BOOL ? y != 0 : cast_bits(vf_to_bits(y), FLOAT32, dtype));
+            const float y =
+                apply(p.op, LOAD(load_float, 1, a, index), LOAD(load_float, 2, b, index),
+                      LOAD(load_float, 3, c, index), LOAD(load_float, 4, d, index));
+            store_bits(out, AT(0, index),
+                       dtype == FLOAT32 ? vf_to_bits(y)
+                       : dtype == BOOL  ? y != 0
+                                        : cast_bits(vf_to_bits(y), FLOAT32, dtype));
         }
     }
 }
@@ -46,7 +57,9 @@ KERNEL(map_floats, MAP_THREADS, map_params, OPERANDS) {
 KERNEL(map_line, MAP_THREADS, map_params, OPERANDS) {
     const int64_t start = GROUP * MAP_EACH * MAP_THREADS + THREAD;
     float x[MAP_EACH][4];
-#define LINE(view, buffer) ((GLOBAL float *)(buffer))[p.views[view].offset + (start + i * MAP_THREADS) * p.views[view].steps[0]]
+#define LINE(view, buffer)                                                                         \
+    ((GLOBAL float *)(buffer))[p.views[view].offset +                                              \
+                               (start + i * MAP_THREADS) * p.views[view].steps[0]]
     UNROLL
     for (int i = 0; i < MAP_EACH; i++) {
         const int inputs = start + i * MAP_THREADS < p.shape.count ? p.inputs : 0;
@@ -67,7 +80,9 @@ KERNEL(map_integers, MAP_THREADS, map_params, OPERANDS) {
     for (int i = 0; i < MAP_EACH; i++) {
         const int64_t index = (GROUP * MAP_EACH + i) * MAP_THREADS + THREAD;
         if (index < p.shape.count) {
-            const int64_t y = apply_to_integers(p.op, LOAD(load_integer, 1, a, index), LOAD(load_integer, 2, b, index), LOAD(load_integer, 3, c, index));
+            const int64_t y =
+                apply_to_integers(p.op, LOAD(load_integer, 1, a, index),
+                                  LOAD(load_integer, 2, b, index), LOAD(load_integer, 3, c, index));
             store_bits(out, AT(0, index), p.views[0].dtype == BOOL ? y != 0 : (uint64_t)y);
         }
     }

@@ -40,8 +40,8 @@ bool is_affordable(sb_context *context, int64_t work, int64_t limit);
 
 /* Paths: each instruction set at 1, 2, 3 and 8 threads. */
 
-/* SAMEBITS_TEST_DEVICE, or NULL. It names a GPU, which is then the only path, without attestation, so
- * that a fault shows where it lies. Only sbi_op_call brings host tensors to it. */
+/* SAMEBITS_TEST_DEVICE, or NULL. It names a GPU, which is then the only path, without attestation,
+ * so that a fault shows where it lies. Only sbi_op_call brings host tensors to it. */
 const char *test_device(void);
 sb_context *new_context(int threads);
 /* Both set the context's path, and return false past the last. */
