@@ -1,6 +1,7 @@
 #include "gpu/cache.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,9 +24,18 @@ static const char *variable(const char *name) {
     return value && *value ? value : NULL;
 }
 
-const char *sbi_kernel_flags(void) {
+static char kernel_flags[4096];
+
+static void read_kernel_flags(void) {
     const char *flags = variable("SAMEBITS_KERNEL_FLAGS");
-    return flags ? flags : "";
+    snprintf(kernel_flags, sizeof kernel_flags, "%s", flags ? flags : "");
+}
+
+/* Read once: kernels are built when first needed, and must have the flags that were attested. */
+const char *sbi_kernel_flags(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_kernel_flags);
+    return kernel_flags;
 }
 
 static bool locate(entry *e, const sbi_gpu *gpu, const char *subject) {
