@@ -8,6 +8,8 @@
 
 /* HIP counts a launch's threads in 32 bits. */
 #define MOST_GROUPS ((int64_t)1 << 23)
+/* In CUDA and HIP, this one handle names a different stream on each thread. */
+#define STREAM_PER_THREAD 2
 
 static sb_status name_device(const sbi_gpu *gpu, sb_status status) {
     return status == SB_ERROR_DEVICE || status == SB_ERROR_MEMORY ? SBI_FAIL(status, "%s: %s", gpu->name, sb_last_error()) : status;
@@ -23,7 +25,8 @@ sb_status sbi_job_begin(sbi_job *job, const sbi_exec *exec) {
         return name_device(gpu, status);
     }
     *job = (sbi_job){exec, gpu, gpu->tiles, sbi_fpmode_enter(), NULL};
-    if (exec->stream != gpu->stream && (status = gpu->driver->synchronise(gpu->handle)) != SB_OK) {
+    const bool same = exec->stream == gpu->stream && (uintptr_t)exec->stream != STREAM_PER_THREAD;
+    if (!same && (status = gpu->driver->synchronise(gpu->handle)) != SB_OK) {
         return sbi_job_end(job, status);
     }
     gpu->stream = exec->stream;
