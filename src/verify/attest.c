@@ -53,8 +53,8 @@ static sb_status find_verdict(sbi_gpu *gpu) {
     SBI_TRY(sbi_context_for(&context, &gpu->device));
     const sbi_place before = sbi_place_set((sbi_place){NULL});
     const sb_status status = examine(gpu, context, gpu->verdict);
-    sbi_place_set(before);
     sb_empty_cache(context);
+    sbi_place_set(before);
     sb_context_destroy(context);
     if (status == SB_OK) {
         sbi_cache_write(gpu, sbi_build_digest, gpu->verdict, strlen(gpu->verdict));
