@@ -38,12 +38,12 @@ KERNEL(copy_turned, MAP_THREADS, copy_params, GLOBAL uint32_t *to, GLOBAL const 
     }
 }
 
-/* A thread takes 16 bytes. */
+/* A thread takes 16 bytes. A borrowed buffer of narrow elements may start at any address. */
 KERNEL(store_bytes, MAP_THREADS, store_params, GLOBAL uint8_t *to) {
     const int64_t start = (GROUP * MAP_THREADS + THREAD) * 16;
     const int word = (int)(start % STORE_BYTES) / 4;
     to += p.offset;
-    if (start + 16 <= p.count && p.offset % 4 == 0) {
+    if (start + 16 <= p.count && (uint64_t)to % 4 == 0) {
         for (int i = 0; i < 4; i++) {
             ((GLOBAL uint32_t *)(to + start))[i] = p.words[word + i];
         }
