@@ -79,16 +79,19 @@ test-all:
 
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.cl')
 # The analyser's default budget for a function is mostly spent on the kernels' unrolled loops.
-TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000 \
-    -D__HIP_PLATFORM_AMD__ -isystem$(wildcard $(VENV)/lib/python3*/site-packages/nvidia/cu13/include)
+TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000
+TIDY = xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet $(TIDY_FLAGS:%=--extra-arg=%)
+# The tests in tests/gpu compile their own C.
+STAND_IN_FLAGS = -UNDEBUG -DMAJOR=13 \
+    -isystem$(wildcard $(VENV)/lib/python3*/site-packages/nvidia/cu13/include)
 
 lint: packages-lint develop $(VENV)/has-lint
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy --strict
-	git ls-files '*.c' | xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet \
-	    $(TIDY_FLAGS:%=--extra-arg=%)
+	git ls-files '*.c' ':!tests/gpu' | $(TIDY)
+	git ls-files 'tests/gpu/*.c' | $(TIDY) $(STAND_IN_FLAGS:%=--extra-arg=%)
 
 format: packages-lint $(VENV)/has-lint
 	@clang-format -i $(C_FILES)

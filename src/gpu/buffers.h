@@ -22,7 +22,7 @@ void sbi_buffers_trim(sbi_gpu *gpu);
 sbi_buffer *sbi_buffer_borrow(sbi_gpu *gpu, void *address);
 
 /* Returns it to the pool, or forgets a caller's, from any thread. */
-void sbi_buffer_free(void *buffer);
+void sbi_buffer_free(void *own);
 
 /* For a driver whose handles are addresses. */
 uintptr_t sbi_buffer_address(const void *buffer);

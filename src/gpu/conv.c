@@ -11,8 +11,8 @@ enum {
     MOST_CHAINS = 1 << 24 /* the floats that those may leave to be joined */
 };
 
-_Static_assert(CONV_BLOCK == SBI_DOT_BLOCK && CONV_BLOCK == CONV_THREADS,
-               "a block has a k for each thread");
+_Static_assert(CONV_BLOCK == SBI_DOT_BLOCK, "a block is the contract's");
+_Static_assert(CONV_BLOCK == CONV_THREADS, "a block has a k for each thread");
 
 typedef struct product {
     conv_params p;

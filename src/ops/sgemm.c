@@ -1,5 +1,6 @@
 /* The CBLAS door to matmul. */
 #include "base/error.h"
+#include "base/fpmode.h"
 #include "base/integer.h"
 #include "ops/list.h"
 #include "samebits/matmul.h"
@@ -28,6 +29,17 @@ static sb_status check_trans(const char *name, int trans) {
     return SB_OK;
 }
 
+/* The list brings host memory to the default device. Its parameters are doubles, and widening a
+ * subnormal depends on the floating-point mode, so the scalars are read only once that is ours. */
+static sb_status multiply(sb_tensor *c, const sb_tensor *a, const sb_tensor *b,
+                          volatile float alpha, volatile float beta) {
+    const sbi_fpmode caller = sbi_fpmode_enter();
+    const sb_status status = sbi_op_call(sbi_op_find("gemm"), NULL, &c,
+                                         (const sb_tensor *[]){a, b, c}, (double[]){alpha, beta});
+    sbi_fpmode_leave(caller);
+    return status;
+}
+
 sb_status sb_sgemm(int layout, int trans_a, int trans_b, int m, int n, int k, float alpha,
                    const float *a, int lda, const float *b, int ldb, float beta, float *c,
                    int ldc) {
@@ -52,8 +64,7 @@ sb_status sb_sgemm(int layout, int trans_a, int trans_b, int m, int n, int k, fl
         status = wrap(&out, 'c', c, m, n, ldc, by_rows);
     }
     if (status == SB_OK) {
-        status = sbi_op_call(sbi_op_find("gemm"), NULL, &out,
-                             (const sb_tensor *[]){left, right, out}, (double[]){alpha, beta});
+        status = multiply(out, left, right, alpha, beta);
     }
     sb_tensor_release(left);
     sb_tensor_release(right);

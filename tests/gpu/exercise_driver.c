@@ -74,7 +74,8 @@ int main(int argc, char **argv) {
         STEP(describe, index, &facts)
         printf("facts %s|%s|%s|%s\n", facts.hardware, facts.architecture, facts.driver,
                facts.compiler);
-        if (succeeds(driver->open(index, &device)) || succeeds(driver->open(index, &device))) {
+        const bool at_once = succeeds(driver->open(index, &device));
+        if (at_once || succeeds(driver->open(index, &device))) {
             STEP(enter, device)
             use(device);
             driver->leave(device);

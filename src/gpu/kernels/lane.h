@@ -96,6 +96,5 @@ INLINE vf vf_maximum(vf a, vf b) {
 #endif
 
 DEFINE_FOLD(fold_sum, a + b)
-DEFINE_FOLD(fold_maximum, vf_maximum(a, b))
 
 #endif
