@@ -20,7 +20,7 @@ def simulate(keys, log, **variables):
     """The exit status, and the report. A race leaves the status at 0."""
     environment = SIMULATED | {"OCLGRIND_LOG": str(log)} | variables
     run = subprocess.run([COVER, *keys], env=environment, capture_output=True, text=True)
-    return run.returncode, run.stderr + log.read_text()
+    return run.returncode, log.read_text() + (run.stderr if run.returncode else "")
 
 
 def test_no_kernel_has_a_race_or_a_bad_access(tmp_path):
