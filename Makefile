@@ -13,12 +13,20 @@ flags_asan := -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=address,undefined
 flags_tsan := -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=thread
 flags_aarch64 := --toolchain cmake/toolchains/aarch64-linux-gnu.cmake -DSAMEBITS_FORMATS=OFF
 
+# Short of `make test-all`, these builds run only the tests that they are most likely to fail.
+ifndef SAMEBITS_TEST_ALL
+only_clang := conformance conversions modes functions
+only_tsan := autograd concurrency conformance context pool attention_sweep conv_sweep index_sweep \
+    norm_sweep reduce_sweep
+only_cli := -k "not every_path"
+endif
+
 # The Python tests that run again on an OpenCL device.
 ON_DEVICE = $(wildcard $(foreach name,tensor matmul fixed rl_bits functions reduce order softmax \
     norm attention conv index graph* random optim,tests/python/test_py_$(name).py))
 
-.PHONY: all run install develop test test-c test-python test-gpu test-all lint format bench \
-    gpu-report dist clean
+.PHONY: all run install develop test test-c test-cli-asan test-python test-gpu test-all lint \
+    format bench gpu-report dist clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -49,18 +57,24 @@ develop: packages-build packages-test $(VENV)/has-test
 	    -DSAMEBITS_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
 	cmake --build build
 
-test: test-c $(VARIANTS:%=test-c-%) test-python test-gpu
+# Much of the second half keeps only one core busy, so the two run side by side.
+test: test-c
+	$(MAKE) $(VARIANTS:%=test-c-%) test-cli-asan & builds=$$!; \
+	    $(MAKE) test-gpu test-python; doors=$$?; wait $$builds && exit $$doors
 
 test-c: develop
 	ctest --test-dir build --output-on-failure -j $(JOBS)
 
 test-c-%: packages-build packages-test
 	$(CONFIGURE) -B build/$* -DSAMEBITS_WERROR=ON -DSAMEBITS_TESTS=ON $(flags_$*)
-	cmake --build build/$*
-	ctest --test-dir build/$* --output-on-failure -j $(JOBS)
+	cmake --build build/$* $(if $(only_$*),--target $(only_$*:%=test_%))
+	ctest --test-dir build/$* --output-on-failure -j $(JOBS) \
+	    $(if $(only_$*),-R "^($$(echo $(only_$*) | tr ' ' '|'))$$")
 
-test-python: develop test-c-asan
-	SAMEBITS_PROGRAM=$(CURDIR)/build/asan/samebits $(VENV)/bin/pytest -q tests/cli
+test-cli-asan: $(VENV)/has-test test-c-asan
+	SAMEBITS_PROGRAM=$(CURDIR)/build/asan/samebits $(VENV)/bin/pytest -q tests/cli $(only_cli)
+
+test-python: develop
 	$(IN_TREE) $(VENV)/bin/pytest -q tests/python tests/cli
 
 # The GPU back end, on PoCL and Oclgrind and under the vendors' compilers. PoCL would otherwise

@@ -15,10 +15,15 @@ import samebits as sb
 
 pytestmark = pytest.mark.packaging
 
+# Optimising the kernels takes most of a build, and is not what is tested here.
+QUICK = {"CFLAGS": "-DSBI_ROLLED=1", "CMAKE_ARGS": "-DCMAKE_C_FLAGS_RELEASE=-O1"}
+FLAGS = {} if os.environ.get("SAMEBITS_TEST_ALL") == "1" else QUICK
+
 
 def run(*command, cwd, **variables):
     hidden = ("PYTHONPATH", "SAMEBITS_", "GIT_", "MAKEFLAGS")
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(hidden)} | variables
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(hidden)}
+    environment |= FLAGS | variables
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -61,7 +66,7 @@ print(json.dumps([sb.__file__, sb.digest(product), sb.info()]))
     assert location.startswith(str(folder))
     assert (digest, info["version"]) == (expected, sb.__version__)
     assert expected in run(program, "matmul", "a.npy", "b.npy", cwd=folder)
-    run(program, "verify", cwd=folder)
+    run(program, "verify", "--threads=2", cwd=folder, SAMEBITS_ISA=info["isa"])
     return info
 
 
