@@ -13,6 +13,9 @@ set_target_properties(samebits_python PROPERTIES
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Another libsamebits in the process must not stand in for parts of this one.
   target_link_options(samebits_python PRIVATE LINKER:--exclude-libs,ALL)
+  if(SAMEBITS_FORMAT_LIBRARIES MATCHES "libjansson\\.a")
+    target_link_options(samebits_python PRIVATE LINKER:--wrap=stdin) # see src/jansson.c
+  endif()
   # So that dlopen finds the NVRTC and cuBLAS that pip installs beside the package.
   set_target_properties(samebits_python PROPERTIES INSTALL_RPATH
     "$ORIGIN/../nvidia/cu13/lib;$ORIGIN/../nvidia/cuda_nvrtc/lib;$ORIGIN/../nvidia/cublas/lib")

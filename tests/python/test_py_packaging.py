@@ -59,6 +59,9 @@ import importlib.metadata, json, numpy as np, samebits as sb
 assert importlib.metadata.version("samebits") == sb.__version__
 manifest = sb.fixed.load_manifest(sb.fixed.save_manifest(sb.fixed.build_manifest(), "m.json"))
 assert len(manifest["runs"][0]["hashes"]) == 31
+if "safetensors" in sb.info()["formats"]:
+    sb.save_file({"x": np.arange(3)}, "x.safetensors")
+    assert sb.load_file("x.safetensors")["x"].tolist() == [0, 1, 2]
 product = sb.matmul(np.load("a.npy"), np.load("b.npy"))
 print(json.dumps([sb.__file__, sb.digest(product), sb.info()]))
 """
