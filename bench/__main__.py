@@ -14,6 +14,9 @@ SUITES: dict[str, tuple[str, str, dict[str, str]]] = {
     "rl": ("rl", "scans", {}),
     "operations": ("operations", "run", {}),
     "training": ("training", "run", {}),
+    "llm": ("llm", "run", {}),
+    "onnx": ("onnx_models", "run", {}),
+    "torch": ("torch_mode", "run", {}),
 }
 
 

@@ -13,7 +13,7 @@ install(FILES cmake/samebitsConfig.cmake ${PROJECT_BINARY_DIR}/samebitsConfigVer
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 if(SAMEBITS_HAVE_FORMATS)
-  set(pc_requires jansson)
+  set(pc_requires "jansson libpcre2-8 libutf8proc libprotobuf-c")
 endif()
 configure_file(cmake/samebits.pc.in samebits.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/samebits.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

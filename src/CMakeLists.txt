@@ -7,12 +7,26 @@ target_include_directories(samebits_private INTERFACE
 target_compile_definitions(samebits_private INTERFACE
   SBI_HAVE_FORMATS=$<BOOL:${SAMEBITS_HAVE_FORMATS}>)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c gpu/drivers/*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c gpu/drivers/*.c graph/*/*.c)
+# The folders inside formats/ and verify/ need other libraries. Each has a missing.c, which stands in
+# for it where those are absent.
+file(GLOB optional CONFIGURE_DEPENDS formats/*/*.c verify/*/*.c)
+if(SAMEBITS_HAVE_FORMATS)
+  list(FILTER optional EXCLUDE REGEX "/missing\\.c$")
+  add_custom_command(OUTPUT schema.pb-c.c schema.pb-c.h DEPENDS formats/onnx/schema.proto
+    COMMAND ${SAMEBITS_PROTOC} --c_out=. -I${CMAKE_CURRENT_SOURCE_DIR}/formats/onnx schema.proto)
+  list(APPEND optional schema.pb-c.c)
+  file(GLOB schema_users formats/onnx/*.c)
+  set_source_files_properties(${schema_users} PROPERTIES
+    COMPILE_OPTIONS -isystem${CMAKE_CURRENT_BINARY_DIR})
+else()
+  list(FILTER optional INCLUDE REGEX "/missing\\.c$")
+endif()
 file(GLOB_RECURSE everything CONFIGURE_DEPENDS *.c *.h *.cl ${PROJECT_SOURCE_DIR}/include/*.h)
 add_custom_command(OUTPUT embedded.c DEPENDS ${everything} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded.c
           -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-add_library(samebits_engine OBJECT ${sources} embedded.c)
+add_library(samebits_engine OBJECT ${sources} ${optional} embedded.c)
 target_link_libraries(samebits_engine PRIVATE samebits_private)
 set(objects $<TARGET_OBJECTS:samebits_engine>)
 

@@ -4,7 +4,8 @@
 set -eu
 
 case $1 in
-build) packages="gcc libc6-dev make cmake ninja-build pkg-config libjansson-dev" ;;
+build) packages="gcc libc6-dev make cmake ninja-build pkg-config libjansson-dev
+                 libpcre2-dev libutf8proc-dev libprotobuf-c-dev protobuf-c-compiler" ;;
 python) packages="python3 python3-dev python3-venv g++" ;;
 test) packages="git clang libclang-rt-dev libcmocka-dev libmpfr-dev qemu-user
                 gcc-aarch64-linux-gnu libc6-dev-arm64-cross

@@ -1,4 +1,5 @@
 /* Parsing a safetensors header. */
+#include "formats/list.h"
 #include "formats/safetensors.h"
 
 #include <inttypes.h>
@@ -154,8 +155,6 @@ sb_status sbi_safetensors_parse(sbi_safetensors_header *header, sb_state *state,
 sb_status sbi_safetensors_parse(sbi_safetensors_header *header, sb_state *state, const char *text,
                                 size_t size) {
     (void)header, (void)state, (void)text, (void)size;
-    return SBI_FAIL(SB_ERROR_UNSUPPORTED,
-                    "reading safetensors needs the Jansson library, which this build lacks: "
-                    "install libjansson-dev (jansson-devel, or jansson) and rebuild samebits");
+    return sbi_format_missing("safetensors files");
 }
 #endif

@@ -2,12 +2,10 @@
 #include "verify/manifest.h"
 
 #if !SBI_HAVE_FORMATS
-#include "base/error.h"
+#include "formats/list.h"
 
 static sb_status missing(void) {
-    return SBI_FAIL(SB_ERROR_UNSUPPORTED,
-                    "manifests need the Jansson library, which this build lacks: install "
-                    "libjansson-dev (jansson-devel, or jansson) and rebuild samebits");
+    return sbi_format_missing("manifests");
 }
 
 sb_status sbi_manifest_create(sbi_manifest **out) {

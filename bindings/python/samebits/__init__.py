@@ -5,6 +5,9 @@ Only a `Tensor` has gradients. A call runs on the device of its `Tensor`s and Py
 or without any on the default device, which SAMEBITS_DEVICE names.
 """
 
+import importlib as _importlib
+from types import ModuleType as _ModuleType
+
 from . import _core, fixed, nn, optim, random, rl
 from ._arithmetic import (
     abs,
@@ -213,3 +216,10 @@ __all__ = [
     "var",
     "where",
 ]
+
+
+def __getattr__(name: str) -> _ModuleType:
+    """Imports these modules on first use, since `samebits.torch` imports PyTorch."""
+    if name in ("llm", "onnx", "torch"):
+        return _importlib.import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,6 +3,10 @@ from typing import Any, Final, Self, SupportsFloat, SupportsIndex, final
 from numpy.typing import NDArray
 
 from ._settings import Device
+from ._stubs.aten import *  # noqa: F403
+from ._stubs.llm import *  # noqa: F403
+from ._stubs.onnx import *  # noqa: F403
+from ._stubs.tokenizer import *  # noqa: F403
 
 VERSION: Final[str]
 CONTRACT: Final[int]

@@ -118,5 +118,9 @@ bool sbi_py_init_packed(PyObject *module);
 bool sbi_py_init_result(PyObject *numpy);
 bool sbi_py_init_settings(PyObject *module);
 bool sbi_py_init_site(PyObject *module);
+bool sbi_py_init_tokenizer(PyObject *module);
+bool sbi_py_init_llm(PyObject *module);
+bool sbi_py_init_onnx(PyObject *module);
+bool sbi_py_init_aten(PyObject *module);
 
 #endif

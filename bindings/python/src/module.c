@@ -45,6 +45,20 @@ static bool add_constants(PyObject *module) {
            PyModule_AddIntConstant(module, "FIXED_SCALE", SB_FIXED_SCALE) == 0;
 }
 
+static bool add_names(PyObject *module) {
+    static bool (*const parts[])(PyObject *) = {
+        add_constants,       sbi_py_init_tensor, sbi_py_init_concat,    sbi_py_init_call,
+        sbi_py_init_inspect, sbi_py_init_packed, sbi_py_init_settings,  sbi_py_init_train,
+        sbi_py_init_layers,  sbi_py_init_site,   sbi_py_init_tokenizer, sbi_py_init_llm,
+        sbi_py_init_onnx,    sbi_py_init_aten};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        if (!parts[i](module)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 PyMODINIT_FUNC PyInit__core(void);
 
 PyMODINIT_FUNC PyInit__core(void) {
@@ -53,11 +67,7 @@ PyMODINIT_FUNC PyInit__core(void) {
                                      .m_doc = "The C library behind samebits.",
                                      .m_size = -1};
     PyObject *module = PyModule_Create(&definition);
-    if (module &&
-        !(import_numpy() && add_constants(module) && sbi_py_init_tensor(module) &&
-          sbi_py_init_concat(module) && sbi_py_init_call(module) && sbi_py_init_inspect(module) &&
-          sbi_py_init_packed(module) && sbi_py_init_settings(module) && sbi_py_init_train(module) &&
-          sbi_py_init_layers(module) && sbi_py_init_site(module))) {
+    if (module && !(import_numpy() && add_names(module))) {
         Py_CLEAR(module);
     }
     return module;

@@ -1,0 +1,1 @@
+"""The names that src/aten.c adds to samebits._core."""

@@ -1,0 +1,1 @@
+"""The names that src/llm.c adds to samebits._core."""

@@ -1,0 +1,1 @@
+"""The names that src/onnx.c adds to samebits._core."""

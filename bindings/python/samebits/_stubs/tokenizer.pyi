@@ -1,0 +1,1 @@
+"""The names that src/tokenizer.c adds to samebits._core."""

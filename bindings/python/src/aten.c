@@ -1,0 +1,5 @@
+#include "core.h"
+
+bool sbi_py_init_aten(PyObject *module) {
+    return module != NULL;
+}
