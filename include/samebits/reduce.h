@@ -18,7 +18,7 @@ typedef sb_status sb_reducer(sb_context *context, sb_tensor **out, const sb_tens
                              const sb_reduce_options *options);
 
 /* Integers and bools give int64, which wraps. */
-SB_API sb_reducer sb_sum;
+SB_API sb_reducer sb_sum, sb_prod;
 /* Always float32. */
 SB_API sb_reducer sb_mean;
 
@@ -39,6 +39,14 @@ SB_API sb_status sb_std(sb_context *context, sb_tensor **out, const sb_tensor *x
 
 /* Running sums along one axis: compensated for floats, and in int64 for integers and bools. */
 SB_API sb_status sb_cumsum(sb_context *context, sb_tensor **out, const sb_tensor *x, int axis);
+
+/* Running products, in float32 or int64. */
+SB_API sb_status sb_cumprod(sb_context *context, sb_tensor **out, const sb_tensor *x, int axis);
+
+/* sum(|x|^ord)^(1 / ord), in float32. An ord of 0 counts the elements that are not zero, and an
+ * infinite one gives the greatest or the least magnitude. */
+SB_API sb_status sb_vector_norm(sb_context *context, sb_tensor **out, const sb_tensor *x, float ord,
+                                const sb_reduce_options *options);
 
 /* What a loss does with its terms. The numbers never change. */
 typedef enum sb_reduction {

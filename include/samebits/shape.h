@@ -38,4 +38,11 @@ SB_API sb_status sb_concat(sb_context *context, sb_tensor **out, const sb_tensor
 SB_API sb_status sb_pad(sb_context *context, sb_tensor **out, const sb_tensor *x,
                         const sb_tensor *value, const int64_t *widths);
 
+/* Each matrix in the last two axes, with zeros below, or above, a diagonal. The main one is 0, and
+ * those above it are positive. */
+SB_API sb_status sb_triu(sb_context *context, sb_tensor **out, const sb_tensor *x,
+                         int64_t diagonal);
+SB_API sb_status sb_tril(sb_context *context, sb_tensor **out, const sb_tensor *x,
+                         int64_t diagonal);
+
 #endif
