@@ -4,44 +4,23 @@
 #if SBI_HAVE_FORMATS
 #include <string.h>
 
-#include "formats/text.h"
+#include "formats/json/json.h"
 #include "samebits/fixed.h"
 
 enum {
     LARGEST_FILE = 256 << 20
 };
 
-static int keep_start(const char *piece, size_t size, void *start) {
-    const size_t used = strlen(start), room = sizeof(sbi_excerpt) - 1 - used;
-    strncat(start, piece, size < room ? size : room);
-    return size < room ? 0 : -1;
-}
-
-/* A value as the file has it, for a message. */
-static sbi_excerpt show(const json_t *value) {
-    char start[sizeof(sbi_excerpt)] = "";
-    if (!value) {
-        return (sbi_excerpt){"missing"};
-    }
-    json_dump_callback(value, keep_start, start, JSON_ENCODE_ANY);
-    return sbi_excerpt_of(start, strlen(start));
-}
-
-static sb_status refuse(const char *field, const json_t *value, const char *rule) {
-    return SBI_FAIL(SB_ERROR_FORMAT, "\"%s\" is %s, but must be %s",
-                    sbi_excerpt_of(field, strlen(field)).text, show(value).text, rule);
-}
-
 static sb_status check_digests(const char *field, json_t *digests) {
     if (!json_is_object(digests)) {
-        return refuse(field, digests, "an object");
+        return sbi_json_refuse(field, digests, "an object");
     }
     const char *key;
     json_t *value;
     json_object_foreach(digests, key, value) {
         if (json_string_length(value) != SB_DIGEST_SIZE - 1 ||
             strspn(json_string_value(value), "0123456789abcdefABCDEF") != SB_DIGEST_SIZE - 1) {
-            return refuse(key, value, "a hash of 64 hexadecimal digits");
+            return sbi_json_refuse(key, value, "a hash of 64 hexadecimal digits");
         }
     }
     return SB_OK;
@@ -49,17 +28,17 @@ static sb_status check_digests(const char *field, json_t *digests) {
 
 static sb_status check_ours(const json_t *ours, const json_t *hashes) {
     if (!json_is_object(ours)) {
-        return refuse("samebits", ours, "an object");
+        return sbi_json_refuse("samebits", ours, "an object");
     }
     const json_t *format = json_object_get(ours, "format");
     if (json_number_value(format) > SBI_MANIFEST_FORMAT) {
         return SBI_FAIL(SB_ERROR_UNSUPPORTED,
                         "its format is %s, which is newer than the %d that this samebits reads; "
                         "upgrade samebits",
-                        show(format).text, SBI_MANIFEST_FORMAT);
+                        sbi_json_show(format).text, SBI_MANIFEST_FORMAT);
     }
     if (json_number_value(format) != SBI_MANIFEST_FORMAT) {
-        return refuse("format", format, "1");
+        return sbi_json_refuse("format", format, "1");
     }
     json_t *digests = json_object_get(ours, "digests"), *value;
     SBI_TRY(check_digests("digests", digests));
@@ -75,10 +54,11 @@ static sb_status check_ours(const json_t *ours, const json_t *hashes) {
 
 static sb_status check_run(const json_t *run) {
     if (!json_is_object(run)) {
-        return SBI_FAIL(SB_ERROR_FORMAT, "it is %s, but must be an object", show(run).text);
+        return SBI_FAIL(SB_ERROR_FORMAT, "it is %s, but must be an object",
+                        sbi_json_show(run).text);
     }
     if (!json_is_string(json_object_get(run, "gpu"))) {
-        return refuse("gpu", json_object_get(run, "gpu"), "a string");
+        return sbi_json_refuse("gpu", json_object_get(run, "gpu"), "a string");
     }
     json_t *hashes = json_object_get(run, "hashes");
     SBI_TRY(check_digests("hashes", hashes));
@@ -97,10 +77,10 @@ static sb_status check_standard(const json_t *root) {
     const json_t *version = json_object_get(root, "spec_version");
     const json_t *scale = json_object_get(root, "scale_factor");
     if (json_is_string(version) && strcmp(json_string_value(version), SB_FIXED_SPEC_VERSION) != 0) {
-        return refuse("spec_version", version, "\"" SB_FIXED_SPEC_VERSION "\"");
+        return sbi_json_refuse("spec_version", version, "\"" SB_FIXED_SPEC_VERSION "\"");
     }
     if (json_is_number(scale) && json_number_value(scale) != SB_FIXED_SCALE) {
-        return refuse("scale_factor", scale, "65536");
+        return sbi_json_refuse("scale_factor", scale, "65536");
     }
     return SB_OK;
 }
@@ -133,15 +113,8 @@ static sb_status add_text(sbi_manifest *manifest, const sbi_bytes *text, size_t 
     if (strspn(text->data, " \t\r\n") == text->size) {
         return SB_OK;
     }
-    json_error_t error;
-    json_t *root = json_loadb(text->data, text->size, JSON_REJECT_DUPLICATES, &error);
-    if (!root) {
-        /* Jansson leaves the text empty when an allocation fails. */
-        return !error.text[0]
-                   ? SBI_MANIFEST_NO_MEMORY()
-                   : SBI_FAIL(SB_ERROR_FORMAT, "not valid JSON: line %d, column %d: %s", error.line,
-                              error.column, sbi_excerpt_of(error.text, strlen(error.text)).text);
-    }
+    json_t *root;
+    SBI_TRY(sbi_json_parse(&root, text->data, text->size, JSON_REJECT_DUPLICATES));
     const sb_status status = add_document(manifest, root, count);
     json_decref(root);
     return status;
@@ -150,7 +123,7 @@ static sb_status add_text(sbi_manifest *manifest, const sbi_bytes *text, size_t 
 sb_status sbi_manifest_add_file(sbi_manifest *manifest, const char *path, size_t *runs) {
     sbi_bytes text = {0};
     size_t count = 0;
-    sb_status status = sbi_text_load(&text, path, LARGEST_FILE);
+    sb_status status = sbi_json_read(&text, path, LARGEST_FILE, NULL);
     if (status == SB_OK) {
         status = add_text(manifest, &text, &count);
     }

@@ -1,0 +1,1 @@
+#include "missing.c" /* NOLINT(bugprone-suspicious-include) */
