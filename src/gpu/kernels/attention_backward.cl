@@ -58,6 +58,29 @@ INLINE void store_slopes(const walk *w, LOCAL const float *room, GLOBAL float *g
     }
 }
 
+/* A group reads where it is from its memory again and again. A compiler that knew these numbers to
+ * be constant would keep every operand's addresses in registers throughout, and spill. */
+#define PLACE 5
+
+INLINE void remember(const walk *w, LOCAL int64_t *place) {
+    if (THREAD == 0) {
+        place[0] = w->batch;
+        place[1] = w->key_head;
+        place[2] = w->own;
+        place[3] = w->end;
+        place[4] = w->slice;
+    }
+    BARRIER();
+}
+
+INLINE void recall(walk *w, LOCAL const int64_t *place) {
+    w->batch = place[0];
+    w->key_head = place[1];
+    w->own = place[2];
+    w->end = place[3];
+    w->slice = place[4];
+}
+
 /* The gradients of q, and of a bias that has a row for each query. */
 KERNEL(attention_by_query, THREADS, attention_params, BUFFERS) {
     SHARED float room[ROOM];
@@ -79,36 +102,54 @@ KERNEL(attention_by_query, THREADS, attention_params, BUFFERS) {
     store_gradient(room, rows_of(&w, AT_GRAD_Q, grad_q), middle, &second, p.scale, false);
 }
 
+/* Where the group's panel of a gradient starts: past every column, if that is not wanted. */
+INLINE int64_t left_of(const walk *w, int buffer) {
+    return has(w, buffer) ? w->slice * ATTENTION_PANEL : most(w->p->dim, w->p->width);
+}
+
 /* The gradients of k and v, a panel of each, and of a bias that all queries share. */
 KERNEL(attention_by_key, THREADS, attention_params, BUFFERS) {
     SHARED float room[ROOM];
     SHARED uint32_t counter[1];
+    SHARED int64_t place[PLACE];
+    SHARED row_sum of_bias[OWN];
     walk w = walk_of(&p, GROUP, true, counter);
-    const int64_t k_left = has(&w, AT_GRAD_K) ? w.slice * ATTENTION_PANEL : p.dim;
-    const int64_t v_left = has(&w, AT_GRAD_V) ? w.slice * ATTENTION_PANEL : p.width;
     const int bias_rows = has(&w, AT_GRAD_BIAS) && w.slice == 0 ? w.own_rows : 0;
     const int64_t first_head = w.head;
+    remember(&w, place);
     do {
         restart(&w);
         sums of_k = no_sums(), of_v = of_k;
-        row_sum of_bias = {0.0f, 0.0f, 0};
+        if (THREAD < bias_rows) {
+            of_bias[THREAD].total = of_bias[THREAD].chain = 0.0f;
+            of_bias[THREAD].length = 0;
+        }
         do {
             advance(&w, room, counter, mask, bias, statistics, terms, FACTS);
+            recall(&w, place);
             tile weights = weights_of(&w, room, q, k, bias);
+            recall(&w, place);
             const tile slopes = slopes_of(&w, room, &weights, grad, v);
             share_weights(room, &slopes, w.seen);
-            add_row(&of_bias, room, bias_rows);
-            add_panel(&of_k, room, rows_of(&w, AT_Q, q), k_left, w.own_rows, w.whole);
+            recall(&w, place);
+            if (THREAD < bias_rows) {
+                row_sum own = of_bias[THREAD];
+                add_row(&own, room, bias_rows);
+                of_bias[THREAD] = own;
+            }
+            add_panel(&of_k, room, rows_of(&w, AT_Q, q), left_of(&w, AT_GRAD_K), w.own_rows, w.whole);
             share_weights(room, &weights, w.seen);
-            add_panel(&of_v, room, rows_of(&w, AT_GRAD, grad), v_left, w.own_rows, w.whole);
+            recall(&w, place);
+            add_panel(&of_v, room, rows_of(&w, AT_GRAD, grad), left_of(&w, AT_GRAD_V), w.own_rows, w.whole);
         } while (has_more(&w));
-        store_gradient(room, rows_of(&w, AT_GRAD_K, grad_k), k_left, &of_k, p.scale,
+        recall(&w, place);
+        store_gradient(room, rows_of(&w, AT_GRAD_K, grad_k), left_of(&w, AT_GRAD_K), &of_k, p.scale,
                        w.head > first_head);
-        store_gradient(room, rows_of(&w, AT_GRAD_V, grad_v), v_left, &of_v, 1.0f,
+        store_gradient(room, rows_of(&w, AT_GRAD_V, grad_v), left_of(&w, AT_GRAD_V), &of_v, 1.0f,
                        w.head > first_head);
         if (THREAD < bias_rows) {
             grad_bias[element(&w, AT_GRAD_BIAS, 0, w.own + THREAD)] =
-                vf_canonical(of_bias.total + of_bias.chain);
+                vf_canonical(of_bias[THREAD].total + of_bias[THREAD].chain);
         }
     } while (++w.head < first_head + p.group);
 }
