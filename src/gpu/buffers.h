@@ -1,5 +1,6 @@
 /* Device memory, pooled by size. All of a device's work is in one order (see job.h), so a buffer
- * can be given out again while work that used it is still queued. */
+ * can be given out again while work that used it is still queued. One that was lent is given out
+ * again only after the whole device has been waited for, which is done for many at once. */
 #ifndef SBI_GPU_BUFFERS_H
 #define SBI_GPU_BUFFERS_H
 
@@ -8,8 +9,9 @@
 /* What a view's `memory` points to on a GPU. */
 typedef struct sbi_buffer {
     sbi_gpu *gpu;
-    void *memory;   /* the driver's handle, aligned to 256 bytes unless it is a caller's */
-    int size_class; /* negative for a caller's memory */
+    void *memory;     /* the driver's handle, aligned to 256 bytes unless it is a caller's */
+    int size_class;   /* negative for a caller's memory */
+    atomic_bool lent; /* another library has had it, and may have queued work on any stream */
     struct sbi_buffer *next;
 } sbi_buffer;
 

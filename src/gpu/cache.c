@@ -43,11 +43,17 @@ const char *sbi_kernel_flags(void) {
 }
 
 static bool locate(entry *e, const sbi_gpu *gpu, const char *subject) {
-    const char *parts[] = {"samebits cache 1",      SB_VERSION,
-                           gpu->driver->name,       gpu->facts.hardware,
-                           gpu->facts.architecture, gpu->facts.driver,
-                           gpu->facts.compiler,     sbi_kernel_flags(),
-                           gpu->tiles->name,        subject};
+    const char *parts[] = {"samebits cache 1",
+                           SB_VERSION,
+                           gpu->driver->name,
+                           gpu->facts.hardware,
+                           gpu->facts.architecture,
+                           gpu->facts.driver,
+                           gpu->facts.compiler,
+                           sbi_kernel_flags(),
+                           gpu->driver->flags,
+                           gpu->tiles->name,
+                           subject};
     sbi_sha256 hash;
     sbi_sha256_init(&hash);
     for (size_t i = 0; i < SBI_COUNT(parts); i++) {

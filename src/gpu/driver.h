@@ -35,7 +35,8 @@ typedef struct sbi_launch {
  * opened, loaded or created lasts as long as the process. */
 typedef struct sbi_driver {
     const char *name;
-    bool has_streams; /* it takes callers' streams, and its memory handles are addresses */
+    const char *flags; /* the contract's, for its compiler */
+    bool has_streams;  /* it takes callers' streams, and its memory handles are addresses */
 
     /* Loads the library. This is called once, and first. */
     sb_status (*count)(int *devices);

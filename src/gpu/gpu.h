@@ -27,6 +27,7 @@ typedef struct sbi_gpu {
     struct sbi_programs *programs;
     struct sbi_staging *staging;
     struct sbi_buffer *idle[256]; /* pooled memory, by size class; under SBI_LOCK_STORAGE */
+    struct sbi_buffer *returned;  /* lent memory that other streams may still be using; likewise */
 } sbi_gpu;
 
 extern const sbi_backend sbi_gpu_backend;

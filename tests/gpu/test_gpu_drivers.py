@@ -130,3 +130,10 @@ def test_missing_libraries(tmp_path: Path) -> None:
 def test_a_driver_that_lacks_a_function(tmp_path: Path) -> None:
     shutil.copy(stand_ins("hip") / "libamdhip64.so.7", tmp_path / "libcuda.so.1")
     assert "libcuda.so.1 has no cuGetErrorName: it is too old" in exercise("cuda", tmp_path)
+
+
+def test_the_release_of_cudas_driver_is_a_fact(tmp_path: Path) -> None:
+    folder = Path(shutil.copytree(stand_ins("cuda"), tmp_path / "lib"))
+    (folder / "libcuda.so.1").rename(folder / "libcuda.so.590.12.03")
+    (folder / "libcuda.so.1").symlink_to("libcuda.so.590.12.03")
+    assert "|CUDA 13.1, release 590.12.03|" in lines(exercise("cuda", folder), "facts ")[0]

@@ -112,7 +112,8 @@ PyObject *sbi_py_export_dlpack(sb_tensor *tensor) {
     }
     const sbi_gpu *gpu = (const sbi_gpu *)device;
     const sbi_view *view = &tensor->view;
-    const sbi_buffer *buffer = view->memory;
+    sbi_buffer *buffer = view->memory;
+    buffer->lent = true;
     *managed = (dlpack_managed){
         .tensor = {.data =
                        (char *)buffer->memory + view->offset * (int64_t)sb_dtype_size(view->dtype),

@@ -2,6 +2,7 @@
  * so their memory and streams are valid here. */
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integer.h"
@@ -51,16 +52,31 @@ static bool can_compile(const char *const *files, int architecture) {
     return found;
 }
 
+/* The file that a function pointer's code came from, or "". */
+static const char *library_of(const void *pointer) {
+    void *address;
+    memcpy(&address, pointer, sizeof address);
+    Dl_info library;
+    return dladdr(address, &library) ? library.dli_fname : "";
+}
+
+/* The API gives only CUDA's version. The driver's own release ends its library's real name. */
+static void describe_driver(char text[SBI_FACT_SIZE]) {
+    static const char stem[] = "/libcuda.so.";
+    char *path = realpath(library_of(&api.cuGetErrorName), NULL);
+    const char *name = path ? strstr(path, stem) : NULL;
+    const char *release = name && strchr(name + strlen(stem), '.') ? name + strlen(stem) : "";
+    snprintf(text, SBI_FACT_SIZE, "CUDA %d.%d%s%.32s", cuda.version_number / 1000,
+             cuda.version_number % 1000 / 10, *release ? ", release " : "", release);
+    free(path);
+}
+
 /* NVRTC opens its other half by name when it first compiles, and PyPI's is on no search path. */
 static void load_builtins(const sbi_compiler *compiler) {
-    void *address;
-    memcpy(&address, &compiler->api.version.call, sizeof address);
-    Dl_info library;
-    const char *slash = dladdr(address, &library) ? strrchr(library.dli_fname, '/') : NULL;
+    const char *library = library_of(&compiler->api.version.call), *slash = strrchr(library, '/');
     char path[4096];
-    if (slash && snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%s",
-                          (int)(slash - library.dli_fname), library.dli_fname,
-                          compiler->version + strlen("NVRTC ")) < (int)sizeof path) {
+    if (slash && snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%s", (int)(slash - library),
+                          library, compiler->version + strlen("NVRTC ")) < (int)sizeof path) {
         dlopen(path, RTLD_NOW | RTLD_LOCAL);
     }
 }
@@ -103,8 +119,7 @@ static sb_status describe(int index, sbi_gpu_facts *facts) {
     SBI_TRY(CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
                  device->id));
     snprintf(facts->architecture, SBI_FACT_SIZE, "sm_%d", 10 * major + minor);
-    snprintf(facts->driver, SBI_FACT_SIZE, "CUDA %d.%d", cuda.version_number / 1000,
-             cuda.version_number % 1000 / 10);
+    describe_driver(facts->driver);
     sbi_twins_note_compiler(device, find_compiler(&device->compiler, 10 * major + minor), facts);
     return SB_OK;
 }
@@ -131,6 +146,7 @@ static void leave(void *device) {
 }
 
 const sbi_driver sbi_cuda_driver = {.name = "cuda",
+                                    .flags = SBI_NVRTC_FLAGS,
                                     .count = count,
                                     .describe = describe,
                                     .open = open_device,

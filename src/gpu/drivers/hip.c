@@ -67,6 +67,7 @@ static void leave(void *own) {
 }
 
 const sbi_driver sbi_hip_driver = {.name = "hip",
+                                   .flags = SBI_HIPRTC_FLAGS,
                                    .count = count,
                                    .describe = describe,
                                    .open = open_device,

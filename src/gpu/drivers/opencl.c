@@ -138,13 +138,24 @@ static void *queue_of(void *own, void *queue) {
     return queue ? queue : ((device *)own)->queues[0];
 }
 
+/* A driver may put off finding the memory until its first use, when it is too late to make room. */
+static sb_status claim(void *queue, void *memory) {
+    SBI_TRY(CALL(clEnqueueMigrateMemObjects, queue, 1, &memory,
+                 CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL));
+    return CALL(clFinish, queue);
+}
+
 static sb_status allocate(void *own, uint64_t bytes, void **memory) {
     if (bytes > SIZE_MAX) {
         return check("clCreateBuffer", CL_INVALID_BUFFER_SIZE);
     }
     CREATE(*memory, clCreateBuffer, ((device *)own)->context, CL_MEM_READ_WRITE, (size_t)bytes,
            NULL);
-    return SB_OK;
+    const sb_status status = claim(queue_of(own, NULL), *memory);
+    if (status != SB_OK) {
+        api.clReleaseMemObject(*memory);
+    }
+    return status;
 }
 
 static void free_memory(void *own, void *memory) {
@@ -179,8 +190,7 @@ static sb_status download(void *own, void *queue, void *host, void *memory, uint
 
 static sb_status build(const device *d, void *program, const char *flags) {
     char options[1024];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w %s",
-             flags);
+    snprintf(options, sizeof options, "%s %s", sbi_opencl_driver.flags, flags);
     const sb_status status = CALL(clBuildProgram, program, 1, &d->id, options, NULL, NULL);
     size_t size = 0;
     if (status == SB_ERROR_DEVICE &&
@@ -274,6 +284,7 @@ static sb_status synchronise(void *own) {
 
 const sbi_driver sbi_opencl_driver = {
     .name = "opencl",
+    .flags = "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -w",
     .count = count,
     .describe = describe,
     .open = open_device,

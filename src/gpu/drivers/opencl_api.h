@@ -16,6 +16,7 @@
     X(CL_DEVICE_VERSION, 0x102F) \
     X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) \
     X(CL_MEM_READ_WRITE, 1) X(CL_MEM_ALLOC_HOST_PTR, 16) X(CL_MAP_READ, 1) X(CL_MAP_WRITE, 2) \
+    X(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 2) \
     X(CL_PROGRAM_BINARY_SIZES, 0x1165) X(CL_PROGRAM_BINARIES, 0x1166) \
     X(CL_PROGRAM_BUILD_LOG, 0x1183)
 
@@ -28,6 +29,8 @@
     X(void *, clCreateCommandQueue, (void *, void *, uint64_t, int32_t *)) \
     X(void *, clCreateBuffer, (void *, uint64_t, size_t, void *, int32_t *)) \
     X(int32_t, clReleaseMemObject, (void *)) \
+    X(int32_t, clEnqueueMigrateMemObjects, (void *, uint32_t, void *const *, uint64_t, uint32_t, \
+                                            void *const *, void **)) \
     X(void *, clEnqueueMapBuffer, (void *, void *, uint32_t, uint64_t, size_t, size_t, uint32_t, \
                                    void *const *, void **, int32_t *)) \
     X(int32_t, clEnqueueWriteBuffer, (void *, void *, uint32_t, size_t, size_t, const void *, \

@@ -137,10 +137,12 @@ KERNEL(attention_by_key, THREADS, attention_params, BUFFERS) {
                 add_row(&own, room, bias_rows);
                 of_bias[THREAD] = own;
             }
-            add_panel(&of_k, room, rows_of(&w, AT_Q, q), left_of(&w, AT_GRAD_K), w.own_rows, w.whole);
+            add_panel(&of_k, room, rows_of(&w, AT_Q, q), left_of(&w, AT_GRAD_K), w.own_rows,
+                      w.whole);
             share_weights(room, &weights, w.seen);
             recall(&w, place);
-            add_panel(&of_v, room, rows_of(&w, AT_GRAD, grad), left_of(&w, AT_GRAD_V), w.own_rows, w.whole);
+            add_panel(&of_v, room, rows_of(&w, AT_GRAD, grad), left_of(&w, AT_GRAD_V), w.own_rows,
+                      w.whole);
         } while (has_more(&w));
         recall(&w, place);
         store_gradient(room, rows_of(&w, AT_GRAD_K, grad_k), left_of(&w, AT_GRAD_K), &of_k, p.scale,
