@@ -7,7 +7,6 @@ CONFIGURE := cmake -G Ninja --log-level=WARNING -DSAMEBITS_FORMATS=ON
 IN_TREE := PYTHONPATH=$(CURDIR)/build/python
 
 # The C tests run again in each of these builds.
-VARIANTS := clang asan tsan aarch64
 flags_clang := -DCMAKE_C_COMPILER=clang
 flags_asan := -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=address,undefined
 flags_tsan := -DCMAKE_C_COMPILER=clang -DSAMEBITS_SANITIZE=thread
@@ -22,11 +21,11 @@ only_cli := -k "not every_path"
 endif
 
 # The Python tests that run again on an OpenCL device.
-ON_DEVICE = $(wildcard $(foreach name,tensor matmul fixed rl_bits functions reduce order softmax \
+ON_DEVICE = $(wildcard $(foreach name,tensor matmul fixed rl_bits rl_values rl_groups layers functions reduce order softmax \
     norm attention conv index graph* random optim,tests/python/test_py_$(name).py))
 
-.PHONY: all run install develop test test-c test-cli-asan test-python test-gpu test-all lint \
-    format bench gpu-report dist clean
+.PHONY: all run install develop test test-c test-cli-asan test-python test-gpu test-gpu-host \
+    test-builds test-all lint format bench gpu-report dist clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -57,17 +56,23 @@ develop: packages-build packages-test $(VENV)/has-test
 	    -DSAMEBITS_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
 	cmake --build build
 
-# Much of the second half keeps only one core busy, so the two run side by side.
+# Most of these keep only one core busy, so two lists of them run side by side.
 test: test-c
-	$(MAKE) $(VARIANTS:%=test-c-%) test-cli-asan & builds=$$!; \
-	    $(MAKE) test-gpu test-python; doors=$$?; wait $$builds && exit $$doors
+	$(MAKE) test-gpu & gpu=$$!; $(MAKE) test-python test-cli-asan; rest=$$?; wait $$gpu && exit $$rest
+
+# The library as other compilers build it: clang, ThreadSanitizer, AArch64's, pip, and the GPUs'.
+test-builds: develop test-c-clang test-c-tsan test-c-aarch64 test-gpu-host
+	$(IN_TREE) $(VENV)/bin/pytest -q -m builds
+	$(MAKE) gpu-report SMALL=1 PYTHON=$(VENV)/bin/python
 
 test-c: develop
 	ctest --test-dir build --output-on-failure -j $(JOBS)
 
-test-c-%: packages-build packages-test
+build-%: packages-build packages-test
 	$(CONFIGURE) -B build/$* -DSAMEBITS_WERROR=ON -DSAMEBITS_TESTS=ON $(flags_$*)
 	cmake --build build/$* $(if $(only_$*),--target $(only_$*:%=test_%))
+
+test-c-%: build-%
 	ctest --test-dir build/$* --output-on-failure -j $(JOBS) \
 	    $(if $(only_$*),-R "^($$(echo $(only_$*) | tr ' ' '|'))$$")
 
@@ -75,21 +80,25 @@ test-cli-asan: $(VENV)/has-test test-c-asan
 	SAMEBITS_PROGRAM=$(CURDIR)/build/asan/samebits $(VENV)/bin/pytest -q tests/cli $(only_cli)
 
 test-python: develop
-	$(IN_TREE) $(VENV)/bin/pytest -q tests/python tests/cli
+	$(IN_TREE) $(VENV)/bin/pytest -q -m "not builds" tests/python tests/cli
 
-# The GPU back end, on PoCL and Oclgrind and under the vendors' compilers. PoCL would otherwise
-# compile each kernel a second time, for its group size.
-test-gpu: export SAMEBITS_CACHE = $(CURDIR)/build/cache/samebits
-test-gpu: export POCL_CACHE_DIR = $(CURDIR)/build/cache/pocl
-test-gpu: export POCL_WORK_GROUP_SPECIALIZATION = 0
+# The GPU back end, on PoCL and Oclgrind. PoCL would otherwise compile each kernel a second time, for
+# its group size.
+test-gpu test-builds test-gpu-host: export SAMEBITS_CACHE = $(CURDIR)/build/cache/samebits
+test-gpu test-builds test-gpu-host: export POCL_CACHE_DIR = $(CURDIR)/build/cache/pocl
+test-gpu test-builds test-gpu-host: export POCL_WORK_GROUP_SPECIALIZATION = 0
 test-gpu: develop
 	build/samebits verify --device opencl
 	SAMEBITS_TEST_DEVICE=opencl ctest --test-dir build --output-on-failure -j $(JOBS) -R sweep
-	$(IN_TREE) $(VENV)/bin/pytest -q tests/gpu
+	$(IN_TREE) $(VENV)/bin/pytest -q -m "not builds" tests/gpu
 	$(IN_TREE) SAMEBITS_DEVICE=opencl $(VENV)/bin/pytest -q $(ON_DEVICE)
 
+# The host's side of it under ASan. PoCL never frees what its compiler allocates.
+test-gpu-host: build-asan
+	ASAN_OPTIONS=detect_leaks=0 build/asan/samebits verify --device opencl
+
 test-all:
-	SAMEBITS_TEST_ALL=1 $(MAKE) test
+	SAMEBITS_TEST_ALL=1 $(MAKE) test test-builds
 
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.cl')
 # The analyser's default budget for a function is mostly spent on the kernels' unrolled loops.
@@ -111,8 +120,14 @@ format: packages-lint $(VENV)/has-lint
 	@clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format
 
-bench: develop $(VENV)/has-bench
+# llama.cpp is a peer for text generation. Without micromamba, put llama-bench on PATH.
+build/llama.cpp:
+	if command -v micromamba && ! command -v llama-bench; then \
+	    micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge "llama.cpp=*=cpu*"; fi
+
+bench: develop $(VENV)/has-bench build/llama.cpp
 	$(IN_TREE) SAMEBITS_YARDSTICKS=$(CURDIR)/build/bench/libyardsticks.so \
+	    SAMEBITS_LLAMA_BENCH="$$(command -v llama-bench || echo $(CURDIR)/build/llama.cpp/bin/llama-bench)" \
 	    $(VENV)/bin/python -m bench $(ARGS)
 
 # It installs nothing. DEVICE=cuda:1 chooses the device, and SMALL=1 only tries the report itself.

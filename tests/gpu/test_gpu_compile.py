@@ -1,6 +1,6 @@
 """Every kernel compiles for NVIDIA and AMD, keeps the contract there and does not spill.
 
-Nothing here runs on a GPU. SAMEBITS_TEST_ALL=1 takes every architecture, and all the tiles.
+Nothing here runs on a GPU. SAMEBITS_TEST_ALL=1 takes all the tiles.
 """
 
 import os
@@ -12,19 +12,17 @@ import pytest
 from vendor_audit import Report, audit, breaks_contract
 from vendor_support import SRC, printer, run
 
+pytestmark = pytest.mark.builds
+
 PROGRAMS = sorted(path.name for path in (SRC / "gpu/kernels").glob("*.cl"))
-COVERING = ["sm_90", "sm_60", "gfx942"]  # one for each compiler
-OTHERS = ["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_100", "sm_120", "gfx90a"]
-# It needs about 100 bytes more than a thread's 255 registers there. That costs speed, never bits.
-KNOWN_SPILLS = {"sm_60": {"attention_by_key spills"}}
+ARCHITECTURES = [f"sm_{n}" for n in (60, 70, 75, 80, 86, 89, 90, 100, 120)] + ["gfx90a", "gfx942"]
 
 Case = tuple[str, str, str]  # the program, the architecture, and the tiles or "own"
 
 
 def cases() -> list[Case]:
-    targets = [(architecture, "own") for architecture in COVERING]
+    targets = [(architecture, "own") for architecture in ARCHITECTURES]
     if os.environ.get("SAMEBITS_TEST_ALL") == "1":
-        targets += [(architecture, "own") for architecture in OTHERS]
         targets += [("sm_90", "small"), ("sm_90", "medium")]
         targets += [("gfx942", "small"), ("gfx942", "large")]
     return [(program, *target) for target in targets for program in PROGRAMS]
@@ -52,7 +50,7 @@ def test_program(case: Case, reports: dict[Case, Future[Report]]) -> None:
     report = reports[case].result()
     text = (SRC / "gpu/kernels" / case[0]).read_text()
     assert report.kernels == set(re.findall(r"^KERNEL\((\w+)", text, re.MULTILINE))
-    assert not report.faults - KNOWN_SPILLS.get(case[1], set())
+    assert not report.faults
 
 
 def test_every_program_is_embedded() -> None:

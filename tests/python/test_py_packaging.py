@@ -13,7 +13,7 @@ from py_support import ROOT, model_matmul, normal
 
 import samebits as sb
 
-pytestmark = pytest.mark.packaging
+pytestmark = pytest.mark.builds
 
 # Optimising the kernels takes most of a build, and is not what is tested here.
 QUICK = {"CFLAGS": "-DSBI_ROLLED=1", "CMAKE_ARGS": "-DCMAKE_C_FLAGS_RELEASE=-O1"}
@@ -73,7 +73,7 @@ print(json.dumps([sb.__file__, sb.digest(product), sb.info()]))
     return info
 
 
-def test_pip_installs_from_a_git_url_without_jansson(repository, tmp_path):
+def test_pip_installs_from_a_git_url_with_only_a_compiler(repository, tmp_path):
     info = install_and_use(f"git+{repository.as_uri()}", tmp_path, SAMEBITS_FORMATS="OFF")
     assert "manifest" not in info["formats"]
 
