@@ -6,6 +6,7 @@
 import math
 import sys
 from collections.abc import Callable
+from statistics import NormalDist
 
 import numpy as np
 from minimax import each, fit, fit_ratio, nodes, rounded
@@ -88,8 +89,44 @@ def power() -> Tables:
     return {"P": fit(z, np.arctanh(z) - z - rounded(1 / 3) * z**3, (3, 5, 7, 9), z)}
 
 
+def angles() -> Tables:
+    """atan t = t + t^3 P(t^2)."""
+    t = nodes(1e-3, 1)
+    return {"P": fit(t, np.arctan(t) - t, range(3, 20, 2), np.arctan(t))}
+
+
+def digamma(x: float) -> float:
+    y = x + 200
+    series = math.log(y) - 1 / (2 * y) - 1 / (12 * y**2) + 1 / (120 * y**4)
+    return math.fsum([series, *(-1 / (x + k) for k in range(200))])
+
+
+def gamma() -> Tables:
+    """lgamma(1 + t) = t P(t), lgamma(2 + t) = t Q(t), and digamma x = (x - its root) R(x - 1.5)."""
+    t = nodes(-0.5, 0.5, 4000)
+    first, second = each(math.lgamma, 1 + t) / t, each(math.lgamma, 2 + t) / t
+    slope = each(digamma, 1.5 + t) / (1.5 + t - 1.4616321449683623)
+    return {
+        "P": fit(t, first, range(13), first),
+        "Q": fit(t, second, range(9), second),
+        "R": fit(t, slope, range(11), slope),
+    }
+
+
+def erfinv() -> Tables:
+    """With w = -log(1 - x^2): erfinv x = x P(w - 2) below 4, and x Q(sqrt w - 3) from there."""
+
+    def ratio(w: float) -> float:
+        x = math.sqrt(-math.expm1(-w))
+        return -NormalDist().inv_cdf(math.exp(-w) / (1 + x) / 2) / math.sqrt(2) / x
+
+    w, root = nodes(1e-6, 4), nodes(2, 4)
+    near, far = each(ratio, w), each(ratio, root * root)
+    return {"P": fit(w - 2, near, range(9), near), "Q": fit(root - 3, far, range(11), far)}
+
+
 HEADERS: dict[str, Callable[[], Tables]] = {
-    f.__name__: f for f in (exp, exp2, log, sincos, tanh, erf, erfc, gelu, gelu_tanh)
+    f.__name__: f for f in (exp, exp2, log, sincos, tanh, erf, erfc, gelu, gelu_tanh, angles, gamma, erfinv)
 } | {"pow": power}
 
 
