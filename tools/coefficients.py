@@ -103,7 +103,7 @@ def digamma(x: float) -> float:
 
 def gamma() -> Tables:
     """lgamma(1 + t) = t P(t), lgamma(2 + t) = t Q(t), and digamma x = (x - its root) R(x - 1.5)."""
-    t = nodes(-0.5, 0.5, 4000)
+    t = nodes(-0.5, 0.5)
     first, second = each(math.lgamma, 1 + t) / t, each(math.lgamma, 2 + t) / t
     slope = each(digamma, 1.5 + t) / (1.5 + t - 1.4616321449683623)
     return {
@@ -126,7 +126,8 @@ def erfinv() -> Tables:
 
 
 HEADERS: dict[str, Callable[[], Tables]] = {
-    f.__name__: f for f in (exp, exp2, log, sincos, tanh, erf, erfc, gelu, gelu_tanh, angles, gamma, erfinv)
+    f.__name__: f
+    for f in (exp, exp2, log, sincos, tanh, erf, erfc, gelu, gelu_tanh, angles, gamma, erfinv)
 } | {"pow": power}
 
 

@@ -8,6 +8,7 @@
 #include "cpu/lines.h"
 #include "cpu/primitives.h"
 #include "cpu/reduce.h"
+#include "math/bits.h"
 
 enum {
     TASK_ELEMENTS = 1 << 15,
@@ -19,7 +20,8 @@ enum {
 typedef enum route {
     ROWS,
     COLUMNS,
-    SCALARS
+    SCALARS,
+    PRODUCTS
 } route;
 
 /* A task takes `size` sequences along the last axis of x and out, which lack the summed axis. */
@@ -48,6 +50,23 @@ static void sum_integers(uint64_t *x, int64_t stride, int64_t step, int64_t m, i
     }
 }
 
+/* A few sequences at a time, so that their multiplications overlap. */
+static void multiply_along(sbi_matrix x, sb_dtype dtype, int64_t m, int64_t n) {
+    for (int64_t first = 0; first < m; first += ROW_MULTIPLE) {
+        for (int64_t j = 0; j < n; j++) {
+            for (int64_t i = first; i < sbi_min(m, first + ROW_MULTIPLE); i++) {
+                const int64_t at = i * x.row + j * x.column;
+                if (dtype == SB_FLOAT32) {
+                    x.data[at] = sbi_canonical((j > 0 ? x.data[at - x.column] : 1) * x.data[at]);
+                } else if (j > 0) {
+                    uint64_t *integers = (void *)x.data;
+                    integers[at] *= integers[at - x.column];
+                }
+            }
+        }
+    }
+}
+
 static sbi_matrix matrix_at(const sbi_view *view, int64_t first, int64_t step) {
     return (sbi_matrix){sbi_view_element(view, sbi_view_locate(view, view->ndim, first)),
                         sbi_last_stride(view), step};
@@ -61,7 +80,9 @@ static sb_status run_task(const void *argument, int64_t index) {
     const sbi_matrix x = matrix_at(&j->x, first, j->x_step),
                      out = matrix_at(&j->out, first, j->out_step);
     const struct sbi_reduce_kernels *kernels = sbi_cpu_kernels(j->exec)->reduce;
-    if (j->route == ROWS) {
+    if (j->route == PRODUCTS) {
+        multiply_along(out, j->out.dtype, m, j->n);
+    } else if (j->route == ROWS) {
         kernels->cumsum_rows(out, x, m, j->n);
     } else if (j->route == COLUMNS) {
         _Alignas(64) float state[2 * MOST_COLUMNS];
@@ -92,10 +113,10 @@ sb_status sbi_cpu_cumsum(const sbi_exec *exec, const sbi_cumsum_args *args) {
              .x_step = args->x.strides[last],
              .out_step = args->out.strides[last]};
     sbi_join_axes((sbi_view *const[]){&j.out, &j.x}, 2, true);
-    j.route = choose_route(&j);
+    j.route = args->product ? PRODUCTS : choose_route(&j);
     const bool lies_well =
         j.route == ROWS ? j.x_step == j.out_step : j.route == SCALARS || sbi_last_stride(&j.x) == 1;
-    if (j.x.dtype != SB_FLOAT32 || !lies_well) {
+    if (j.x.dtype != SB_FLOAT32 || !lies_well || args->product) {
         SBI_TRY(sbi_cpu_copy(exec, &args->out, &args->x));
         j.x = j.out;
         j.x_step = j.out_step;

@@ -9,7 +9,7 @@
 #include "cpu/cast.h"
 #include "cpu/lines.h"
 #include "cpu/primitives.h"
-#include "math/bits.h"
+#include "math/combine.h"
 
 enum {
     CHECK_PIECE = 2048, /* indices that are copied, and then checked while they are in L1 */
@@ -167,24 +167,72 @@ typedef struct adding {
     const sbi_exec *exec;
     sbi_view views[3]; /* picked, index and table */
     int64_t step, length, columns, strides[3][2], blocks_across, blocks, per_task;
+    sbi_combining how;
 } adding;
 
+static inline void combine_elements(const sbi_line *lines, int64_t step, int how, int64_t size) {
+    const sbi_line picked = lines[0], index = lines[1], table = lines[2];
+    for (int64_t i = 0; i < picked.n; i++) {
+        const int64_t at =
+            i * table.stride + ((const int64_t *)index.data)[i * index.stride] * step;
+        void *to = (char *)table.data + at * size;
+        const void *from = (const char *)picked.data + i * picked.stride * size;
+        if (how == SBI_COMBINE_SET) {
+            memcpy(to, from, (size_t)size);
+        } else if (size == sizeof(float)) {
+            *(float *)to = sbi_combine_floats(how, *(float *)to, *(const float *)from);
+        } else {
+            *(int64_t *)to = sbi_combine_integers(how, *(int64_t *)to, *(const int64_t *)from);
+        }
+    }
+}
+
+static void add_row(float *restrict sums, const float *restrict terms, int64_t n) {
+    for (int64_t i = 0; i < n; i++) {
+        sums[i] = sbi_canonical(sums[i] + terms[i]);
+    }
+}
+
+static void combine_line(const sbi_line *lines, int64_t step, sbi_combining how, int64_t size) {
+    const bool adds_floats = how == SBI_COMBINE_ADD && size == sizeof(float);
+    const bool is_row = lines[0].stride == 1 && lines[1].stride == 0 && lines[2].stride == 1;
+    void *row = (char *)lines[2].data + *(const int64_t *)lines[1].data * step * size;
+    if (is_row && how == SBI_COMBINE_SET) {
+        memcpy(row, lines[0].data, (size_t)(lines[0].n * size));
+    } else if (is_row && adds_floats) {
+        add_row(row, lines[0].data, lines[0].n);
+    } else if (adds_floats) { /* constant arguments shape the commoner loops */
+        combine_elements(lines, step, SBI_COMBINE_ADD, sizeof(float));
+    } else if (size == 4) {
+        combine_elements(lines, step, how, 4);
+    } else if (size == 8) {
+        combine_elements(lines, step, how, 8);
+    } else {
+        combine_elements(lines, step, SBI_COMBINE_SET, size);
+    }
+}
+
+/* A single column is one line, and a wider block has a line for each step along the axis. */
 static void add_block(const adding *a, int64_t block) {
     const int64_t left = block % a->blocks_across * ADD_COLUMNS;
-    const int64_t right = sbi_min(a->columns, left + ADD_COLUMNS), step = a->step;
-    int64_t at[3];
+    const bool across = a->columns > 1;
+    const int64_t n = across ? sbi_min(ADD_COLUMNS, a->columns - left) : a->length;
+    const int64_t size = (int64_t)sb_dtype_size(a->views[0].dtype);
+    const int64_t sizes[3] = {size, sizeof(int64_t), size};
+    const char *starts[3];
     for (int i = 0; i < 3; i++) {
-        at[i] = sbi_view_locate(&a->views[i], a->views[i].ndim, block / a->blocks_across);
+        const sbi_view *view = &a->views[i];
+        const int64_t at = sbi_view_locate(view, view->ndim, block / a->blocks_across);
+        starts[i] =
+            (const char *)sbi_view_address(view) + (at + left * a->strides[i][1]) * sizes[i];
     }
-    const float *picked = (const float *)sbi_view_address(&a->views[0]) + at[0];
-    const int64_t *index = (const int64_t *)sbi_view_address(&a->views[1]) + at[1];
-    float *table = (float *)sbi_view_address(&a->views[2]) + at[2];
-    const int64_t(*s)[2] = a->strides;
-    for (int64_t j = 0; j < a->length; j++) {
-        for (int64_t c = left; c < right; c++) {
-            float *sum = table + c * s[2][1] + index[j * s[1][0] + c * s[1][1]] * step;
-            *sum = sbi_canonical(*sum + picked[j * s[0][0] + c * s[0][1]]);
+    for (int64_t j = 0; j < (across ? a->length : 1); j++) {
+        sbi_line lines[3];
+        for (int i = 0; i < 3; i++) {
+            lines[i] =
+                (sbi_line){starts[i] + j * a->strides[i][0] * sizes[i], a->strides[i][across], n};
         }
+        combine_line(lines, a->step, a->how, size);
     }
 }
 
@@ -202,6 +250,7 @@ static sb_status add(const sbi_exec *exec, const sbi_gather_args *args) {
     const int64_t elements = sbi_view_count(&args->picked);
     adding a = {.exec = exec,
                 .views = {args->picked, args->index, args->table},
+                .how = args->how,
                 .step = args->step,
                 .length = args->picked.shape[axis],
                 .columns = axis == last ? 1 : args->picked.shape[last]};

@@ -8,7 +8,7 @@
     case SBI_MAP_##name:                                                                           \
         for (int64_t i = 0; i < n; i++) {                                                          \
             const int64_t a = pa[i], b = pb[i], c = pc[i];                                         \
-            (void)b, (void)c;                                                                      \
+            (void)a, (void)b, (void)c;                                                             \
             out[i] = (int64_t)(value);                                                             \
         }                                                                                          \
         break;

@@ -36,6 +36,10 @@ sb_status sbi_gpu_cumsum(sbi_job *job, const sbi_cumsum_args *args) {
     sbi_gpu_layout(&p.shape, strides, (const sbi_view *const[]){x, out}, 2, 0, last);
     p.x = strides[0];
     p.out = strides[1];
+    if (args->product) {
+        return SBI_LAUNCH(job, "cumprod", sbi_ceil_div(p.shape.count, CUMSUM_THREADS),
+                          CUMSUM_THREADS, &p, out->memory, x->memory);
+    }
     p.across = sbi_abs(p.out_step) > 1;
     p.sequence_bits = choose_sequence_bits(&p);
     return SBI_LAUNCH(job, out->dtype == SB_FLOAT32 ? "cumsum_floats" : "cumsum_integers",

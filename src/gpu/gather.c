@@ -45,7 +45,7 @@ static sb_status check(sbi_job *job, const sbi_gather_args *args) {
 /* Of the first `axes` axes. */
 static gather_params lay_out(const sbi_gather_args *args, int axes) {
     const sbi_view *views[GATHER_VIEWS] = {&args->picked, &args->index, &args->table};
-    gather_params p = {.table_step = args->step};
+    gather_params p = {.table_step = args->step, .how = args->how};
     sbi_gpu_layout(&p.shape, p.views, views, GATHER_VIEWS, 0, axes);
     return p;
 }

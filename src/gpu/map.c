@@ -37,9 +37,10 @@ sb_status sbi_gpu_map(sbi_job *job, const sbi_map_args *args) {
     }
     map_params p = {.op = (int32_t)args->op, .inputs = args->count};
     lay_out(&p.shape, p.views, views, 1 + args->count);
-    const char *kernel = args->integers                ? "map_integers"
-                         : floats && p.shape.ndim == 1 ? "map_line"
-                                                       : "map_floats";
+    const char *kernel = args->integers                     ? "map_integers"
+                         : args->op > SBI_MAP_FIRST_SPECIAL ? "map_special"
+                         : floats && p.shape.ndim == 1      ? "map_line"
+                                                            : "map_floats";
     return SBI_LAUNCH(job, kernel, groups_for(p.shape.count), MAP_THREADS, &p, views[0].memory,
                       views[1].memory, views[2].memory, views[3].memory, views[4].memory);
 }

@@ -5,17 +5,10 @@
 #include "ops/elementwise.h"
 #include "ops/scope.h"
 
-#define UNCHANGED                                                                                  \
-    { .operands = "" }
-#define NONE                                                                                       \
-    { 0 }
-
-SBI_DEFINE_BINARY(add, SBI_NUMBERS, UNCHANGED, UNCHANGED)
-SBI_DEFINE_BINARY(subtract, SBI_NUMBERS, UNCHANGED, {SBI_MAP_negative, "g"})
+SBI_DEFINE_BINARY(add, SBI_NUMBERS, SBI_UNCHANGED, SBI_UNCHANGED)
+SBI_DEFINE_BINARY(subtract, SBI_NUMBERS, SBI_UNCHANGED, {SBI_MAP_negative, "g"})
 SBI_DEFINE_BINARY(multiply, SBI_NUMBERS, {SBI_MAP_multiply, "gb"}, {SBI_MAP_multiply, "ga"})
 SBI_DEFINE_BINARY(divide, SBI_FLOATS, {SBI_MAP_divide, "gb"}, {SBI_MAP_divisor_grad, "gby"})
-SBI_DEFINE_BINARY(floor_divide, SBI_INTEGERS, NONE)
-SBI_DEFINE_BINARY(remainder, SBI_INTEGERS, NONE)
 SBI_DEFINE_BINARY(maximum, SBI_NUMBERS, {SBI_MAP_maximum_grad, "gab"},
                   {SBI_MAP_maximum_grad, "gba"})
 SBI_DEFINE_BINARY(minimum, SBI_NUMBERS, {SBI_MAP_maximum_grad, "gba"},
@@ -24,15 +17,25 @@ SBI_DEFINE_UNARY(negative, SBI_NUMBERS, {SBI_MAP_negative, "g"})
 SBI_DEFINE_UNARY(abs, SBI_NUMBERS, {SBI_MAP_abs_grad, "ga"})
 SBI_DEFINE_UNARY(relu, SBI_NUMBERS, {SBI_MAP_relu_grad, "gy"})
 SBI_DEFINE_UNARY(sqrt, SBI_FLOATS, {SBI_MAP_sqrt_grad, "gy"})
+SBI_DEFINE_UNARY(rsqrt, SBI_FLOATS, {SBI_MAP_rsqrt_grad, "gy"})
+SBI_DEFINE_UNARY(reciprocal, SBI_FLOATS, {SBI_MAP_reciprocal_grad, "gy"})
 
-SBI_DEFINE_BINARY(equal, SBI_TESTS, NONE)
-SBI_DEFINE_BINARY(not_equal, SBI_TESTS, NONE)
-SBI_DEFINE_BINARY(greater, SBI_TESTS, NONE)
-SBI_DEFINE_BINARY(greater_equal, SBI_TESTS, NONE)
-SBI_DEFINE_BINARY(logical_and, SBI_TESTS, NONE)
-SBI_DEFINE_BINARY(logical_or, SBI_TESTS, NONE)
-SBI_DEFINE_BINARY(logical_xor, SBI_TESTS, NONE)
-SBI_DEFINE_UNARY(logical_not, SBI_TESTS, NONE)
+sb_status sb_square(sb_context *context, sb_tensor **out, const sb_tensor *x) {
+    SBI_REQUIRE(x);
+    return sb_multiply(context, out, x, x);
+}
+
+SBI_DEFINE_BINARY(equal, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_BINARY(not_equal, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_BINARY(greater, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_BINARY(greater_equal, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_BINARY(logical_and, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_BINARY(logical_or, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_BINARY(logical_xor, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_UNARY(logical_not, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_UNARY(isnan, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_UNARY(isinf, SBI_TESTS, SBI_NO_GRADIENT)
+SBI_DEFINE_UNARY(isfinite, SBI_TESTS, SBI_NO_GRADIENT)
 
 sb_status sb_less(sb_context *context, sb_tensor **out, const sb_tensor *a, const sb_tensor *b) {
     static const sbi_elementwise spec = {"less", {"b", "a"}, SBI_MAP_greater, SBI_TESTS};
@@ -52,11 +55,12 @@ sb_status sb_scalar(sb_context *context, sb_tensor **out, float value) {
 
 static sb_status where(sbi_scope *scope, sb_tensor **out, const sb_tensor *condition,
                        const sb_tensor *a, const sb_tensor *b) {
-    static const sbi_elementwise spec = {"where",
-                                         {"condition", "a", "b"},
-                                         SBI_MAP_where,
-                                         SBI_CHOICE,
-                                         {NONE, {SBI_MAP_if_true, "ga"}, {SBI_MAP_if_false, "ga"}}};
+    static const sbi_elementwise spec = {
+        "where",
+        {"condition", "a", "b"},
+        SBI_MAP_where,
+        SBI_CHOICE,
+        {SBI_NO_GRADIENT, {SBI_MAP_if_true, "ga"}, {SBI_MAP_if_false, "ga"}}};
     SBI_REQUIRE(condition);
     SBI_REQUIRE(a);
     SBI_REQUIRE(b);

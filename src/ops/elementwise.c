@@ -7,7 +7,7 @@
 #include "ops/rule.h"
 
 /* A rule's saved tensors are in this order. */
-static const char letters[] = "abcy";
+static const char letters[] = "abcdy";
 
 static sb_dtype join_integers(sb_dtype a, sb_dtype b) {
     if (a == b || a == SB_BOOL || b == SB_BOOL) {
@@ -129,7 +129,7 @@ static sb_status run(sbi_frame *frame, sb_tensor **out, const sbi_elementwise *s
     }
     sb_dtype dtype;
     SBI_TRY(choose_types(spec, inputs, &args, &dtype));
-    if (sbi_dtype_is_float(dtype)) {
+    if (sbi_dtype_is_float(dtype) && spec->derivatives[args.count - 1].operands) {
         SBI_TRY(sbi_frame_record(frame, &(sbi_record){spec->name, differentiate, inputs,
                                                       (size_t)args.count, &spec, sizeof(void *)}));
     }

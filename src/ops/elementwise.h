@@ -13,19 +13,26 @@ typedef enum sbi_typing {
     SBI_CHOICE    /* a bool picks one of two inputs of one type, whose bits are kept */
 } sbi_typing;
 
-/* `operands` spells op's inputs: g for the result's gradient, y for the result, and a, b and c for
+/* `operands` spells op's inputs: g for the result's gradient, y for the result, and a to d for
  * the operation's inputs. With "", the gradient is g itself. */
 typedef struct sbi_derivative {
     sbi_map_op op;
     const char *operands;
 } sbi_derivative;
 
+#define SBI_UNCHANGED                                                                              \
+    { .operands = "" }
+#define SBI_NO_GRADIENT                                                                            \
+    { 0 }
+#define SBI_FLAT                                                                                   \
+    { SBI_MAP_if_greater, "ggg" } /* +0, since g is never above itself */
+
 typedef struct sbi_elementwise {
     const char *name;
-    const char *inputs[4]; /* up to the first NULL */
+    const char *inputs[SBI_MAP_INPUTS + 1]; /* up to the first NULL */
     sbi_map_op op;
     sbi_typing typing;
-    sbi_derivative derivatives[3];
+    sbi_derivative derivatives[SBI_MAP_INPUTS]; /* with none at all, nothing is recorded */
 } sbi_elementwise;
 
 /* Checks, broadcasts, records and runs. `spec` must outlive the call's record. */

@@ -10,7 +10,7 @@
 /* clang-format off */
 #define FAMILIES(X) \
     X(product) X(rl) X(arithmetic) X(shape) X(functions) X(reduce) X(order) X(softmax) X(norm) \
-    X(attention) X(conv) X(index) X(random) X(optim)
+    X(attention) X(conv) X(index) X(random) X(optim) X(linear_map)
 /* clang-format on */
 
 #define DECLARE(name) extern const sbi_op_family sbi_##name##_ops;

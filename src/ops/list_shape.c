@@ -1,7 +1,8 @@
-/* The list's entries for views, copies, concat and pad. */
+/* The list's entries for views, copies, concat, pad, triangles and ranges. */
 #include "base/error.h"
 #include "base/integer.h"
 #include "ops/list.h"
+#include "samebits/ranges.h"
 #include "samebits/shape.h"
 
 static sb_status call_pad(sb_context *context, sb_tensor **out, sbi_tensors in,
@@ -30,6 +31,12 @@ SBI_CALL(slice, sb_slice(context, out, in[0], sbi_param_int(params[0]), sbi_para
 SBI_CALL(select,
          sb_select(context, out, in[0], sbi_param_int(params[0]), sbi_param_int64(params[1])))
 SBI_UNARY_CALL(copy)
+SBI_CALL(triu, sb_triu(context, out, in[0], sbi_param_int64(params[0])))
+SBI_CALL(tril, sb_tril(context, out, in[0], sbi_param_int64(params[0])))
+SBI_CALL(arange, sb_arange(context, out, (sb_dtype)sbi_param_int(params[0]), params[1], params[2],
+                           params[3]))
+SBI_CALL(linspace,
+         sb_linspace(context, out, (float)params[0], (float)params[1], sbi_param_int64(params[2])))
 
 static const sbi_op operations[] = {
     {"reshape", 1, {"x"}, {"#shape"}, call_reshape},
@@ -41,6 +48,10 @@ static const sbi_op operations[] = {
     {"copy", 1, {"x"}, {NULL}, call_copy},
     {"concat", 1, {"a", "b", "c"}, {"axis"}, call_concat},
     {"pad", 1, {"x", "value"}, {"#widths"}, call_pad},
+    {"triu", 1, {"x"}, {"diagonal"}, call_triu},
+    {"tril", 1, {"x"}, {"diagonal"}, call_tril},
+    {"arange", 1, {NULL}, {"dtype", "start", "stop", "step"}, call_arange},
+    {"linspace", 1, {NULL}, {"start", "stop", "count"}, call_linspace},
 };
 
 const sbi_op_family sbi_shape_ops = {operations, SBI_COUNT(operations)};

@@ -9,6 +9,7 @@
  * primitive, on views whose last axis is reversed. */
 struct sbi_cumsum_args {
     sbi_view x, out;
+    bool product; /* running products instead: a plain chain from 1 */
 };
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef SBI_BASE_ARGS_GATHER_H
 #define SBI_BASE_ARGS_GATHER_H
 
+#include "base/args/combining.h"
 #include "base/backend.h"
 
 typedef enum sbi_gather_op {
@@ -11,8 +12,9 @@ typedef enum sbi_gather_op {
     SBI_GATHER_CHECK,
     /* picked[p] = the element index[p] * step after table[p], with its bits. */
     SBI_GATHER_PICK,
-    /* The other way, in float32: adds picked[p] to that element, in ascending order along `axis`.
-     * Positions that differ along another axis never meet. */
+    /* The other way: adds picked[p] to that element, or combines them as `how` says, in ascending
+     * order along `axis`. Positions that differ along another axis never meet. The two have one
+     * type, which is float32 or int64 unless the element is only set. */
     SBI_GATHER_ADD
 } sbi_gather_op;
 
@@ -30,6 +32,7 @@ struct sbi_gather_args {
     int64_t step;
     int axis;
     const sbi_index_range *range; /* for CHECK, which has no table */
+    sbi_combining how;
 };
 
 #endif

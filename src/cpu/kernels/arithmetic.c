@@ -1,7 +1,7 @@
 /* The map primitive's lines for arithmetic and tests. */
 #include "cpu/kernels/map.h"
 
-#include "math/arithmetic.h"
+#include "math/simple.h"
 
 #define DEFINE_SELECTION(name, inputs)                                                             \
     DEFINE_LINE(name, inputs, vf_map_##name SBI_ARGUMENTS_##inputs)

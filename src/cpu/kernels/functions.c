@@ -17,4 +17,7 @@ INLINE vf exp_by_range(vf x) {
 
 SBI_FUNCTIONS(DEFINE_FUNCTION)
 
-const struct sbi_functions_kernels KERNEL(functions_kernels) = {{SBI_FUNCTIONS(LIST_LINE)}};
+#define LIST_SPECIAL(name, inputs) [SBI_MAP_##name] = KERNEL(name##_special),
+
+const struct sbi_functions_kernels KERNEL(functions_kernels) = {
+    {SBI_FUNCTIONS(LIST_LINE) SBI_SPECIAL_FUNCTIONS(LIST_SPECIAL)}};

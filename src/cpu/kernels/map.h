@@ -59,4 +59,8 @@ static __attribute__((noinline)) void run_line(sbi_map_line *vectors, int inputs
 #define DEFINE_CANONICAL(name, inputs)                                                             \
     DEFINE_LINE(name, inputs, vf_canonical(vf_##name SBI_ARGUMENTS_##inputs))
 
+/* Defined in special.c, and listed with the elementary functions. */
+#define DECLARE_SPECIAL(name, inputs) sbi_map_line KERNEL(name##_special);
+SBI_SPECIAL_FUNCTIONS(DECLARE_SPECIAL)
+
 #endif

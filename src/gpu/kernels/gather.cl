@@ -2,6 +2,7 @@
 #include "gpu/kernels/elements.h"
 #include "gpu/kernels/gather_params.h"
 #include "gpu/kernels/items.h"
+#include "math/combine.h"
 
 typedef struct places {
     int64_t picked, index, table;
@@ -69,15 +70,25 @@ KERNEL(gather_pick, GATHER_THREADS, gather_params, GLOBAL void *picked, GLOBAL c
     }
 }
 
-INLINE void add_one(const gather_params *p, places line, int64_t j, GLOBAL const float *picked,
-                    GLOBAL const int64_t *index, GLOBAL float *table) {
-    GLOBAL float *sum = table + line.table + index[line.index + j * p->index_step] * p->table_step;
-    *sum = vf_canonical(*sum + picked[line.picked + j * p->picked_step]);
+INLINE void add_one(const gather_params *p, places line, int64_t j, GLOBAL const void *picked,
+                    GLOBAL const int64_t *index, GLOBAL void *table) {
+    const int how = (int)p->how, dtype = (int)p->views[GATHER_PICKED].dtype;
+    const int64_t at = line.table + index[line.index + j * p->index_step] * p->table_step;
+    const uint64_t term = load_bits(picked, line.picked + j * p->picked_step, dtype);
+    if (how == SBI_COMBINE_SET) {
+        store_bits(table, at, dtype, term);
+    } else if (dtype == FLOAT32) {
+        GLOBAL float *to = (GLOBAL float *)table + at;
+        *to = vf_canonical(sbi_combine_floats(how, *to, vf_from_bits((vu)term)));
+    } else {
+        GLOBAL int64_t *to = (GLOBAL int64_t *)table + at;
+        *to = sbi_combine_integers(how, *to, (int64_t)term);
+    }
 }
 
 /* A thread takes a line. */
-KERNEL(gather_add_lines, GATHER_THREADS, gather_params, GLOBAL const float *picked,
-       GLOBAL const int64_t *index, GLOBAL float *table) {
+KERNEL(gather_add_lines, GATHER_THREADS, gather_params, GLOBAL const void *picked,
+       GLOBAL const int64_t *index, GLOBAL void *table) {
     const int64_t line = GROUP * GATHER_THREADS + THREAD;
     if (line < p.shape.count) {
         const places at = locate_all(&p, line);
@@ -90,8 +101,8 @@ KERNEL(gather_add_lines, GATHER_THREADS, gather_params, GLOBAL const float *pick
 
 /* `items` has each line in the order of its indices' low halves. The thread at the start of a run
  * of equal keys takes the run. */
-KERNEL(gather_add_runs, GATHER_THREADS, gather_params, GLOBAL const float *picked,
-       GLOBAL const int64_t *index, GLOBAL float *table, GLOBAL const uint64_t *items) {
+KERNEL(gather_add_runs, GATHER_THREADS, gather_params, GLOBAL const void *picked,
+       GLOBAL const int64_t *index, GLOBAL void *table, GLOBAL const uint64_t *items) {
     const int64_t start = GROUP * GATHER_THREADS + THREAD, line = quotient(start, p.n);
     if (line >= p.shape.count) {
         return;

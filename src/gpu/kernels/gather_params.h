@@ -23,7 +23,7 @@ enum {
 
 /* In adding, the shape lacks the axis, which has `n` positions. Each of its own is a line. */
 typedef struct gather_params {
-    int64_t table_step, n, picked_step, index_step;
+    int64_t table_step, n, picked_step, index_step, how;
     gpu_shape shape;
     gpu_strides views[GATHER_VIEWS];
 } gather_params;

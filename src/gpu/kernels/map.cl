@@ -1,17 +1,12 @@
 /* The map primitive. It is bound by memory, so one kernel serves every function: all threads take
  * the same branch, and each has several loads in flight before it. */
-#include "base/args/map_ops.h"
-#include "gpu/kernels/elements.h"
-#include "gpu/kernels/map_params.h"
-#include "math/arithmetic.h"
+#include "gpu/kernels/map_elements.h"
 #include "math/functions.h"
 #include "math/integers.h"
+#include "math/simple.h"
 
 static __attribute__((noinline)) float apply(int op, float a, float b, float c, float d) {
     switch (op) {
-#define CANONICAL(name, inputs)                                                                    \
-    case SBI_MAP_##name:                                                                           \
-        return vf_canonical(vf_##name SBI_ARGUMENTS_##inputs);
 #define EXACT(name, inputs)                                                                        \
     case SBI_MAP_##name: return vf_map_##name SBI_ARGUMENTS_##inputs;
         SBI_ARITHMETIC(CANONICAL)
@@ -30,28 +25,7 @@ INLINE int64_t apply_to_integers(int op, int64_t a, int64_t b, int64_t c) {
     }
 }
 
-#define OPERANDS                                                                                   \
-    GLOBAL void *out, GLOBAL const void *a, GLOBAL const void *b, GLOBAL const void *c,            \
-        GLOBAL const void *d
-
-#define AT(view, index) locate(&p.shape, &p.views[view], index), (int)p.views[view].dtype
-#define LOAD(as, view, buffer, index) (p.inputs >= (view) ? as(buffer, AT(view, index)) : 0)
-
-KERNEL(map_floats, MAP_THREADS, map_params, OPERANDS) {
-    const int dtype = (int)p.views[0].dtype;
-    for (int i = 0; i < MAP_EACH; i++) {
-        const int64_t index = (GROUP * MAP_EACH + i) * MAP_THREADS + THREAD;
-        if (index < p.shape.count) {
-            const float y =
-                apply(p.op, LOAD(load_float, 1, a, index), LOAD(load_float, 2, b, index),
-                      LOAD(load_float, 3, c, index), LOAD(load_float, 4, d, index));
-            store_bits(out, AT(0, index),
-                       dtype == FLOAT32 ? vf_to_bits(y)
-                       : dtype == BOOL  ? y != 0
-                                        : cast_bits(vf_to_bits(y), FLOAT32, dtype));
-        }
-    }
-}
+KERNEL(map_floats, MAP_THREADS, map_params, OPERANDS){MAP_ELEMENTS(apply)}
 
 /* The usual case: one axis, and float32 throughout. */
 KERNEL(map_line, MAP_THREADS, map_params, OPERANDS) {
