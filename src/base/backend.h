@@ -38,7 +38,6 @@ typedef struct sbi_matmul_args {
     sbi_view a, b, c;
     float alpha, beta;
     const sbi_view *bias; /* NULL, or [N] to be added last */
-    bool b_packed;        /* b.memory is what `pack` wrote, and its strides are 0 */
 } sbi_matmul_args;
 
 /* The Q16.16 product c[M, N], int64, of a[M, K] and b[K, N], whose encodings fit int64. */
@@ -59,13 +58,11 @@ typedef struct sbi_center_args {
 
 /* The primitives of one form. base/args/NAME.h defines and describes sbi_NAME_args, which for most
  * also selects between the forward and the backward pass. */
-#define SBI_PRIMITIVES(X)                                                                          \
-    X(map)                                                                                         \
-    X(reduce)                                                                                      \
-    X(cumsum)                                                                                      \
-    X(sort)                                                                                        \
-    X(softmax)                                                                                     \
-    X(norm) X(attention) X(rotary) X(conv) X(pooling) X(gather) X(scatter) X(draw) X(update)
+/* clang-format off */
+#define SBI_PRIMITIVES(X) \
+    X(map) X(reduce) X(cumsum) X(sort) X(softmax) X(norm) X(attention) X(rotary) X(conv) \
+    X(pooling) X(gather) X(scatter) X(draw) X(update) X(panels) X(packed)
+/* clang-format on */
 
 #define SBI_DECLARE_ARGS(name) typedef struct sbi_##name##_args sbi_##name##_args;
 SBI_PRIMITIVES(SBI_DECLARE_ARGS)
@@ -92,9 +89,10 @@ struct sbi_backend {
      * NULL on the host. */
     sb_status (*host_matmul)(const sbi_exec *exec, const sbi_view *c, const sbi_view *a,
                              const sbi_view *b);
-    /* Packing pads N to a multiple of this, and the packed form holds K times that many floats. */
+    /* Packing pads N to a multiple of this. */
     int64_t (*pack_width)(const sbi_exec *exec);
-    sb_status (*pack)(const sbi_exec *exec, const sbi_view *packed, const sbi_view *b);
+    /* Whether `packed` takes elementwise steps. */
+    bool fuses;
 
     /* Checks the sums for overflow before it writes anything. */
     sb_status (*fixed_matmul)(const sbi_exec *exec, const sbi_fixed_args *args);

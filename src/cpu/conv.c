@@ -38,7 +38,7 @@ static sbi_view tidied(sbi_view view) {
     return view;
 }
 
-static sbi_conv describe(const sbi_exec *exec, const sbi_conv_args *args) {
+sbi_conv sbi_conv_describe(const sbi_exec *exec, const sbi_conv_args *args) {
     const sbi_view x = tidied(args->x), w = tidied(args->weight), y = tidied(args->y);
     const int64_t channels = w.shape[1], outputs = w.shape[0] / args->groups;
     sbi_conv c = {exec, sbi_cpu_kernels(exec), x.shape[0], args->groups, outputs, channels};
@@ -164,7 +164,7 @@ static sb_status weight_gradient(sbi_conv c) {
 }
 
 sb_status sbi_cpu_conv(const sbi_exec *exec, const sbi_conv_args *args) {
-    const sbi_conv c = describe(exec, args);
+    const sbi_conv c = sbi_conv_describe(exec, args);
     return args->pass == SBI_CONV_RESULT           ? forward(c)
            : args->pass == SBI_CONV_INPUT_GRADIENT ? input_gradient(c)
                                                    : weight_gradient(c);

@@ -72,6 +72,8 @@ static inline int64_t sbi_conv_pixels(const sbi_conv *c) {
     return c->axes[0].count * c->axes[1].count;
 }
 
+sbi_conv sbi_conv_describe(const sbi_exec *exec, const sbi_conv_args *args);
+
 /* How many threads the convolution keeps busy. */
 int sbi_conv_threads(const sbi_conv *c);
 

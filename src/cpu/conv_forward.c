@@ -24,9 +24,7 @@ typedef struct plan {
     float *packed;
     int64_t panel_floats;
 
-    int64_t extent[3], chunk[3], chunks[3]; /* samples, rows and columns of y */
-    int64_t pixels;                         /* of a whole chunk */
-    sbi_stage stage;
+    sbi_chunks chunks;
     int64_t parts; /* into which the panels are shared out */
     int64_t group; /* the panels that a strip of pixels meets at once */
     int64_t *rows, *steps;
@@ -56,30 +54,17 @@ static sb_status pack_panel(const void *argument, int64_t index) {
     return sbi_exec_check(c->exec);
 }
 
-/* Chunks of at most `pixels`, all much alike. Only the outermost axis that is cut can fall short in
- * the last, so its pixels' offsets are the first of a whole chunk's. */
-static void cut_chunks(plan *p, int64_t pixels) {
-    p->pixels = 1;
-    for (int i = 2; i >= 0; i--) {
-        p->chunks[i] = sbi_ceil_div(p->extent[i], sbi_max(1, pixels));
-        p->chunk[i] = sbi_ceil_div(p->extent[i], p->chunks[i]);
-        p->pixels *= p->chunk[i];
-        pixels /= p->extent[i];
-    }
-    p->stage = sbi_stage_plan(p->conv, p->chunk[1], p->chunk[2], p->conv->lanewise);
-}
-
 /* Lanewise units read the same input, so one task takes them all. */
 static int64_t count_tasks(const plan *p) {
     const int64_t units = p->conv->lanewise ? 1 : p->conv->units;
-    return p->chunks[0] * p->chunks[1] * p->chunks[2] * units * p->parts;
+    return sbi_chunks_count(&p->chunks) * units * p->parts;
 }
 
 static double estimate_time(const plan *p, int threads) {
     const double columns = (double)(sbi_ceil_div(p->panels, p->parts) * p->conv->kernels->panel);
-    const double staged = (double)p->stage.sample * (double)p->chunk[0];
+    const double staged = (double)sbi_chunks_floats(&p->chunks);
     return (double)sbi_ceil_div(count_tasks(p), threads) *
-           ((double)(p->pixels + FETCH_PIXELS) * (double)(p->depth + 1) * columns +
+           ((double)(p->chunks.pixels + FETCH_PIXELS) * (double)(p->depth + 1) * columns +
             staged * STAGE_COLUMNS);
 }
 
@@ -88,18 +73,17 @@ static void cut_tasks(plan *p, int threads) {
     const sbi_conv *c = p->conv;
     const int64_t l2 = sbi_conv_cache_floats();
     int64_t pixels = MOST_PIXELS;
-    for (cut_chunks(p, pixels); pixels * 3 / 4 >= USUAL_PIXELS; cut_chunks(p, pixels)) {
-        if (sbi_times(p->stage.sample, p->chunk[0]) <= l2 * 5 / 8) {
-            break;
-        }
+    p->chunks = sbi_chunks_cut(c, pixels);
+    while (pixels * 3 / 4 >= USUAL_PIXELS && sbi_chunks_floats(&p->chunks) > l2 * 5 / 8) {
         pixels = pixels * 3 / 4;
+        p->chunks = sbi_chunks_cut(c, pixels);
     }
     p->group = c->lanewise ? 1 : sbi_max(1, l2 / 4 / SBI_DOT_BLOCK / c->kernels->panel);
     p->group = sbi_min(p->group, p->panels);
     p->parts = c->lanewise ? p->panels : 1;
     plan trial = *p;
     for (; pixels >= LEAST_PIXELS && threads > 1; pixels = pixels * 3 / 4) {
-        cut_chunks(&trial, pixels);
+        trial.chunks = sbi_chunks_cut(c, pixels);
         for (trial.parts = c->lanewise ? p->panels : 1; trial.parts <= p->panels;
              trial.parts *= 2) {
             if (estimate_time(&trial, threads) < estimate_time(p, threads)) {
@@ -115,7 +99,7 @@ typedef struct task {
 } task;
 
 static int64_t totals_floats(const plan *p) {
-    return (p->pixels + p->conv->kernels->tile_rows) * p->conv->kernels->panel;
+    return (p->chunks.pixels + p->conv->kernels->tile_rows) * p->conv->kernels->panel;
 }
 
 static void deliver(const plan *p, const task *t, float *totals, int64_t unit, int64_t column) {
@@ -138,7 +122,7 @@ static sb_status run_panels(const plan *p, const task *t, int64_t unit, int64_t 
     const int64_t width = c->kernels->panel;
     sbi_conv_block block = {.m = t->size[0] * t->size[1] * t->size[2],
                             .n = sbi_min(count * width, c->columns - first * width),
-                            .a = t->staged + p->stage.first,
+                            .a = t->staged + p->chunks.stage.first,
                             .rows = p->rows,
                             .totals = t->totals,
                             .b_panel = p->panel_floats,
@@ -164,7 +148,7 @@ static sb_status run_part(const plan *p, const task *t, int64_t unit, int64_t pa
     const sbi_conv *c = p->conv;
     const int64_t first = part * p->panels / p->parts, end = (part + 1) * p->panels / p->parts;
     const int64_t group = sbi_ceil_div(end - first, sbi_ceil_div(end - first, p->group));
-    sbi_stage_fill(c, &p->stage, t->staged,
+    sbi_stage_fill(c, &p->chunks.stage, t->staged,
                    (sbi_stage_part){.unit = unit,
                                     .column = first * c->kernels->panel,
                                     .sample = t->start[0],
@@ -182,13 +166,10 @@ static sb_status run_part(const plan *p, const task *t, int64_t unit, int64_t pa
 static sb_status run_task(const void *argument, int64_t index) {
     const plan *p = argument;
     task t;
-    for (int i = 2; i >= 0; index /= p->chunks[i--]) {
-        t.start[i] = index % p->chunks[i] * p->chunk[i];
-        t.size[i] = sbi_min(p->chunk[i], p->extent[i] - t.start[i]);
-    }
+    index = sbi_chunks_find(&p->chunks, index, t.start, t.size);
     const int64_t totals = p->group * totals_floats(p), before = sbi_round_up(totals, 16);
     sbi_space space = {0};
-    SBI_TRY(sbi_space_open_floats(&space, 1, before + sbi_times(p->stage.sample, p->chunk[0])));
+    SBI_TRY(sbi_space_open_floats(&space, 1, before + sbi_chunks_floats(&p->chunks)));
     t.totals = (float *)space.memory;
     t.staged = t.totals + before;
     return sbi_space_close(&space, run_part(p, &t, index / p->parts, index % p->parts));
@@ -196,12 +177,10 @@ static sb_status run_task(const void *argument, int64_t index) {
 
 static sb_status run(const plan *p, int threads) {
     const sbi_conv *c = p->conv;
-    const sbi_stage *s = &p->stage;
-    const sbi_counters pixels = {{p->chunk[0], p->chunk[1], p->chunk[2]},
-                                 {s->sample, s->axes[0].result, s->axes[1].result}};
+    const sbi_stage *s = &p->chunks.stage;
     const sbi_counters taps = {{c->axes[0].taps, c->axes[1].taps, c->channels},
                                {s->axes[0].tap, s->axes[1].tap, s->channel}};
-    sbi_count_offsets(p->rows, pixels, 0, p->pixels);
+    sbi_chunks_offsets(&p->chunks, p->rows);
     sbi_count_offsets(p->steps, taps, 0, p->depth);
     const bool few_weights = c->units * p->panels * p->panel_floats < (16 << 10);
     SBI_TRY(sbi_parallel_for(few_weights ? 1 : threads, c->units * p->panels, pack_panel, p));
@@ -212,18 +191,17 @@ sb_status sbi_conv_forward(const sbi_conv *c) {
     const int threads = sbi_conv_threads(c);
     plan p = {.conv = c,
               .depth = sbi_conv_taps(c) * c->channels,
-              .panels = sbi_ceil_div(c->columns, c->kernels->panel),
-              .extent = {c->samples, c->axes[0].count, c->axes[1].count}};
+              .panels = sbi_ceil_div(c->columns, c->kernels->panel)};
     p.panel_floats = sbi_times(p.depth + 1, c->kernels->panel);
     cut_tasks(&p, threads);
     const int64_t floats = sbi_times(c->units * p.panels, p.panel_floats);
-    const int64_t offsets = p.pixels + sbi_times(p.depth, 1);
+    const int64_t offsets = p.chunks.pixels + sbi_times(p.depth, 1);
     p.packed = sbi_alloc((uint64_t)floats * sizeof(float) + (uint64_t)offsets * sizeof(int64_t));
     if (!p.packed) {
         return SB_ERROR_MEMORY;
     }
     p.rows = (void *)(p.packed + floats);
-    p.steps = p.rows + p.pixels;
+    p.steps = p.rows + p.chunks.pixels;
     const sb_status status = run(&p, threads);
     sbi_free(p.packed);
     return status;

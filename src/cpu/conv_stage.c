@@ -128,3 +128,31 @@ void sbi_count_offsets(int64_t *offsets, sbi_counters counters, int64_t first, i
         }
     }
 }
+
+sbi_chunks sbi_chunks_cut(const sbi_conv *c, int64_t pixels) {
+    sbi_chunks x = {.extent = {c->samples, c->axes[0].count, c->axes[1].count}, .pixels = 1};
+    for (int i = 2; i >= 0; i--) {
+        x.count[i] = sbi_ceil_div(x.extent[i], sbi_max(1, pixels));
+        x.size[i] = sbi_ceil_div(x.extent[i], x.count[i]);
+        x.pixels *= x.size[i];
+        pixels /= x.extent[i];
+    }
+    x.stage = sbi_stage_plan(c, x.size[1], x.size[2], c->lanewise);
+    return x;
+}
+
+int64_t sbi_chunks_find(const sbi_chunks *chunks, int64_t index, int64_t start[3],
+                        int64_t size[3]) {
+    for (int i = 2; i >= 0; index /= chunks->count[i--]) {
+        start[i] = index % chunks->count[i] * chunks->size[i];
+        size[i] = sbi_min(chunks->size[i], chunks->extent[i] - start[i]);
+    }
+    return index;
+}
+
+void sbi_chunks_offsets(const sbi_chunks *chunks, int64_t *offsets) {
+    const sbi_stage *s = &chunks->stage;
+    const sbi_counters pixels = {{chunks->size[0], chunks->size[1], chunks->size[2]},
+                                 {s->sample, s->axes[0].result, s->axes[1].result}};
+    sbi_count_offsets(offsets, pixels, 0, chunks->pixels);
+}

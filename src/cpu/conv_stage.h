@@ -34,6 +34,31 @@ typedef struct sbi_stage_part {
 
 void sbi_stage_fill(const sbi_conv *c, const sbi_stage *stage, float *to, sbi_stage_part part);
 
+/* The results cut into boxes, each of consecutive pixels: by samples, rows and columns. */
+typedef struct sbi_chunks {
+    int64_t extent[3], size[3], count[3];
+    int64_t pixels; /* of a whole chunk */
+    sbi_stage stage;
+} sbi_chunks;
+
+/* Chunks of at most `pixels`, all much alike. Only the outermost axis that is cut can fall short in
+ * the last, so its pixels' offsets are the first of a whole chunk's. */
+sbi_chunks sbi_chunks_cut(const sbi_conv *c, int64_t pixels);
+
+static inline int64_t sbi_chunks_count(const sbi_chunks *chunks) {
+    return chunks->count[0] * chunks->count[1] * chunks->count[2];
+}
+
+static inline int64_t sbi_chunks_floats(const sbi_chunks *chunks) {
+    return sbi_times(chunks->stage.sample, chunks->size[0]);
+}
+
+/* Finds chunk `index`, and returns what is left of the index beyond the count. */
+int64_t sbi_chunks_find(const sbi_chunks *chunks, int64_t index, int64_t start[3], int64_t size[3]);
+
+/* Where a whole chunk's pixels lie in the stage. */
+void sbi_chunks_offsets(const sbi_chunks *chunks, int64_t *offsets);
+
 /* Three nested counters, outermost first, and what each adds to an offset. */
 typedef struct sbi_counters {
     int64_t n[3], step[3];

@@ -50,10 +50,11 @@ typedef struct sbi_line {
 #define SBI_SUM_CHUNK 1024
 
 /* Families with a table of their own: kernels/NAME.c defines a struct sbi_NAME_kernels. */
-#define SBI_KERNEL_FAMILIES(X)                                                                     \
-    X(arithmetic)                                                                                  \
-    X(functions)                                                                                   \
-    X(reduce) X(softmax) X(norm) X(attention) X(conv) X(pooling) X(scatter) X(draw) X(update)
+/* clang-format off */
+#define SBI_KERNEL_FAMILIES(X) \
+    X(arithmetic) X(functions) X(reduce) X(softmax) X(norm) X(attention) X(conv) X(pooling) \
+    X(scatter) X(draw) X(update) X(packed)
+/* clang-format on */
 
 typedef struct sbi_kernels {
     const char *name;

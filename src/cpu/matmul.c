@@ -68,7 +68,7 @@ static void orient(plan *p) {
     const int64_t narrow = p->kernels->lanes / 2;
     const bool transpose = x->n <= narrow ? x->m > 2 * narrow || (x->n == 1 && x->m > 1)
                                           : x->m > narrow && x->c.column != 1 && x->c.row == 1;
-    if (transpose && !p->args->b_packed) {
+    if (transpose) {
         *x = (sbi_product){.m = x->n,
                            .n = x->m,
                            .k = x->k,
@@ -93,7 +93,7 @@ static sbi_product select_block(const plan *p, int64_t batch, sbi_block block) {
     if (x.k > 0) {
         x.a.data += sbi_view_locate(p->a, p->batch_axes, batch) + block.row * x.a.row;
         x.b.data += sbi_view_locate(p->b, p->batch_axes, batch) +
-                    block.column * (p->route == SBI_ROUTE_PACKED ? x.k : x.b.column);
+                    block.column * x.b.column;
     }
     return x;
 }
@@ -209,14 +209,8 @@ static void choose_route(plan *p) {
     const sbi_kernels *kernels = p->kernels;
     x->panel_stride = kernels->panel;
     int64_t width = kernels->panel;
-    if (p->args->b_packed) {
-        x->b = (sbi_matrix){x->b.data, kernels->panel, 1};
-        x->panel_stride = x->k * kernels->panel;
-        p->route = SBI_ROUTE_PACKED;
-    } else if (x->k > 0) {
-        p->route = sbi_product_route(kernels, x);
-    }
     if (x->k > 0) {
+        p->route = sbi_product_route(kernels, x);
         width = sbi_product_width(kernels, x, p->route);
     }
     p->staged = x->k == 0 || x->c.column != 1 || p->args->alpha != 1 || p->args->beta != 0;
@@ -263,26 +257,4 @@ sb_status sbi_cpu_matmul(const sbi_exec *exec, const sbi_matmul_args *args) {
     const int64_t groups = sbi_ceil_div(p.batches, p.batches_per_task);
     sbi_grid_plan(&p.grid, groups, threads);
     return sbi_parallel_for(threads, groups * sbi_grid_blocks(&p.grid), run_block, &p);
-}
-
-typedef struct packing {
-    const sbi_exec *exec;
-    const sbi_view *packed, *b;
-} packing;
-
-static sb_status pack_panel(const void *argument, int64_t index) {
-    const packing *p = argument;
-    const sbi_kernels *kernels = sbi_cpu_kernels(p->exec);
-    const int64_t k = p->b->shape[0], j = index * kernels->panel;
-    kernels->pack((float *)sbi_view_address(p->packed) + j * k, kernels->panel, 0,
-                  sbi_matrix_at(first_matrix(p->b), 0, j), k,
-                  sbi_min(kernels->panel, p->b->shape[1] - j));
-    return sbi_exec_check(p->exec);
-}
-
-sb_status sbi_cpu_pack(const sbi_exec *exec, const sbi_view *packed, const sbi_view *b) {
-    const packing p = {exec, packed, b};
-    const int threads = sbi_view_count(packed) > 100000 ? exec->threads : 1;
-    return sbi_parallel_for(threads, packed->shape[1] / sbi_cpu_kernels(exec)->panel, pack_panel,
-                            &p);
 }

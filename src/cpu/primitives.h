@@ -11,7 +11,6 @@ sb_status sbi_cpu_copy(const sbi_exec *exec, const sbi_view *to, const sbi_view 
 sb_status sbi_cpu_range(const sbi_exec *exec, const sbi_view *from, double *least,
                         double *greatest);
 sb_status sbi_cpu_matmul(const sbi_exec *exec, const sbi_matmul_args *args);
-sb_status sbi_cpu_pack(const sbi_exec *exec, const sbi_view *packed, const sbi_view *b);
 sb_status sbi_cpu_fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args);
 sb_status sbi_cpu_fixed_decode(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
 sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args);

@@ -10,7 +10,6 @@ typedef enum sbi_route {
     SBI_ROUTE_ROWS,     /* few rows of a: b streams by, row by row */
     SBI_ROUTE_COLUMNS,  /* few rows of a: b streams by, column by column */
     SBI_ROUTE_IN_PLACE, /* tiles read a compact b where it lies */
-    SBI_ROUTE_PACKED,   /* tiles read the panels that sb_pack made */
     SBI_ROUTE_PACK      /* tiles read panels, packed a block at a time */
 } sbi_route;
 

@@ -37,7 +37,7 @@ static sb_status fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args) 
     RETURN_IN_JOB(sbi_gpu_fixed_matmul(&job, args));
 }
 
-#define ON_VIEWS(X) X(copy) X(pack) X(fixed_decode)
+#define ON_VIEWS(X) X(copy) X(fixed_decode)
 #define DEFINE_ON_VIEWS(name)                                                                      \
     static sb_status run_##name(const sbi_exec *exec, const sbi_view *to, const sbi_view *from) {  \
         RETURN_IN_JOB(sbi_gpu_##name(&job, to, from));                                             \

@@ -6,10 +6,10 @@
 _Static_assert(MATMUL_BLOCK == SBI_DOT_BLOCK, "the kernels' chains are the contract's");
 
 enum {
-    PACK_WIDTH = 4,           /* a packed b is in C order, with each row starting at a quad */
     FEW_ROWS = 2 * THIN_ROWS, /* the most for matmul_rows */
     FEW_OUTPUTS = 1 << 20,    /* the most for which k is shared out */
     FEW_THIN_GROUPS = 2048,   /* and for matmul_rows, the most groups */
+    SLAB_FLOATS = 4 << 20,
     ROUND_FLOATS = 8 << 20,   /* the most chains that a round of blocks may write */
     ROUND_BLOCKS = 1024 /* enough to fill a device, and few enough for a conformance case to pass */
 };
@@ -39,10 +39,6 @@ static plan describe(const sbi_matmul_args *args) {
                             .column_step = c->strides[column],
                             .alpha = args->alpha,
                             .beta = args->beta};
-    if (args->b_packed) {
-        x.p.b.line_step = 1;
-        x.p.b.k_step = sbi_round_up(x.p.b.lines, PACK_WIDTH);
-    }
     if (bias) {
         x.bias = bias->memory;
         x.p.c.has_bias = true;
@@ -132,13 +128,17 @@ static sb_status multiply_by_blocks(sbi_job *job, plan *x, int64_t outputs) {
     return SB_OK;
 }
 
-sb_status sbi_gpu_matmul(sbi_job *job, const sbi_matmul_args *args) {
+static sb_status run(sbi_job *job, const sbi_matmul_args *args) {
     plan x = describe(args);
     matmul_params *p = &x.p;
     fold_batch(p);
-    orient(&x);
+    if (args->b.dtype == SB_FLOAT32) {
+        orient(&x);
+        choose_runs(&p->b, p->k);
+    } else {
+        p->narrow = args->b.dtype == SB_FLOAT16 ? MATMUL_FLOAT16 : MATMUL_BFLOAT16;
+    }
     choose_runs(&p->a, p->k);
-    choose_runs(&p->b, p->k);
     const bool thin = p->a.lines <= FEW_ROWS;
     x.kernel = thin ? "matmul_rows" : "matmul_tiles";
     p->down = sbi_ceil_div(p->a.lines, thin ? THIN_ROWS : job->tiles->GEMM_ROWS);
@@ -153,13 +153,26 @@ sb_status sbi_gpu_matmul(sbi_job *job, const sbi_matmul_args *args) {
     return multiply(job, &x);
 }
 
-int64_t sbi_gpu_pack_width(const sbi_exec *exec) {
-    (void)exec;
-    return PACK_WIDTH;
+/* Many rows repay widening a 16-bit b, which is done a slab of columns at a time. */
+static sb_status run_widened(sbi_job *job, const sbi_matmul_args *args) {
+    const int64_t k = args->b.shape[0], n = args->b.shape[1];
+    const int64_t width = sbi_round_up(sbi_min(n, sbi_ceil_div(SLAB_FLOATS, sbi_max(k, 1))), 128);
+    sbi_matmul_args part = *args;
+    sbi_view narrow = args->b, bias = args->bias ? *args->bias : narrow;
+    part.bias = args->bias ? &bias : NULL;
+    SBI_TRY(sbi_job_temporary(job, &part.b, SB_FLOAT32, 2, (const int64_t[]){k, width}));
+    for (int64_t j = 0; j < n; j += width) {
+        narrow.shape[1] = part.b.shape[1] = part.c.shape[1] = sbi_min(width, n - j);
+        SBI_TRY(sbi_gpu_copy(job, &part.b, &narrow));
+        SBI_TRY(run(job, &part));
+        narrow.offset += width;
+        part.c.offset += width;
+        bias.offset += width;
+    }
+    return SB_OK;
 }
 
-sb_status sbi_gpu_pack(sbi_job *job, const sbi_view *packed, const sbi_view *b) {
-    sbi_view unpadded = *packed;
-    unpadded.shape[1] = b->shape[1];
-    return sbi_gpu_copy(job, &unpadded, b);
+sb_status sbi_gpu_matmul(sbi_job *job, const sbi_matmul_args *args) {
+    const bool widens = args->b.dtype != SB_FLOAT32 && args->a.shape[0] > FEW_ROWS;
+    return widens ? run_widened(job, args) : run(job, args);
 }

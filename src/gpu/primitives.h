@@ -11,9 +11,9 @@ sb_status sbi_gpu_read(sbi_job *job, const sbi_view *from, int64_t first, int64_
 sb_status sbi_gpu_write(sbi_job *job, const sbi_view *to, const void *host);
 sb_status sbi_gpu_copy(sbi_job *job, const sbi_view *to, const sbi_view *from);
 sb_status sbi_gpu_range(sbi_job *job, const sbi_view *from, double *least, double *greatest);
+/* b may also be a packed 16-bit matrix, in a product that gpu/packed.c describes. */
 sb_status sbi_gpu_matmul(sbi_job *job, const sbi_matmul_args *args);
 int64_t sbi_gpu_pack_width(const sbi_exec *exec);
-sb_status sbi_gpu_pack(sbi_job *job, const sbi_view *packed, const sbi_view *b);
 sb_status sbi_gpu_fixed_matmul(sbi_job *job, const sbi_fixed_args *args);
 sb_status sbi_gpu_fixed_decode(sbi_job *job, const sbi_view *to, const sbi_view *from);
 sb_status sbi_gpu_scan(sbi_job *job, const sbi_scan_args *args);

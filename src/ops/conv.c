@@ -1,23 +1,18 @@
 /* Convolution and its gradients. */
-#include "samebits/conv.h"
+#include "ops/conv.h"
 
 #include <inttypes.h>
 
-#include "base/args/conv.h"
 #include "base/options.h"
 #include "ops/frame.h"
 #include "ops/images.h"
 #include "ops/rule.h"
 #include "samebits/reduce.h"
 
-typedef struct settings {
-    const char *op;
-    int dims;
-    sb_conv_options options;
-} settings;
+typedef sbi_conv_settings settings;
 
-static sb_status run_pass(const sbi_frame *frame, const settings *s, sbi_conv_pass pass,
-                          const sbi_view *const views[3], const sbi_view *bias) {
+sbi_conv_args sbi_conv_pass_args(const settings *s, sbi_conv_pass pass,
+                                 const sbi_view *const views[3], const sbi_view *bias) {
     sbi_conv_args args = {.pass = pass,
                           .x = sbi_image_lift(views[0], s->dims),
                           .weight = sbi_image_lift(views[1], s->dims),
@@ -31,6 +26,12 @@ static sb_status run_pass(const sbi_frame *frame, const settings *s, sbi_conv_pa
         args.dilation[i] = s->options.dilation[i];
         args.padding[i] = s->options.padding_before[i];
     }
+    return args;
+}
+
+static sb_status run_pass(const sbi_frame *frame, const settings *s, sbi_conv_pass pass,
+                          const sbi_view *const views[3], const sbi_view *bias) {
+    const sbi_conv_args args = sbi_conv_pass_args(s, pass, views, bias);
     return frame->call.backend->conv(&frame->call.exec, &args);
 }
 
@@ -106,8 +107,9 @@ static sb_status check_channels(const settings *s, const sbi_view *x, const sbi_
     return SB_OK;
 }
 
-static sb_status find_shape(const settings *s, const sbi_view *x, const sbi_view *weight,
-                            int64_t *shape) {
+sb_status sbi_conv_shape(const settings *s, const sbi_view *x, const sbi_view *weight,
+                         const sbi_view *bias, int64_t *shape) {
+    SBI_TRY(check_channels(s, x, weight, bias));
     const sb_conv_options *o = &s->options;
     int64_t sizes[3] = {weight->shape[0]};
     for (int i = 0; i < s->dims; i++) {
@@ -132,8 +134,7 @@ static sb_status convolve(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
     if (bias) {
         SBI_TRY(sbi_frame_float_input(frame, "bias", bias, &terms));
     }
-    SBI_TRY(check_channels(s, views[0], views[1], terms));
-    SBI_TRY(find_shape(s, views[0], views[1], shape));
+    SBI_TRY(sbi_conv_shape(s, views[0], views[1], terms, shape));
     SBI_TRY(sbi_frame_record(
         frame, &(sbi_record){s->op, conv_rule, SBI_INPUTS(x, weight, bias), SBI_STATE(s)}));
     SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, views[0]->ndim, shape, &views[2]));
@@ -144,12 +145,17 @@ static sb_status convolve(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
     return sbi_frame_save(frame, 1, sbi_frame_wants(frame, 0) ? weight : NULL);
 }
 
+sb_status sbi_conv_settings_read(settings *s, const sb_conv_options *options, int dims) {
+    *s = (settings){dims == 1 ? "conv1d" : "conv2d", dims, SB_CONV_DEFAULTS};
+    return sbi_options_read(&s->options, sizeof s->options,
+                            SBI_SIZE_THROUGH(sb_conv_options, groups), options);
+}
+
 static sb_status conv(sb_context *context, sb_tensor **out, const sb_tensor *x,
                       const sb_tensor *weight, const sb_tensor *bias,
                       const sb_conv_options *options, int dims) {
-    settings s = {dims == 1 ? "conv1d" : "conv2d", dims, SB_CONV_DEFAULTS};
-    SBI_TRY(sbi_options_read(&s.options, sizeof s.options,
-                             SBI_SIZE_THROUGH(sb_conv_options, groups), options));
+    settings s;
+    SBI_TRY(sbi_conv_settings_read(&s, options, dims));
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
     return sbi_frame_end(&frame, convolve(&frame, out, x, weight, bias, &s));

@@ -4,11 +4,11 @@
 #ifndef SBI_OPS_FUSED_H
 #define SBI_OPS_FUSED_H
 
-#include "base/args/map_ops.h"
+#include "base/args/packed.h"
 #include "samebits/conv.h"
 #include "samebits/matmul.h"
 
-#define SBI_MAX_STEPS 12
+#define SBI_MAX_STEPS SBI_PACKED_STEPS
 
 /* A tensor that broadcasts to the result's shape, such as a scalar or a residual. If that is NULL,
  * an earlier value: number 0 is the product with its bias, and number i + 1 is step i's result. */

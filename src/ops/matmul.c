@@ -2,17 +2,10 @@
 #include "ops/matmul.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "base/memory.h"
-#include "samebits/autograd.h"
-
-struct sb_packed {
-    sb_tensor *panels;
-    int isa;
-    int64_t k, n;
-};
 
 typedef struct result_shape {
     int ndim, batch_axes;
@@ -59,6 +52,14 @@ static sb_status find_shape(const sbi_view *a, const sbi_view *b, result_shape *
     if (b->ndim > 1) {
         result->shape[result->ndim++] = b->shape[b->ndim - 1];
     }
+    return SB_OK;
+}
+
+sb_status sbi_matmul_shape(const sbi_view *a, const sbi_view *b, int *ndim, int64_t *shape) {
+    result_shape result;
+    SBI_TRY(find_shape(a, b, &result));
+    *ndim = result.ndim;
+    memcpy(shape, result.shape, (size_t)result.ndim * sizeof *shape);
     return SB_OK;
 }
 
@@ -126,7 +127,6 @@ sb_status sbi_gemm(sb_context *context, sb_tensor **out, const sb_tensor *a, con
     args.alpha = alpha;
     args.beta = beta;
     args.bias = NULL;
-    args.b_packed = false;
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
     return sbi_frame_end(&frame, gemm(&frame, out, a, b, c, &args));
@@ -137,94 +137,9 @@ sb_status sbi_frame_product(sbi_frame *frame, sb_tensor **out, const sb_tensor *
     sbi_matmul_args args;
     args.alpha = 1;
     args.beta = 0;
-    args.b_packed = false;
     args.bias = NULL;
     if (bias) {
         SBI_TRY(sbi_frame_float_input(frame, "bias", bias, &args.bias));
     }
     return gemm(frame, out, a, b, NULL, &args);
-}
-
-static sb_status pack(sbi_frame *frame, sb_packed *packed, const sb_tensor *b) {
-    const sbi_call *call = &frame->call;
-    const sbi_view *matrix, *panels;
-    SBI_TRY(sbi_frame_float_input(frame, "b", b, &matrix));
-    if (matrix->ndim != 2) {
-        return SBI_FAIL(SB_ERROR_VALUE, "pack: b has shape %s, but must have two axes",
-                        SBI_SHAPE(matrix));
-    }
-    if (sb_tensor_requires_grad(b) && sbi_tape_is_recording(call)) {
-        return SBI_FAIL(SB_ERROR_VALUE,
-                        "pack: b requires gradients, which a packed matrix does not "
-                        "get: switch them off, or detach it");
-    }
-    packed->isa = call->exec.isa;
-    packed->k = matrix->shape[0];
-    packed->n = matrix->shape[1];
-    const int64_t shape[2] = {packed->k,
-                              sbi_round_up(packed->n, call->backend->pack_width(&call->exec))};
-    SBI_TRY(sbi_frame_output(frame, &packed->panels, SB_FLOAT32, 2, shape, &panels));
-    return sbi_view_count(panels) > 0 ? call->backend->pack(&call->exec, panels, matrix) : SB_OK;
-}
-
-sb_status sb_pack(sb_context *context, sb_packed **out, const sb_tensor *b) {
-    SBI_REQUIRE(out);
-    *out = NULL;
-    sbi_frame frame;
-    SBI_TRY(sbi_frame_begin(&frame, context));
-    sb_packed *packed = sbi_alloc(sizeof *packed);
-    if (!packed) {
-        return SB_ERROR_MEMORY;
-    }
-    packed->panels = NULL;
-    const sb_status status = sbi_frame_end(&frame, pack(&frame, packed, b));
-    if (status == SB_OK) {
-        *out = packed;
-    } else {
-        sbi_free(packed);
-    }
-    return status;
-}
-
-void sb_packed_release(sb_packed *packed) {
-    if (packed) {
-        sb_tensor_release(packed->panels);
-        sbi_free(packed);
-    }
-}
-
-static sb_status matmul_packed(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
-                               const sb_packed *b) {
-    SBI_REQUIRE(a);
-    SBI_REQUIRE(b);
-    if (b->isa != frame->call.exec.isa) {
-        return SBI_FAIL(SB_ERROR_VALUE,
-                        "b was packed for %s, but the context runs %s; pack it again",
-                        sb_isa_name(b->isa), sb_isa_name(frame->call.exec.isa));
-    }
-    if (sb_tensor_requires_grad(a) && sbi_tape_is_recording(&frame->call)) {
-        return SBI_FAIL(SB_ERROR_VALUE,
-                        "a requires gradients, which a product with a packed matrix does not "
-                        "record: switch them off, or use the matrix itself");
-    }
-    const sbi_view *left, *panels, *product;
-    SBI_TRY(sbi_frame_input(frame, "b", b->panels, &panels));
-    const sbi_view right = {.memory = panels->memory, .ndim = 2, .shape = {b->k, b->n}};
-    result_shape result;
-    SBI_TRY(find_shape(&a->view, &right, &result));
-    SBI_TRY(sbi_frame_float_input(frame, "a", a, &left));
-    SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, result.ndim, result.shape, &product));
-    sbi_matmul_args args;
-    args.alpha = 1;
-    args.beta = 0;
-    args.b_packed = true;
-    args.bias = NULL;
-    return run(frame, &args, left, &right, product, &result);
-}
-
-sb_status sb_matmul_packed(sb_context *context, sb_tensor **out, const sb_tensor *a,
-                           const sb_packed *b) {
-    sbi_frame frame;
-    SBI_TRY(sbi_frame_begin(&frame, context));
-    return sbi_frame_end(&frame, matmul_packed(&frame, out, a, b));
 }

@@ -5,6 +5,9 @@
 #include "ops/frame.h"
 #include "samebits/matmul.h"
 
+/* The shape of a @ b, or why there is none. */
+sb_status sbi_matmul_shape(const sbi_view *a, const sbi_view *b, int *ndim, int64_t *shape);
+
 /* Declares the inputs and the output, and computes a @ b, plus one `bias` a column if given. */
 sb_status sbi_frame_product(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
                             const sb_tensor *b, const sb_tensor *bias);

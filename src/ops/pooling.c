@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "base/options.h"
-#include "ops/frame.h"
 #include "ops/images.h"
+#include "ops/packed.h"
 #include "ops/rule.h"
 #include "samebits/conv.h"
 #include "samebits/reduce.h"
@@ -13,7 +13,7 @@
 typedef struct settings {
     const char *op;
     int dims;
-    bool is_max, count_padding;
+    bool is_max, count_padding, channels_last;
     sbi_pooling_axis axes[2];
     int64_t counts[2]; /* of windows */
 } settings;
@@ -57,6 +57,9 @@ static sb_status pool_in(sbi_frame *frame, sb_tensor **out, const sb_tensor *x, 
     SBI_TRY(
         sbi_frame_record(frame, &(sbi_record){s->op, pooling_rule, SBI_INPUTS(x), SBI_STATE(s)}));
     SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, input->ndim, shape, &result));
+    if (s->channels_last && frame->outputs[0].fresh) {
+        sbi_lay_across(frame->outputs[0].fresh, input->ndim - s->dims - 1);
+    }
     SBI_TRY(run_pass(frame, s, input, result, NULL));
     return sbi_frame_save(frame, 0, s->is_max ? x : NULL);
 }
@@ -126,6 +129,12 @@ sb_status sb_avg_pool1d(sb_context *context, sb_tensor **out, const sb_tensor *x
 sb_status sb_avg_pool2d(sb_context *context, sb_tensor **out, const sb_tensor *x,
                         const sb_pool_options *options) {
     return pool_sliding(context, out, x, options, (settings){"avg_pool2d", 2});
+}
+
+sb_status sbi_pool_channels_last(sb_context *context, sb_tensor **out, const sb_tensor *x,
+                                 const sb_pool_options *options, bool is_max) {
+    const settings s = {is_max ? "max_pool2d" : "avg_pool2d", 2, is_max, .channels_last = true};
+    return pool_sliding(context, out, x, options, s);
 }
 
 /* One window over everything is a mean, whose order suits long sums. */

@@ -1,6 +1,7 @@
 /* float32 products. A chain of 256 steps always belongs to one thread, and chains are added in
  * order: by that thread, or by matmul_totals if k was cut into blocks. */
 #include "gpu/kernels/matmul_tile.h"
+#include "math/bits.h"
 
 /* The padding keeps quads aligned, and spreads a run along k over the memory's banks. */
 #define A_PITCH (GEMM_ROWS + 4)
@@ -108,6 +109,32 @@ KERNEL(matmul_tiles, MATMUL_THREADS, matmul_params, GLOBAL float *c, GLOBAL cons
 #define THIN_A_RUNS RUNS(THIN_ROWS, THIN_DEPTH)
 #define THIN_B_RUNS RUNS(THIN_COLUMNS, THIN_DEPTH)
 
+INLINE float widen(uint64_t bits, int64_t type) {
+    return type == MATMUL_FLOAT16 ? sbi_float16_to_float((uint16_t)bits)
+                                  : sbi_bfloat16_to_float((uint16_t)bits);
+}
+
+/* The slice of b that starts `done` steps into the tile's share of k. */
+INLINE void fetch_thin(const matmul_params *p, reader *r, GLOBAL const float *b, const tile *t,
+                       quad *runs, int64_t done) {
+    if (!p->narrow) {
+        fetch(r, runs, THIN_B_RUNS, t->depth - done);
+        return;
+    }
+    UNROLL
+    for (int i = 0; i < THIN_B_RUNS; i++) {
+        const int line = run_line(r, i);
+        const int64_t k = done + run_k(r, i);
+        const int64_t at = p->b.batch.offset + (t->start + k) * r->k_step + t->left + line;
+        const uint64_t bits =
+            line < r->lines && k < t->depth ? ((GLOBAL const uint64_t *)b)[at >> 2] : 0;
+        runs[i].x = widen(bits, p->narrow);
+        runs[i].y = widen(bits >> 16, p->narrow);
+        runs[i].z = widen(bits >> 32, p->narrow);
+        runs[i].w = widen(bits >> 48, p->narrow);
+    }
+}
+
 /* With few rows the time goes to reading b, so all threads load, however few have an output. */
 KERNEL(matmul_rows, MATMUL_THREADS, matmul_params, GLOBAL float *c, GLOBAL const float *a,
        GLOBAL const float *b, GLOBAL const float *bias) {
@@ -121,13 +148,13 @@ KERNEL(matmul_rows, MATMUL_THREADS, matmul_params, GLOBAL float *c, GLOBAL const
     quad a_runs[THIN_A_RUNS], b_runs[THIN_B_RUNS];
     float chain = 0.0f, total = 0.0f;
     fetch(&rows, a_runs, THIN_A_RUNS, t.depth);
-    fetch(&columns, b_runs, THIN_B_RUNS, t.depth);
+    fetch_thin(&p, &columns, b, &t, b_runs, 0);
     for (int64_t k = THIN_DEPTH; k < t.depth + THIN_DEPTH; k += THIN_DEPTH) {
         stash(&rows, a_runs, THIN_A_RUNS, a_slice, THIN_ROWS + 1);
         stash(&columns, b_runs, THIN_B_RUNS, b_slice, THIN_COLUMNS + 1);
         BARRIER();
         fetch(&rows, a_runs, THIN_A_RUNS, t.depth - k);
-        fetch(&columns, b_runs, THIN_B_RUNS, t.depth - k);
+        fetch_thin(&p, &columns, b, &t, b_runs, k);
         const int steps = has_output ? (int)least(THIN_DEPTH, t.depth - k + THIN_DEPTH) : 0;
         for (int first = 0; first < steps; first += 8) {
             UNROLL

@@ -12,6 +12,9 @@
 #define THIN_COLUMNS 32
 #define THIN_DEPTH 128
 
+#define MATMUL_FLOAT16 1
+#define MATMUL_BFLOAT16 2
+
 /* A factor as lines of k elements: the rows of a, or the columns of b. It is read in runs of four.
  */
 typedef struct matmul_factor {
@@ -39,6 +42,7 @@ typedef struct matmul_params {
     matmul_result c;
     int64_t k, span, parts, part_step;
     int64_t down, across;
+    int64_t narrow; /* for matmul_rows: 0, or the type of a 16-bit b whose rows are whole runs */
 } matmul_params;
 
 #endif

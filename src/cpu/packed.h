@@ -1,0 +1,89 @@
+/* Products with a packed matrix. One block of a panel stays in L1 while strips of A pass it from
+ * L2, and each strip prefetches its share of the next block. So memory is read at an even pace, in
+ * the order in which it lies, whether there are two rows or thousands. */
+#ifndef SBI_CPU_PACKED_H
+#define SBI_CPU_PACKED_H
+
+#include "base/args/packed.h"
+#include "cpu/kernels.h"
+
+/* Consecutive k whose elements of A are neighbours, from `offset` in every row. */
+typedef struct sbi_run {
+    int64_t offset, length;
+} sbi_run;
+
+/* totals[m, one panel] += A[m, k] @ b, for one block. Row i of A is the runs from a + rows[i]. */
+typedef struct sbi_panel_block {
+    int64_t m, k;
+    const float *a;
+    const int64_t *rows;
+    const sbi_run *runs;
+    const void *b;
+    sb_dtype dtype;
+    float *totals;
+    int64_t pitch;
+    bool first; /* the totals start from +0 */
+    uintptr_t next; /* where the bytes to prefetch start */
+    int64_t next_bytes;
+    sbi_matrix wanted[2]; /* a panel's width of these, if they have data, is prefetched too */
+} sbi_panel_block;
+
+/* to = relu(from + bias + addend), over [m, n], less the parts that are absent. Rows are
+ * contiguous, and those of `from` reach a whole vector. */
+typedef struct sbi_finish {
+    int64_t m, n;
+    sbi_matrix to, from, addend;
+    const float *bias;
+    bool relu;
+    bool integers; /* the bits are only moved */
+} sbi_finish;
+
+struct sbi_packed_kernels {
+    void (*tiles)(const sbi_panel_block *block);
+    /* The totals of one contiguous row, over all k, for `count` panels. */
+    void (*row)(float *totals, const float *a, const void *b, sb_dtype dtype, int64_t k,
+                int64_t count);
+    /* k rows of a 16-bit panel, as float32. */
+    void (*widen)(float *to, const void *b, sb_dtype dtype, int64_t k);
+    void (*finish)(const sbi_finish *finish);
+    /* to[m, pitch] = from[m, n] and then zeros; from.column is 0 or 1. */
+    void (*load)(float *to, int64_t pitch, sbi_matrix from, int64_t m, int64_t n);
+    /* int32 totals[m, one panel] += chains, which are whole numbers, a panel's width apart. */
+    void (*add_integers)(float *totals, int64_t pitch, const float *chains, int64_t m, bool first);
+};
+
+static inline sbi_matrix sbi_rows_matrix(sbi_rows x) {
+    return (sbi_matrix){x.memory ? (float *)x.memory + x.offset : NULL, x.row, x.column};
+}
+
+/* What a call's tasks share. The last steps, if they add a matrix or take ReLU, are done on the way
+ * out, and the `mapped` steps before them by the map primitive's kernels. */
+typedef struct sbi_packed_plan {
+    const sbi_exec *exec;
+    const sbi_kernels *kernels;
+    const sbi_packed_args *args;
+    int64_t k;
+    int mapped, last_slot;
+    sbi_matrix addend;
+    bool relu;
+} sbi_packed_plan;
+
+/* A block of c, which starts at a panel, and the rows of A for it. Each block of k has its own runs,
+ * the first being runs[first_runs[block]]; without runs, A's rows are contiguous. */
+typedef struct sbi_packed_task {
+    int64_t row, column, m, n;
+    int64_t depth; /* a multiple of 256: so much of k goes through all the panels at a time */
+    const float *a;
+    const int64_t *rows;
+    const sbi_run *runs;
+    const int64_t *first_runs;
+} sbi_packed_task;
+
+/* The most totals that a task may have unless its depth covers k. */
+#define SBI_PACKED_TOTALS (256 << 10)
+
+/* Uses the thread's SBI_SCRATCH_TASK. */
+sb_status sbi_packed_run(const sbi_packed_plan *plan, const sbi_packed_task *task);
+sb_status sbi_packed_convolve(const sbi_packed_plan *plan);
+
+#endif

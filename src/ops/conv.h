@@ -1,0 +1,24 @@
+/* The parts of convolution that packed filters use too. */
+#ifndef SBI_OPS_CONV_H
+#define SBI_OPS_CONV_H
+
+#include "base/args/conv.h"
+#include "samebits/conv.h"
+
+typedef struct sbi_conv_settings {
+    const char *op;
+    int dims;
+    sb_conv_options options;
+} sbi_conv_settings;
+
+sb_status sbi_conv_settings_read(sbi_conv_settings *s, const sb_conv_options *options, int dims);
+
+/* Checks the shapes and the options, and gives the result's shape. The bias may be NULL. */
+sb_status sbi_conv_shape(const sbi_conv_settings *s, const sbi_view *x, const sbi_view *weight,
+                         const sbi_view *bias, int64_t *shape);
+
+/* The views are x, the weight and y. */
+sbi_conv_args sbi_conv_pass_args(const sbi_conv_settings *s, sbi_conv_pass pass,
+                                 const sbi_view *const views[3], const sbi_view *bias);
+
+#endif
