@@ -92,8 +92,7 @@ static sbi_product select_block(const plan *p, int64_t batch, sbi_block block) {
     x.c.data += sbi_view_locate(&p->args->c, p->batch_axes, batch);
     if (x.k > 0) {
         x.a.data += sbi_view_locate(p->a, p->batch_axes, batch) + block.row * x.a.row;
-        x.b.data += sbi_view_locate(p->b, p->batch_axes, batch) +
-                    block.column * x.b.column;
+        x.b.data += sbi_view_locate(p->b, p->batch_axes, batch) + block.column * x.b.column;
     }
     return x;
 }

@@ -9,7 +9,7 @@
 
 enum {
     MOST_ROWS = 256,
-    LEAST_ROWS = 60,      /* fewer would want b faster than memory gives it */
+    LEAST_ROWS = 60,       /* fewer would want b faster than memory gives it */
     SHARED_BYTES = 8 << 20 /* of b, for tasks that follow one another to find in the last cache */
 };
 
@@ -22,9 +22,9 @@ typedef struct product {
 static sb_status run_task(const void *argument, int64_t index) {
     const product *p = argument;
     const sbi_grid *grid = &p->grid;
-    const sbi_matrix a = sbi_rows_matrix(p->plan->args->a);
-    const sbi_block block = sbi_grid_block(
-        grid, index % grid->rows.parts * grid->columns.parts + index / grid->rows.parts);
+    const sbi_matrix a = sbi_matrix_of(p->plan->args->a);
+    const sbi_block block = sbi_grid_block(grid, index % grid->rows.parts * grid->columns.parts +
+                                                     index / grid->rows.parts);
     int64_t rows[MOST_ROWS];
     for (int64_t i = 0; i < block.m; i++) {
         rows[i] = (block.row + i) * a.row;
@@ -42,13 +42,15 @@ static sb_status multiply(const sbi_packed_plan *plan) {
     const bool deep = sbi_min(m, LEAST_ROWS) * k > room;
     const int64_t height = deep ? sbi_max(2 * LEAST_ROWS, room / 512) : room / k;
     product p = {.plan = plan};
-    p.grid.rows = m <= 2 * unit + 4
-                      ? (sbi_grid_axis){m, m, m}
-                      : (sbi_grid_axis){m, unit, sbi_round_up(sbi_min(height, MOST_ROWS - unit), unit)};
+    p.grid.rows =
+        m <= 2 * unit + 4
+            ? (sbi_grid_axis){m, m, m}
+            : (sbi_grid_axis){m, unit, sbi_round_up(sbi_min(height, MOST_ROWS - unit), unit)};
     const int64_t rows = sbi_min(m, p.grid.rows.most);
     p.depth = deep ? sbi_max(1, room / rows / SBI_DOT_BLOCK) * SBI_DOT_BLOCK
                    : sbi_round_up(k, SBI_DOT_BLOCK);
-    const int64_t most = sbi_min(SHARED_BYTES / 4 / k, deep || m == 1 ? SBI_PACKED_TOTALS / rows : n);
+    const int64_t most =
+        sbi_min(SHARED_BYTES / 4 / k, deep || m == 1 ? SBI_PACKED_TOTALS / rows : n);
     p.grid.columns = (sbi_grid_axis){n, width, sbi_max(4, sbi_ceil_div(most, width)) * width};
     /* With few rows the time goes to reading, as if there were more. */
     const double work = (double)sbi_max(m, 4) * (double)sbi_max(n, 16) * (double)(k + 8);

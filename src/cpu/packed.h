@@ -22,7 +22,7 @@ typedef struct sbi_panel_block {
     sb_dtype dtype;
     float *totals;
     int64_t pitch;
-    bool first; /* the totals start from +0 */
+    bool first;     /* the totals start from +0 */
     uintptr_t next; /* where the bytes to prefetch start */
     int64_t next_bytes;
     sbi_matrix wanted[2]; /* a panel's width of these, if they have data, is prefetched too */
@@ -52,7 +52,7 @@ struct sbi_packed_kernels {
     void (*add_integers)(float *totals, int64_t pitch, const float *chains, int64_t m, bool first);
 };
 
-static inline sbi_matrix sbi_rows_matrix(sbi_rows x) {
+static inline sbi_matrix sbi_matrix_of(sbi_strided x) {
     return (sbi_matrix){x.memory ? (float *)x.memory + x.offset : NULL, x.row, x.column};
 }
 
@@ -68,8 +68,8 @@ typedef struct sbi_packed_plan {
     bool relu;
 } sbi_packed_plan;
 
-/* A block of c, which starts at a panel, and the rows of A for it. Each block of k has its own runs,
- * the first being runs[first_runs[block]]; without runs, A's rows are contiguous. */
+/* A block of c, which starts at a panel, and the rows of A for it. Each block of k has its own
+ * runs, the first being runs[first_runs[block]]; without runs, A's rows are contiguous. */
 typedef struct sbi_packed_task {
     int64_t row, column, m, n;
     int64_t depth; /* a multiple of 256: so much of k goes through all the panels at a time */

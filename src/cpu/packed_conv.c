@@ -115,7 +115,8 @@ sb_status sbi_packed_convolve(const sbi_packed_plan *product) {
     const int threads = sbi_conv_threads(&c);
     plan p = {product, &c, .panels = sbi_ceil_div(c.columns, c.kernels->panel)};
     cut_tasks(&p, threads);
-    const int64_t blocks = sbi_ceil_div(product->k, SBI_DOT_BLOCK), runs = sbi_conv_taps(&c) + blocks;
+    const int64_t blocks = sbi_ceil_div(product->k, SBI_DOT_BLOCK),
+                  runs = sbi_conv_taps(&c) + blocks;
     p.runs = sbi_alloc((uint64_t)runs * sizeof *p.runs + (uint64_t)blocks * sizeof *p.first_runs);
     if (!p.runs) {
         return SB_ERROR_MEMORY;

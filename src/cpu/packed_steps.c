@@ -20,9 +20,9 @@ void sbi_steps_plan(sbi_packed_plan *plan) {
         count > 0 && args->steps[count - 1].op == SBI_MAP_relu && reads_latest(args, count - 1, 0);
     count -= plan->relu;
     for (int i = 0; i < 2 && count > 0 && args->steps[count - 1].op == SBI_MAP_add; i++) {
-        const sbi_rows other = args->steps[count - 1].in[1 - i];
+        const sbi_strided other = args->steps[count - 1].in[1 - i];
         if (reads_latest(args, count - 1, i) && other.memory && other.column == 1) {
-            plan->addend = sbi_rows_matrix(other);
+            plan->addend = sbi_matrix_of(other);
             count--;
             break;
         }
@@ -31,7 +31,7 @@ void sbi_steps_plan(sbi_packed_plan *plan) {
     plan->last_slot = slot_after(args, count);
 }
 
-static bool is_scalar(sbi_rows x) {
+static bool is_scalar(sbi_strided x) {
     return x.memory && x.row == 0 && x.column == 0;
 }
 
@@ -53,7 +53,7 @@ void sbi_steps_begin(const sbi_packed_plan *plan, float *room, int64_t count) {
         const sbi_packed_step *step = &plan->args->steps[s];
         for (int i = 0; i < step->count; i++) {
             if (is_scalar(step->in[i])) {
-                plan->kernels->fill(scalar_piece(room, s, i), sbi_rows_matrix(step->in[i]).data,
+                plan->kernels->fill(scalar_piece(room, s, i), sbi_matrix_of(step->in[i]).data,
                                     sbi_min(count, SBI_STEP_PIECE));
             }
         }
@@ -73,7 +73,7 @@ static void run_steps(const sbi_packed_plan *plan, float *room, float *totals, i
                 in[i] = scalar_piece(room, s, i);
             } else {
                 const sbi_matrix x =
-                    sbi_matrix_at(sbi_rows_matrix(step->in[i]), block.row, block.column);
+                    sbi_matrix_at(sbi_matrix_of(step->in[i]), block.row, block.column);
                 kernels->packed->load(piece_at(room, i), pitch, x, block.m, block.n);
                 in[i] = piece_at(room, i);
             }
@@ -93,7 +93,7 @@ static void finish_piece(const sbi_packed_plan *plan, float *room, sbi_finish f,
         f.from.data = slot_piece(room, f.from.data, plan->last_slot);
         f.bias = NULL;
     }
-    f.to = sbi_matrix_at(sbi_rows_matrix(plan->args->c), block.row, block.column);
+    f.to = sbi_matrix_at(sbi_matrix_of(plan->args->c), block.row, block.column);
     if (plan->addend.data) {
         f.addend = sbi_matrix_at(plan->addend, block.row, block.column);
     }

@@ -50,7 +50,7 @@ static void run_panel(const worker *w, int64_t panel, int64_t start, int64_t end
         block.next = (uintptr_t)b + (uintptr_t)(ahead * w->row_bytes);
         block.next_bytes = (skipped > 0 ? SBI_DOT_BLOCK : block.k) * w->row_bytes;
         if (k + block.k == p->k) {
-            block.wanted[0] = part_of(w, sbi_rows_matrix(p->args->c), panel);
+            block.wanted[0] = part_of(w, sbi_matrix_of(p->args->c), panel);
             block.wanted[1] = part_of(w, p->addend, panel);
         }
         if (widens) {
@@ -112,8 +112,12 @@ sb_status sbi_packed_run(const sbi_packed_plan *p, const sbi_packed_task *t) {
     const int64_t group = one_row ? padded : sbi_max(1, SBI_STEP_PIECE / t->m / width) * width;
     const int64_t totals = t->m * (t->depth < p->k ? padded : group);
     const int64_t floats = SBI_STEP_FLOATS + (SBI_DOT_BLOCK + t->m) * width + totals;
-    worker w = {p, t, (char *)sbi_view_address(panels) + t->column * p->k * size, panels->dtype,
-                width * size, sbi_scratch(SBI_SCRATCH_TASK, (size_t)floats * sizeof(float))};
+    worker w = {p,
+                t,
+                (char *)sbi_view_address(panels) + t->column * p->k * size,
+                panels->dtype,
+                width * size,
+                sbi_scratch(SBI_SCRATCH_TASK, (size_t)floats * sizeof(float))};
     if (!w.steps) {
         return SB_ERROR_MEMORY;
     }

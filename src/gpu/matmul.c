@@ -10,7 +10,7 @@ enum {
     FEW_OUTPUTS = 1 << 20,    /* the most for which k is shared out */
     FEW_THIN_GROUPS = 2048,   /* and for matmul_rows, the most groups */
     SLAB_FLOATS = 4 << 20,
-    ROUND_FLOATS = 8 << 20,   /* the most chains that a round of blocks may write */
+    ROUND_FLOATS = 8 << 20, /* the most chains that a round of blocks may write */
     ROUND_BLOCKS = 1024 /* enough to fill a device, and few enough for a conformance case to pass */
 };
 

@@ -71,7 +71,7 @@ static sb_status multiply_integers(sbi_job *job, sbi_matmul_args x) {
     return SB_OK;
 }
 
-static sbi_view matrix_of(sbi_rows x, int64_t rows, int64_t columns) {
+static sbi_view matrix_of(sbi_strided x, int64_t rows, int64_t columns) {
     return (sbi_view){x.memory, x.offset, SB_FLOAT32, 2, {rows, columns}, {x.row, x.column}};
 }
 

@@ -36,7 +36,8 @@ static sb_status pack_taps(sb_context *context, sbi_filter *filter, const sb_ten
         plane.offset = w->offset + sbi_view_locate(&spatial, w->ndim, tap);
         sb_tensor *block;
         SBI_TRY(sbi_tensor_alias(&block, weight, &plane));
-        const sb_status status = sbi_packed_write(context, filter->packed, tap * channels, 0, block);
+        const sb_status status =
+            sbi_packed_write(context, filter->packed, tap * channels, 0, block);
         sb_tensor_release(block);
         SBI_TRY(status);
     }

@@ -7,9 +7,9 @@
 #include "ops/axes.h"
 #include "ops/packed.h"
 
-bool sbi_as_rows(sbi_rows *rows, const sbi_view *view, int across) {
-    *rows = (sbi_rows){view->memory, view->offset, 0,
-                       view->shape[across] > 1 ? view->strides[across] : 1};
+bool sbi_as_rows(sbi_strided *rows, const sbi_view *view, int across) {
+    *rows = (sbi_strided){view->memory, view->offset, 0,
+                          view->shape[across] > 1 ? view->strides[across] : 1};
     int64_t count = 1;
     for (int axis = view->ndim - 1; axis >= 0; axis--) {
         if (axis == across || view->shape[axis] <= 1) {
@@ -107,7 +107,7 @@ static bool find_operands(sbi_packed_step *steps, const sbi_fusion *f, const sb_
     for (int s = 0; s < f->epilogue->count; s++) {
         for (int i = 0; i < steps[s].count; i++) {
             const sb_tensor *x = f->epilogue->steps[s].in[i].tensor;
-            sbi_rows *rows = &steps[s].in[i];
+            sbi_strided *rows = &steps[s].in[i];
             if (!x) {
                 continue;
             }

@@ -25,8 +25,9 @@ static sb_status check_factor(const char *name, const sb_tensor *x, const sb_ten
     }
     const sb_dtype dtype = x->view.dtype, other = zero ? zero->view.dtype : dtype;
     if (bytes ? !is_byte(x, zero) : sbi_dtype_is_float(dtype) || sbi_dtype_is_float(other)) {
-        return SBI_FAIL(SB_ERROR_TYPE, "matmul: %s is %s and its zero point %s, but they must be %s",
-                        name, sb_dtype_name(dtype), sb_dtype_name(other),
+        return SBI_FAIL(SB_ERROR_TYPE,
+                        "matmul: %s is %s and its zero point %s, but they must be %s", name,
+                        sb_dtype_name(dtype), sb_dtype_name(other),
                         bytes ? "both int8 or both uint8" : "integers");
     }
     return SB_OK;

@@ -72,8 +72,9 @@ static sb_status write_block(sbi_frame *frame, const sb_packed *packed, int64_t 
     sbi_panels_args args = {.panels = &packed->panels->view, .row = row, .column = column};
     const sb_dtype stored = args.panels->dtype;
     if (sb_tensor_requires_grad(b) && sbi_tape_is_recording(&frame->call)) {
-        return SBI_FAIL(SB_ERROR_VALUE, "pack: b requires gradients, which a packed matrix does not "
-                                        "get: switch them off, or detach it");
+        return SBI_FAIL(SB_ERROR_VALUE,
+                        "pack: b requires gradients, which a packed matrix does not "
+                        "get: switch them off, or detach it");
     }
     if (row < 0 || column < 0 || b->view.shape[0] > packed->k - row ||
         b->view.shape[1] > packed->n - column) {
@@ -138,7 +139,7 @@ sb_status sbi_packed_columns(sb_context *context, sb_tensor **out, const sb_pack
 }
 
 /* Declares a, and copies it unless it is a float32 matrix with contiguous rows. */
-static sb_status find_rows(sbi_frame *frame, sbi_rows *rows, const sb_tensor *a) {
+static sb_status find_rows(sbi_frame *frame, sbi_strided *rows, const sb_tensor *a) {
     const sbi_view *view;
     SBI_TRY(sbi_frame_input(frame, "a", a, &view));
     const int last = view->ndim - 1;
@@ -146,7 +147,7 @@ static sb_status find_rows(sbi_frame *frame, sbi_rows *rows, const sb_tensor *a)
         const sb_tensor *dense;
         SBI_TRY(sbi_frame_temporary(frame, SB_FLOAT32, view->ndim, view->shape, &dense));
         SBI_TRY(sbi_frame_copy(frame, &dense->view, view));
-        *rows = (sbi_rows){dense->view.memory, 0, view->shape[last], 1};
+        *rows = (sbi_strided){dense->view.memory, 0, view->shape[last], 1};
     }
     return SB_OK;
 }

@@ -15,7 +15,7 @@ struct sb_packed {
 sb_status sbi_packed_check(const sbi_frame *frame, const sb_packed *packed);
 
 /* The view as a matrix whose columns are the axis `across`, if its other axes make one. */
-bool sbi_as_rows(sbi_rows *rows, const sbi_view *view, int across);
+bool sbi_as_rows(sbi_strided *rows, const sbi_view *view, int across);
 
 /* Gives a new tensor, which nobody else has seen, the strides that put `across` last in memory. */
 void sbi_lay_across(sb_tensor *fresh, int across);

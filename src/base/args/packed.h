@@ -8,17 +8,17 @@
 #define SBI_PACKED_STEPS 12
 
 /* Element (i, j) is at offset + i * row + j * column. */
-typedef struct sbi_rows {
+typedef struct sbi_strided {
     void *memory;
     int64_t offset, row, column;
-} sbi_rows;
+} sbi_strided;
 
 /* An operand is a matrix of c's shape, whose `column` is 0 or 1, and which may be c itself. One
  * without memory is the value in a slot. The product, with its bias, starts in slot 0. */
 typedef struct sbi_packed_step {
     sbi_map_op op;
     int count;
-    sbi_rows in[2];
+    sbi_strided in[2];
     int from[2], to; /* slots; at most SBI_PACKED_STEPS */
 } sbi_packed_step;
 
@@ -27,7 +27,7 @@ typedef struct sbi_packed_step {
 struct sbi_packed_args {
     const sbi_view *panels, *bias; /* the bias may be NULL */
     int64_t m, n;
-    sbi_rows a, c;
+    sbi_strided a, c;
     /* If given, a is unused: its rows are the windows of conv->x, in one group. Of conv->weight and
      * conv->y only the shapes count. */
     const sbi_conv_args *conv;

@@ -106,8 +106,13 @@ INLINE void finish_columns(const sbi_finish *given, int64_t j, int lanes) {
         vf x = vf_load(f.from.data + i * f.from.row + j);
         if (!f.integers) {
             x += bias;
-            x = f.addend.data ? x + vf_load_n(f.addend.data + i * f.addend.row + j, lanes) : x;
-            x = vf_canonical(f.relu ? vf_relu(x) : x);
+            if (f.addend.data) {
+                x += vf_load_n(f.addend.data + i * f.addend.row + j, lanes);
+            }
+            if (f.relu) {
+                x = vf_relu(x);
+            }
+            x = vf_canonical(x);
         }
         vf_store_n(f.to.data + i * f.to.row + j, x, lanes);
     }
@@ -147,5 +152,5 @@ static void add_integers(float *totals, int64_t pitch, const float *chains, int6
     }
 }
 
-const struct sbi_packed_kernels KERNEL(packed_kernels) = {KERNEL(packed_tiles), row,  widen,
-                                                          finish,               load, add_integers};
+const struct sbi_packed_kernels KERNEL(packed_kernels) = {
+    KERNEL(packed_tiles), row, widen, finish, load, add_integers};
