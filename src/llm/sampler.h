@@ -1,0 +1,24 @@
+/* From rows of logits to tokens, log-probabilities and digests. docs/numerics.md gives the bits. */
+#ifndef SBI_LLM_SAMPLER_H
+#define SBI_LLM_SAMPLER_H
+
+#include "samebits/llm.h"
+#include "tensor/tensor.h"
+
+typedef struct sbi_choice {
+    const sb_llm_options *options; /* checked ones; with NULL, only `logprob` is found */
+    int64_t position;              /* of the new token, in its whole sequence */
+    int64_t token;                 /* the one to rate; -1 becomes `drawn` */
+
+    int64_t drawn;
+    float logprob;
+    char digest[SB_DIGEST_SIZE];
+    int64_t alternative_count, alternatives[SB_LLM_MAX_ALTERNATIVES];
+    float alternative_logprobs[SB_LLM_MAX_ALTERNATIVES];
+} sbi_choice;
+
+/* Makes a choice for each row of a C-order matrix on any device. It is an error to draw from a row
+ * whose greatest logit is not finite. */
+sb_status sbi_llm_choose(const sbi_call *call, const sb_tensor *logits, sbi_choice *choices);
+
+#endif
