@@ -7,8 +7,7 @@
 #define SAMEBITS_LLM_H
 
 #include "tensor.h"
-
-typedef struct sb_tokenizer sb_tokenizer;
+#include "tokenizer.h"
 
 /* A model never changes, so threads may share it. It belongs to the device and the instruction set
  * that loaded it. */

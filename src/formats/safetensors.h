@@ -2,6 +2,7 @@
 #ifndef SBI_FORMATS_SAFETENSORS_H
 #define SBI_FORMATS_SAFETENSORS_H
 
+#include "base/sha256.h"
 #include "formats/text.h"
 #include "samebits/safetensors.h"
 
@@ -37,6 +38,29 @@ typedef struct sbi_safetensors_header {
 sb_status sbi_safetensors_parse(sbi_safetensors_header *header, sb_state *state, const char *text,
                                 size_t size);
 void sbi_safetensors_header_free(sbi_safetensors_header *header);
+
+/* A file whose header has been read, and whose tensors cover its data exactly. */
+typedef struct sbi_safetensors_file {
+    sbi_input input;
+    bool is_open;
+    sbi_safetensors_header header;
+    sb_state *state;          /* with the metadata */
+    const sbi_stored **order; /* by place in the file */
+    int64_t data_size, data_read;
+    sbi_sha256 hash; /* of all that comes before the data; a reader may go on with it */
+} sbi_safetensors_file;
+
+/* Close it whether or not this succeeds. Messages leave the path to sbi_name_file. */
+sb_status sbi_safetensors_open(sbi_safetensors_file *file, const char *path);
+void sbi_safetensors_close(sbi_safetensors_file *file);
+
+/* The next `size` bytes of the data. The second replaces what `bytes` held, and takes memory only
+ * for what has come. */
+sb_status sbi_safetensors_read(sbi_safetensors_file *file, void *data, size_t size);
+sb_status sbi_safetensors_next(sbi_safetensors_file *file, sbi_bytes *bytes, int64_t size);
+
+/* Checks that nothing follows the data, and finishes the hash. */
+sb_status sbi_safetensors_finish(sbi_safetensors_file *file, char digest[SB_DIGEST_SIZE]);
 
 /* The public calls, with the name of a seal or NULL. Loading checks it if the file has that name.
  */

@@ -77,9 +77,10 @@ static sb_status put(sbi_scope *scope, sb_llm *model, sbi_llm_slot slot, int64_t
         model->weight_bytes += sbi_packed_bytes(part->matrix);
     }
     if (block->view.dtype != part->dtype) {
-        return SBI_FAIL(SB_ERROR_UNSUPPORTED,
-                        "a layer's query, key and value weights are %s and %s, but must have one type",
-                        sb_dtype_name(part->dtype), sb_dtype_name(block->view.dtype));
+        return SBI_FAIL(
+            SB_ERROR_UNSUPPORTED,
+            "a layer's query, key and value weights are %s and %s, but must have one type",
+            sb_dtype_name(part->dtype), sb_dtype_name(block->view.dtype));
     }
     return sbi_packed_write(scope->context, part->matrix, input, output, block);
 }
@@ -168,7 +169,8 @@ sb_status sbi_llm_check_tokens(const sb_llm *model, const char *name, const int6
     for (int64_t i = 0; i < count; i++) {
         if (tokens[i] < 0 || tokens[i] >= model->config.vocabulary) {
             return SBI_FAIL(SB_ERROR_VALUE,
-                            "%s[%" PRId64 "] is %" PRId64 ", but the model's tokens are 0 to %" PRId64,
+                            "%s[%" PRId64 "] is %" PRId64
+                            ", but the model's tokens are 0 to %" PRId64,
                             name, i, tokens[i], model->config.vocabulary - 1);
         }
     }

@@ -87,7 +87,8 @@ static sb_status list_alternatives(sbi_scope *scope, sbi_choice *choice, const s
                                    const float *logprobs) {
     const sb_tensor *values;
     const int64_t *tokens;
-    choice->alternative_count = sbi_min(choice->options->alternative_count, sb_tensor_count(logits));
+    choice->alternative_count =
+        sbi_min(choice->options->alternative_count, sb_tensor_count(logits));
     if (choice->alternative_count == 0) {
         return SB_OK;
     }
@@ -153,7 +154,8 @@ sb_status sbi_llm_choose(const sbi_call *call, const sb_tensor *logits, sbi_choi
     host->threads = 1;
     host->isa = call->exec.isa;
     const sbi_place before = sbi_place_set((sbi_place){NULL});
-    const sb_status status = sbi_scope_end(&scope, run(&scope, call->exec.threads, logits, choices));
+    const sb_status status =
+        sbi_scope_end(&scope, run(&scope, call->exec.threads, logits, choices));
     sbi_place_set(before);
     sb_context_destroy(host);
     return status;
