@@ -6,12 +6,13 @@
 #include "samebits/autograd.h"
 #include "tensor/read.h"
 #include "verify/cases.h"
+#include "verify/decoders.h"
 #include "verify/replay.h"
 
 #define ADDRESS_OF_FAMILY(name, title) &sbi_##name##_cases,
 static const sbi_family *const families[] = {SBI_FAMILIES(ADDRESS_OF_FAMILY) NULL};
 
-/* They follow the cases. */
+/* They follow the cases, and the decoders follow them. */
 static const sbi_replay *const replays[] = {&sbi_transformer_replay, &sbi_gcn_replay,
                                             &sbi_ppo_replay};
 
@@ -42,26 +43,33 @@ const sbi_replay *sbi_replay_at(size_t index) {
     return index < SBI_COUNT(replays) ? replays[index] : NULL;
 }
 
+static const sbi_decoder *decoder_at(size_t index) {
+    index -= count_cases() + SBI_COUNT(replays);
+    return index < SBI_DECODERS ? &sbi_decoders[index] : NULL;
+}
+
 size_t sb_conformance_count(void) {
-    return count_cases() + SBI_COUNT(replays);
+    return count_cases() + SBI_COUNT(replays) + SBI_DECODERS;
 }
 
 const char *sb_conformance_key(size_t index) {
     const sbi_case *spec = sbi_case_at(index);
     const sbi_replay *replay = sbi_replay_at(index);
-    return spec ? spec->key : replay ? replay->key : NULL;
+    const sbi_decoder *decoder = decoder_at(index);
+    return spec ? spec->key : replay ? replay->key : decoder ? decoder->key : NULL;
 }
 
 const char *sb_conformance_expected(size_t index) {
     const sbi_case *spec = sbi_case_at(index);
     const sbi_replay *replay = sbi_replay_at(index);
-    return spec ? spec->digest : replay ? replay->digest : NULL;
+    const sbi_decoder *decoder = decoder_at(index);
+    return spec ? spec->digest : replay ? replay->digest : decoder ? decoder->digest : NULL;
 }
 
 const char *sbi_conformance_family(size_t index) {
 #define TITLE(name, title) title,
     static const char *const titles[] = {SBI_FAMILIES(TITLE) "training replays"};
-    return titles[find_family(&index) - families];
+    return decoder_at(index) ? "text generation" : titles[find_family(&index) - families];
 }
 
 bool sb_conformance_is_dis(size_t index) {
@@ -128,6 +136,9 @@ sb_status sb_conformance_run(sb_context *context, size_t index, char digest[SB_D
     if (sbi_replay_at(index)) {
         int first_wrong;
         return sbi_replay_run(context, sbi_replay_at(index), digest, &first_wrong);
+    }
+    if (decoder_at(index)) {
+        return sbi_decoder_run(context, decoder_at(index), digest);
     }
     const sbi_case *spec = sbi_case_at(index);
     if (!spec) {

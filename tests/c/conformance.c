@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "support/support.h"
+#include "verify/decoders.h"
 #include "verify/replay.h"
 
 static void check_instruction_sets(void) {
@@ -25,8 +26,10 @@ static void check_listing(void) {
     const size_t count = sb_conformance_count();
     size_t dis = 0;
     for (size_t i = 0; i < count; i++) {
-        CHECK(sb_conformance_key(i) ==
-                  (sbi_case_at(i) ? sbi_case_at(i)->key : sbi_replay_at(i)->key),
+        CHECK(sb_conformance_key(i) == (sbi_case_at(i) ? sbi_case_at(i)->key
+                                        : sbi_replay_at(i)
+                                            ? sbi_replay_at(i)->key
+                                            : sbi_decoders[i + SBI_DECODERS - count].key),
               "case %zu has the wrong key", i);
         dis += sb_conformance_is_dis(i);
     }
@@ -77,6 +80,15 @@ static void check_replay(sb_context *context, size_t index) {
     CHECK(strcmp(digest, sb_conformance_expected(index)) == 0, "the digest is %s", digest);
 }
 
+static void check_decoder(sb_context *context, size_t index) {
+    note("%s", sb_conformance_key(index));
+    char digest[SB_DIGEST_SIZE];
+    for (int path = 0; select_path(context, path); path++) {
+        OK(sb_conformance_run(context, index, digest));
+        CHECK(strcmp(digest, sb_conformance_expected(index)) == 0, "the digest is %s", digest);
+    }
+}
+
 /* An argument picks the cases whose keys contain it. */
 int main(int argc, char **argv) {
     check_instruction_sets();
@@ -84,7 +96,9 @@ int main(int argc, char **argv) {
     sb_context *context = new_context(1);
     for (size_t i = 0; i < sb_conformance_count(); i++) {
         if (!case_is_left_out(i) && (argc < 2 || strstr(sb_conformance_key(i), argv[1]))) {
-            (sbi_replay_at(i) ? check_replay : check_case)(context, i);
+            (sbi_case_at(i)     ? check_case
+             : sbi_replay_at(i) ? check_replay
+                                : check_decoder)(context, i);
         }
     }
     CHECK(info_of(context).memory_used == 0, "a tensor was not released");
