@@ -6,6 +6,7 @@
 
 #include "base/args/pooling.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/conv_move.h"
 #include "cpu/lines.h"
@@ -23,6 +24,7 @@ typedef struct plan {
     sbi_pooling_args args;
     int64_t height, band, bands; /* the rows that are written, and those of a task */
     int64_t vectors;             /* of planes, in a sample */
+    sbi_window *across;          /* where the channels are last: a row's windows */
 } plan;
 
 typedef struct range {
@@ -164,6 +166,40 @@ static sb_status run_task(const void *argument, int64_t index) {
     return sbi_space_close(&space, sbi_exec_check(p->exec));
 }
 
+/* With the channels last, nothing is staged. */
+static sb_status run_row(const void *argument, int64_t index) {
+    const plan *p = argument;
+    const sbi_view *x = &p->args.x, *y = &p->args.y;
+    const int64_t sample = index / y->shape[2], i = index % y->shape[2];
+    sbi_pooling_row row = {.x = (float *)sbi_view_address(x) + sample * x->strides[0],
+                           .y = (float *)sbi_view_address(y) + sample * y->strides[0] +
+                                i * y->strides[2],
+                           .channels = x->shape[1],
+                           .count = y->shape[3],
+                           .y_step = y->strides[3],
+                           .across = p->across,
+                           .is_max = p->args.is_max};
+    for (int axis = 0; axis < 2; axis++) { /* a dilation past the input is never used */
+        row.tap[axis] =
+            sbi_min(p->args.axes[axis].dilation, x->shape[2 + axis]) * x->strides[2 + axis];
+    }
+    list_windows(p, 0, (range){i, i + 1}, 0, x->strides[2], &row.down);
+    p->kernels->pooling->row(&row);
+    return sbi_exec_check(p->exec);
+}
+
+static sb_status run_rows(plan *p, int threads) {
+    const sbi_view *y = &p->args.y;
+    p->across = sbi_alloc((uint64_t)y->shape[3] * sizeof *p->across);
+    if (!p->across) {
+        return SB_ERROR_MEMORY;
+    }
+    list_windows(p, 1, (range){0, y->shape[3]}, 0, p->args.x.strides[3], p->across);
+    const sb_status status = sbi_parallel_for(threads, y->shape[0] * y->shape[2], run_row, p);
+    sbi_free(p->across);
+    return status;
+}
+
 /* Where each sample's planes follow the last's, a vector may hold planes of several. */
 static void join_samples(sbi_pooling_args *a) {
     sbi_view *views[] = {&a->x, &a->y, &a->x_grad};
@@ -183,8 +219,13 @@ static void join_samples(sbi_pooling_args *a) {
 
 sb_status sbi_cpu_pooling(const sbi_exec *exec, const sbi_pooling_args *args) {
     plan p = {exec, sbi_cpu_kernels(exec), *args};
-    join_samples(&p.args);
     const sbi_view *x = &p.args.x, *y = &p.args.y;
+    const int threads =
+        sbi_threads_for(exec, sbi_max(sbi_view_count(x), sbi_view_count(y)), THREAD_ELEMENTS);
+    if (!args->backward && x->shape[1] > 2 && x->strides[1] == 1 && y->strides[1] == 1) {
+        return run_rows(&p, threads);
+    }
+    join_samples(&p.args);
     /* A band is some windows high at least, or most of what it stages would be its neighbours'. */
     const range first = y->shape[2] > 0 ? reach(&p, 0, 0) : (range){0, 0};
     const int64_t inputs = sbi_max(BAND_PIXELS / x->shape[3], 4 * (first.end - first.start));
@@ -193,7 +234,5 @@ sb_status sbi_cpu_pooling(const sbi_exec *exec, const sbi_pooling_args *args) {
     p.band = sbi_ceil_div(p.height, p.bands);
     p.bands = sbi_ceil_div(p.height, p.band);
     p.vectors = sbi_ceil_div(x->shape[1], p.kernels->lanes);
-    const int64_t work = sbi_max(sbi_view_count(x), sbi_view_count(y));
-    return sbi_parallel_for(sbi_threads_for(exec, work, THREAD_ELEMENTS),
-                            x->shape[0] * p.vectors * p.bands, run_task, &p);
+    return sbi_parallel_for(threads, x->shape[0] * p.vectors * p.bands, run_task, &p);
 }

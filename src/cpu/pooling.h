@@ -21,7 +21,19 @@ typedef struct sbi_pooling_band {
 /* The backward kernels add to x_grad, and leave its NaNs canonical. */
 typedef void sbi_pooling_kernel(const sbi_pooling_band *band);
 
+/* One row of results, read and written in place, for channels that are contiguous in x and y. */
+typedef struct sbi_pooling_row {
+    const float *x;
+    float *y;
+    int64_t channels, count, y_step;
+    sbi_window down;
+    const sbi_window *across;
+    int64_t tap[2];
+    bool is_max;
+} sbi_pooling_row;
+
 struct sbi_pooling_kernels {
+    void (*row)(const sbi_pooling_row *row);
     sbi_pooling_kernel *max, *max_backward, *average, *average_backward;
 };
 

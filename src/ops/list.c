@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define FAMILIES(X) \
-    X(product) X(rl) X(arithmetic) X(shape) X(functions) X(reduce) X(order) X(softmax) X(norm) \
+    X(product) X(fused) X(rl) X(arithmetic) X(shape) X(functions) X(reduce) X(order) X(softmax) X(norm) \
     X(attention) X(conv) X(index) X(random) X(optim) X(linear_map)
 /* clang-format on */
 

@@ -1,4 +1,4 @@
-/* Cases for matmul, matmul_packed and gemm. */
+/* Cases for matmul and gemm, and for packed, fused and integer products. */
 #include "verify/products.h"
 
 #define FLOATS(type, least, greatest)                                                              \
@@ -50,6 +50,18 @@ static const sbi_values int16_values[] = {WIDE(SB_INT16, 15), WIDE(SB_UINT16, 16
 static const sbi_values bytes_values[] = {WIDE(SB_INT8, 7), WIDE(SB_UINT8, 8)};
 static const sbi_values bools_values[] = {{sbi_fill_flags, SB_BOOL, .period = 3}, ORDINARY};
 
+/* Weights that stay 16-bit, with subnormals and special values. */
+static const sbi_values float16_values[] = {ORDINARY,
+                                            {sbi_fill_infinities, SB_FLOAT16, 3000, -26, 1}};
+static const sbi_values bfloat16_values[] = {ORDINARY, {sbi_fill_nans, SB_BFLOAT16, 3000, -9, 1}};
+static const sbi_values signed_values[] = {WIDE(SB_INT64, 56), WIDE(SB_INT32, 31)};
+static const sbi_values picks = {sbi_fill_integers, SB_INT64, .high = 66};
+/* Bytes as far from their zero points as can be, whose sums pass 2^24. */
+static const sbi_values far_values[] = {{sbi_fill_integers, SB_UINT8, .low = 254, .high = 255},
+                                        {sbi_fill_integers, SB_INT8, .low = -128, .high = -127},
+                                        {sbi_fill_integers, SB_UINT8, .high = 1},
+                                        {sbi_fill_integers, SB_INT8, .low = 126, .high = 127}};
+
 #define MATMUL(m, k, n, kind, layout, hash)                                                        \
     { SBI_PRODUCT(matmul, m, k, n, kind, #kind, layout), .digest = (hash) }
 #define PACKED(m, k, n, kind, layout, hash)                                                        \
@@ -60,6 +72,18 @@ static const sbi_values bools_values[] = {{sbi_fill_flags, SB_BOOL, .period = 3}
             .inputs[2] = SBI_INPUT(&kind##_values[2], SBI_C_ORDER, m, n), .params = {alpha, beta}, \
             .digest = (hash)                                                                       \
     }
+/* With a bias, and the operands of one of the chains in ops/list_fused.c. */
+#define FUSED(m, k, n, kind, chain, hash, ...)                                                     \
+    {                                                                                              \
+        SBI_PRODUCT(matmul_fused, m, k, n, kind, #kind "_chain" #chain, plain),                    \
+            .inputs[2] = RANDOM(C_ORDER, n), __VA_ARGS__, .params = {chain}, .digest = (hash)      \
+    }
+#define INTEGER(m, k, n, kind, label, packed, hash, ...)                                           \
+    {                                                                                              \
+        SBI_PRODUCT(matmul_integer, m, k, n, kind, label, plain), __VA_ARGS__, .params = {packed}, \
+                                                                               .digest = (hash)    \
+    }
+#define ZERO(kind, i, ...) SBI_INPUT(&kind##_values[i], SBI_C_ORDER, __VA_ARGS__)
 /* Operands that are not two matrices. */
 #define SHAPED(name, rest, a, b, hash)                                                             \
     { .key = #name "_" rest, .op = #name, .seed = 1, .inputs = {a, b}, .digest = (hash) }
@@ -248,6 +272,47 @@ static const sbi_case cases[] = {
     SHAPED(matmul_packed, "5x257x33_random_batch", RANDOM(STRIDED, 3, 5, 257),
            RANDOM(C_ORDER, 257, 33),
            "10cf6b37bfaac4609cc9f0fca72d2935b89706fc399bf0331eda78e1f357987b"),
+    PACKED(1, 300, 259, float16, bt,
+           "ce2387cac0c29437eccbedd1c79b9a9782befcbc0c6fac3936b25e16f0ac382d"),
+    PACKED(1, 300, 259, bfloat16, plain,
+           "905e30f3ccee91574e9711b393ad72aec72ea52ccd542fca3666c4c83422f5b4"),
+    PACKED(8, 257, 67, float16, plain,
+           "5283ef2c6aa6218ec457391d8660b90f77f6a78d37e2b02e0c919115e6540eeb"),
+    PACKED(11, 130, 67, bfloat16, bt,
+           "e053e6a7b52cd070ae7a989769b9dff5c5ce63c308e4da45e9b9d949e67050ca"),
+    PACKED(37, 257, 35, float16, plain,
+           "c9f704e94643009c83304272ac95a756592234539436a20a2b05e8290062fea2"),
+    PACKED(37, 33, 35, bfloat16, plain,
+           "b2114174845e5bd859cade6e6eb395fa37aa751b95371ce311094c870e3a6336"),
+    PACKED(61, 3300, 9, random, plain,
+           "d70ad138fb730393b419f69e36d0a6ac41e23f6cdfcd9ab8693fafcd05773296"),
+    SHAPED(packed_columns, "33x67_float16", SBI_INPUT(&float16_values[1], SBI_C_ORDER, 33, 67),
+           SBI_INPUT(&picks, SBI_C_ORDER, 9),
+           "a77f22ebaa65262e81f0b6fda0702cc889b4bdbd002c8e871fefc2ade252168f"),
+    SHAPED(packed_columns, "33x67_bfloat16", SBI_INPUT(&bfloat16_values[1], SBI_TRANSPOSED, 33, 67),
+           SBI_INPUT(&picks, SBI_C_ORDER, 9),
+           "1b40c8aadaf7b8a6ace6af0f1eacdf58248204ac92473645270f7b0fe7e183fe"),
+
+    FUSED(13, 257, 67, nans, 1, "d4e3b8ed27e0c4bfdae26e517d9bb115b896955b9d9b6fd80d5f29109e61304a",
+          RANDOM(C_ORDER, 13, 67)),
+    FUSED(1, 33, 531, bfloat16, 2,
+          "a3cec1cebd41535e526335f5cf55a190fd262d27c41d7ed8974f00869935b83c", RANDOM(C_ORDER, 531)),
+    FUSED(37, 17, 67, random, 3, "f3ebc6bf8722e1bf0f0c425cd6355b2d0e3d395baf93a85a828764918348e2cd",
+          RANDOM(C_ORDER, 37, 1), RANDOM(C_ORDER, 1)),
+    FUSED(5, 17, 19, random, 3, "400d1cc52165abc10baf422b7e79e1dd0715ec6b8ad475b9813d2e92f2537247",
+          RANDOM(STRIDED, 5, 19), RANDOM(C_ORDER, 19)),
+
+    INTEGER(7, 515, 35, far, "far_packed", 1,
+            "64e9bf95ad1f4c5b43bbb65b3acfcf7cc19570d4718321f0e1f2ce055fe7e20a", ZERO(far, 2, 1),
+            ZERO(far, 3, 35)),
+    INTEGER(19, 33, 21, bytes, "bytes_packed", 1,
+            "2821729fdd85e32fcd87aa55efcc4b66079a934797339db685598836515b9e83",
+            ZERO(bytes, 0, 19, 1), ZERO(bytes, 1, 1)),
+    INTEGER(5, 515, 7, far, "far", 0,
+            "d4a81c3d4e625a9b69d596b551e119b9d38145b4d474a7edc27e919510c3687d", ZERO(far, 2, 1),
+            ZERO(far, 3, 7)),
+    INTEGER(5, 33, 7, signed, "wide", 0,
+            "b35e49ae853ccb2bd938edfea3065ee6be09de05eab2bca106e1c0c16a2e1fff", NULL),
 
     GEMM(13, 257, 67, random, plain, 0.7, -1.3,
          "8be2c27da62c389c1d20d328448e20f395ca9daa553f177cf5f148b609900cc9"),

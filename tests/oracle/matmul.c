@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "oracle.h"
+#include "matmul.h"
 
 float oracle_fma(float a, float b, float c) {
     return fmaf(a, b, c);
@@ -26,43 +26,45 @@ static int64_t size_from_end(const sb_tensor *tensor, int back) {
     return axis >= 0 ? sb_tensor_shape(tensor)[axis] : 1;
 }
 
-/* Which of the operand's matrices belongs to matrix `index` of the result. */
-static int64_t matrix_of(const sb_tensor *operand, const int64_t *batch, int axes, int64_t index) {
+int64_t oracle_matrix_of(const sb_tensor *operand, const oracle_product *p, int64_t index) {
     int64_t matrix = 0, step = 1;
-    for (int axis = axes - 1; axis >= 0; axis--) {
-        const int64_t size = size_from_end(operand, axes - axis + 2);
-        matrix += size == 1 ? 0 : index % batch[axis] * step;
+    for (int axis = p->batch_axes - 1; axis >= 0; axis--) {
+        const int64_t size = size_from_end(operand, p->batch_axes - axis + 2);
+        matrix += size == 1 ? 0 : index % p->shape[axis] * step;
         step *= size;
-        index /= batch[axis];
+        index /= p->shape[axis];
     }
     return matrix;
+}
+
+oracle_product oracle_product_of(const sb_tensor *a, const sb_tensor *b) {
+    const int a_axes = sb_tensor_ndim(a), b_axes = sb_tensor_ndim(b);
+    oracle_product p = {size_from_end(a, 2), size_from_end(a, 1),
+                        b_axes > 1 ? size_from_end(b, 1) : 1};
+    for (int back = a_axes > b_axes ? a_axes : b_axes; back > 2; back--) {
+        p.shape[p.ndim++] = size_from_end(size_from_end(a, back) == 1 ? b : a, back);
+    }
+    p.batch_axes = p.ndim;
+    if (a_axes > 1) {
+        p.shape[p.ndim++] = p.m;
+    }
+    if (b_axes > 1) {
+        p.shape[p.ndim++] = p.n;
+    }
+    return p;
 }
 
 bool oracle_matmul(oracle_array *outputs, const sb_tensor *const *inputs, const double *params) {
     (void)params;
     const sb_tensor *a = inputs[0], *b = inputs[1];
-    const int a_axes = sb_tensor_ndim(a), b_axes = sb_tensor_ndim(b);
-    const int64_t m = size_from_end(a, 2), k = size_from_end(a, 1);
-    const int64_t n = b_axes > 1 ? size_from_end(b, 1) : 1;
-
-    int64_t shape[SB_MAX_DIMS] = {0};
-    int ndim = 0;
-    for (int back = a_axes > b_axes ? a_axes : b_axes; back > 2; back--) {
-        shape[ndim++] = size_from_end(size_from_end(a, back) == 1 ? b : a, back);
-    }
-    const int batch_axes = ndim;
-    if (a_axes > 1) {
-        shape[ndim++] = m;
-    }
-    if (b_axes > 1) {
-        shape[ndim++] = n;
-    }
-    outputs[0] = oracle_array_new(SB_FLOAT32, ndim, shape);
+    const oracle_product p = oracle_product_of(a, b);
+    const int64_t m = p.m, k = p.k, n = p.n;
+    outputs[0] = oracle_array_new(SB_FLOAT32, p.ndim, p.shape);
 
     float *left = oracle_floats(a), *right = oracle_floats(b), *out = outputs[0].data;
     for (int64_t matrix = 0; matrix * m * n < outputs[0].count; matrix++) {
-        const float *x = left + matrix_of(a, shape, batch_axes, matrix) * m * k;
-        const float *y = right + matrix_of(b, shape, batch_axes, matrix) * k * n;
+        const float *x = left + oracle_matrix_of(a, &p, matrix) * m * k;
+        const float *y = right + oracle_matrix_of(b, &p, matrix) * k * n;
         for (int64_t i = 0; i < m; i++) {
             for (int64_t j = 0; j < n; j++) {
                 *out++ = k > 0 ? oracle_dot(x + i * k, y + j, n, k) : 0;

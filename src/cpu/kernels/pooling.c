@@ -5,6 +5,10 @@
 
 #include "cpu/kernels/table.h"
 
+enum {
+    ROW_VECTORS = 4
+};
+
 typedef struct window {
     int64_t offset, rows, columns, row_step, column_step;
     float divisor;
@@ -59,11 +63,9 @@ INLINE void average_backward_step(const sbi_pooling_band *b, window w, const flo
     }
 }
 
-INLINE window window_at(const sbi_pooling_band *b, int64_t i, int64_t j) {
-    const sbi_window down = b->windows[0][i], across = b->windows[1][j];
-    return (window){
-        down.offset + across.offset,           down.taps, across.taps, b->tap[0], b->tap[1],
-        (float)(down.counted * across.counted)};
+INLINE window window_of(sbi_window down, sbi_window across, const int64_t tap[2]) {
+    return (window){down.offset + across.offset,           down.taps, across.taps, tap[0], tap[1],
+                    (float)(down.counted * across.counted)};
 }
 
 #define DEFINE_KERNEL(name)                                                                        \
@@ -71,7 +73,8 @@ INLINE window window_at(const sbi_pooling_band *b, int64_t i, int64_t j) {
         const sbi_pooling_band b = *band;                                                          \
         for (int64_t i = 0; i < b.count[0]; i++) {                                                 \
             for (int64_t j = 0; j < b.count[1]; j++) {                                             \
-                name##_step(&b, window_at(&b, i, j), b.y + (i * b.count[1] + j) * LANES);          \
+                name##_step(&b, window_of(b.windows[0][i], b.windows[1][j], b.tap),                \
+                            b.y + (i * b.count[1] + j) * LANES);                                   \
             }                                                                                      \
         }                                                                                          \
     }
@@ -81,5 +84,56 @@ DEFINE_KERNEL(max_backward)
 DEFINE_KERNEL(average)
 DEFINE_KERNEL(average_backward)
 
-const struct sbi_pooling_kernels KERNEL(pooling_kernels) = {max, max_backward, average,
+/* `vectors` vectors of channels, the last of `lanes`. The maximum is kept negated. */
+INLINE void pool_channels(const float *x, window w, float *y, bool is_max, int vectors, int lanes) {
+    vf result[ROW_VECTORS];
+    UNROLL
+    for (int v = 0; v < vectors; v++) {
+        result[v] = vf_splat(is_max ? INFINITY : 0);
+    }
+    FOR_TAPS(at, w) {
+        UNROLL
+        for (int v = 0; v < vectors; v++) {
+            const vf tap = vf_load_n(x + at + v * LANES, lanes);
+            if (is_max) {
+                result[v] = vf_minimum(result[v], -tap);
+            } else {
+                result[v] += tap;
+            }
+        }
+    }
+    UNROLL
+    for (int v = 0; v < vectors; v++) {
+        if (is_max) {
+            result[v] = -result[v];
+        } else {
+            result[v] /= vf_splat(w.divisor);
+        }
+        vf_store_n(y + v * LANES, vf_canonical(result[v]), lanes);
+    }
+}
+
+INLINE void pool_row(const sbi_pooling_row *p, bool is_max) {
+    for (int64_t j = 0; j < p->count; j++) {
+        const window w = window_of(p->down, p->across[j], p->tap);
+        float *y = p->y + j * p->y_step;
+        int64_t c = 0;
+        for (; c + ROW_VECTORS * LANES <= p->channels; c += ROW_VECTORS * LANES) {
+            pool_channels(p->x + c, w, y + c, is_max, ROW_VECTORS, LANES);
+        }
+        for (; c < p->channels; c += LANES) {
+            pool_channels(p->x + c, w, y + c, is_max, 1, (int)sbi_min(LANES, p->channels - c));
+        }
+    }
+}
+
+static void row(const sbi_pooling_row *p) {
+    if (p->is_max) {
+        pool_row(p, true);
+    } else {
+        pool_row(p, false);
+    }
+}
+
+const struct sbi_pooling_kernels KERNEL(pooling_kernels) = {row, max, max_backward, average,
                                                             average_backward};
