@@ -66,7 +66,7 @@ static const sbi_case cases[] = {
      {LAID(TRANSPOSED, 1, 37, 35, 3), O(18, 3, 5, 5), O(18)}, {SLIDE(2, 1, 2), 1, 0},
      "3a01d0ac0a4147f3cc27e5be7c94d95fa1671e0fd7edd20a006c6abbdf3697de"},
     {"conv2d_fused_2x4x5x17_pointwise", "conv2d_fused", 23,
-     {O(2, 4, 5, 17), C(halves, 19, 17, 1, 1), NULL, O(19)}, {SLIDE(1, 1, 0), 1, 2},
+     {O(2, 4, 5, 17), C(halves, 19, 17, 1, 1), NULL, O(1, 1, 1, 19)}, {SLIDE(1, 1, 0), 1, 2},
      "fc59cf680bf6b13a0c8132860cc3bc9ef36ba2c33870939debe011930fe4c6f4"},
     {"conv2d_fused_1x6x6x9_depthwise", "conv2d_fused", 24,
      {O(1, 6, 6, 9), O(9, 1, 3, 3), O(9), O(1), O(1)}, {SLIDE(1, 1, 1), 9, 3},
