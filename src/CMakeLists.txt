@@ -42,7 +42,7 @@ endmacro()
 
 add_instruction_set(portable)
 if(SAMEBITS_X86_64)
-  add_instruction_set(avx2 -mavx2 -mfma)
+  add_instruction_set(avx2 -mavx2 -mfma -mf16c)
   add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
   set_source_files_properties(base/sha256_native.c PROPERTIES COMPILE_OPTIONS "-msha;-msse4.1")
 elseif(SAMEBITS_AARCH64)
