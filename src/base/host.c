@@ -44,7 +44,8 @@ static void detect(void) {
     if (has(basic, bit_OSXSAVE)) {
         __asm__("xgetbv" : "=a"(saved) : "c"(0) : "edx");
     }
-    host.avx2 = has(saved, 0x06) && has(basic, bit_AVX | bit_FMA | bit_F16C) && has(extended, bit_AVX2);
+    host.avx2 =
+        has(saved, 0x06) && has(basic, bit_AVX | bit_FMA | bit_F16C) && has(extended, bit_AVX2);
     host.avx512 = host.avx2 && has(saved, 0xe0) &&
                   has(extended, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL);
     host.sha256 = has(extended, bit_SHA) && has(basic, bit_SSE4_1);
