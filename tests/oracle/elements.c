@@ -28,6 +28,21 @@ oracle_array oracle_array_new(sb_dtype dtype, int ndim, const int64_t *shape) {
     return array;
 }
 
+sb_tensor *oracle_wrap(oracle_array array) {
+    sb_tensor *tensor;
+    if (sb_tensor_wrap(&tensor, array.dtype, array.ndim, array.shape, NULL, array.data, free,
+                       array.data) != SB_OK) {
+        abort();
+    }
+    return tensor;
+}
+
+sb_tensor *oracle_tensor(const float *values, int ndim, const int64_t *shape) {
+    const oracle_array array = oracle_array_new(SB_FLOAT32, ndim, shape);
+    memcpy(array.data, values, (size_t)array.count * sizeof *values);
+    return oracle_wrap(array);
+}
+
 static float from_bits(uint32_t bits) {
     float x;
     memcpy(&x, &bits, sizeof x);

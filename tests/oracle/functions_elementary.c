@@ -3,18 +3,13 @@
 
 #include <math.h>
 
-static float horner(float x, const float *c, size_t count) {
+float oracle_horner(float x, const float *c, size_t count) {
     float p = c[--count];
     while (count > 0) {
         p = oracle_fma(p, x, c[--count]);
     }
     return p;
 }
-
-#define POLY(x, ...)                                                                               \
-    horner(x, (const float[]){__VA_ARGS__}, sizeof((const float[]){__VA_ARGS__}) / sizeof(float))
-
-#define FMA oracle_fma
 
 /* a * b, rounded to an integer. */
 static float nearest(float a, float b) {
@@ -29,7 +24,7 @@ static float clamp(float x, float low, float high) {
     return x < low ? low : x > high ? high : x;
 }
 
-static float exp_reduce(float x, float *n) {
+float oracle_exp_reduce(float x, float *n) {
     *n = nearest(x, 0x1.715476p0F);
     return FMA(*n, 0x1.05c61p-29F, FMA(*n, -0x1.62e43p-1F, x));
 }
@@ -39,13 +34,17 @@ static float exp_curve(float r) {
                 0x1.9dfba4p-13F);
 }
 
+float oracle_grow(float n, float r) {
+    return scaled(FMA(FMA(exp_curve(r), r, 1), r, 1), n);
+}
+
 static float exp_sum(float high, float low) {
     if (isnan(high)) {
         return high;
     }
     float n;
-    const float r = exp_reduce(clamp(high, -176, 89), &n) + low;
-    return scaled(FMA(FMA(exp_curve(r), r, 1), r, 1), n);
+    const float r = oracle_exp_reduce(clamp(high, -176, 89), &n) + low;
+    return oracle_grow(n, r);
 }
 
 static float two(float r) {
@@ -58,7 +57,7 @@ float oracle_expm1(float x) {
         return x;
     }
     float n;
-    const float r = exp_reduce(clamp(x, -18, 89), &n), s = scaled(1, n - 1);
+    const float r = oracle_exp_reduce(clamp(x, -18, 89), &n), s = scaled(1, n - 1);
     return 2 * FMA(FMA(exp_curve(r) * r, r, r), s, s - 0.5F);
 }
 
@@ -181,8 +180,7 @@ float oracle_erfc(float x) {
     return x < 0 ? 2 - y : y;
 }
 
-/* For a positive finite a and a finite b. */
-static float general_power(float a, float b) {
+float oracle_log_in_two(float a, float *low) {
     int exponent;
     const float f = significand_of(a, &exponent) - 1, e = (float)exponent, k = 0x1.555556p-2F;
     const float d = f + 2, z = f / d, s = z * z, c = s * z;
@@ -192,8 +190,15 @@ static float general_power(float a, float b) {
     float l = FMA(cl, k, FMA(c, k, z - h) + FMA(zl, s, zl));
     l = FMA(c, POLY(s, -0x1.dd6572p-26F, 0x1.999bdcp-3F, 0x1.23e982p-3F, 0x1.ed917ep-4F), l);
     l = FMA(e, 0x1.7f7d1cp-20F, 2 * l + ((w - u) + 2 * h));
-    const float v = u + l, t = b * v;
-    return exp_sum(t, fabsf(t) < 128 ? FMA(b, l - (v - u), FMA(b, v, -t)) : 0);
+    *low = l - ((u + l) - u);
+    return u + l;
+}
+
+/* For a positive finite a and a finite b. */
+static float general_power(float a, float b) {
+    float low;
+    const float v = oracle_log_in_two(a, &low), t = b * v;
+    return exp_sum(t, fabsf(t) < 128 ? FMA(b, low, FMA(b, v, -t)) : 0);
 }
 
 float oracle_pow(float a, float b) {

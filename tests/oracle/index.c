@@ -130,6 +130,7 @@ const oracle_entry oracle_index_entries[] = {
     {"take", take, take_rule},
     {"gather", gather, gather_rule},
     {"embedding", embedding, embedding_rule},
+    {"put_along_axis", oracle_put_along_axis, oracle_put_along_axis_rule},
     {"scatter", oracle_scatter, oracle_scatter_rule},
     {"aggregate", oracle_aggregate, oracle_aggregate_rule},
     {"segment_softmax", oracle_segment_softmax, oracle_segment_softmax_rule},

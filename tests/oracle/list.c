@@ -25,7 +25,8 @@ static const oracle_entry products_and_scans[] = {
 /* clang-format off */
 #define FAMILIES(X) \
     X(arithmetic) X(shape) X(functions) X(reduce) X(order) X(softmax) X(norm) X(attention) \
-    X(conv) X(fused) X(index) X(random) X(optim)
+    X(conv) X(fused) X(index) X(random) X(optim) \
+    X(pointwise) X(special) X(products) X(positions) X(qr) X(resize) X(composed)
 /* clang-format on */
 
 #define DECLARE(name) extern const oracle_entry oracle_##name##_entries[];

@@ -52,12 +52,20 @@ oracle_array oracle_sum_down(oracle_array x, const sb_tensor *like);
 /* The one fused multiply-add that the oracle uses. */
 float oracle_fma(float a, float b, float c);
 
+/* NaN if either is, and -0 is below +0. */
+float oracle_maximum(float a, float b);
+float oracle_minimum(float a, float b);
+
 /* Every NaN becomes 0x7fc00000. */
 float oracle_canonical(float x);
 
 /* Zeroed memory; ends the program if there is none. */
 void *oracle_allocate(int64_t count, size_t size);
 oracle_array oracle_array_new(sb_dtype dtype, int ndim, const int64_t *shape);
+
+/* A tensor that owns the array's data; and a float32 one with a copy of `values`. */
+sb_tensor *oracle_wrap(oracle_array array);
+sb_tensor *oracle_tensor(const float *values, int ndim, const int64_t *shape);
 
 /* The element at position `index` in C order. long double holds every type's values exactly. */
 long double oracle_element(const sb_tensor *tensor, int64_t index);

@@ -5,8 +5,7 @@
 #include "rows_along.h"
 #include "samebits/reduce.h"
 
-/* The rows that the parameters keepdims, all and #axes describe, and the result's shape. */
-static oracle_rows rows_over(const sb_tensor *x, const double *params, oracle_array *result) {
+oracle_rows oracle_rows_over(const sb_tensor *x, const double *params, oracle_array *result) {
     const int ndim = sb_tensor_ndim(x);
     unsigned axes = params[1] != 0 ? (1u << ndim) - 1 : 0;
     for (int i = 0; params[1] == 0 && i < (int)params[2]; i++) {
@@ -110,7 +109,7 @@ static sb_dtype result_type(kind op, oracle_rows rows) {
 static bool reduce(kind op, oracle_array *out, const sb_tensor *x, const double *params) {
     const float correction = op >= VAR ? (float)*params++ : 0;
     oracle_array like;
-    const oracle_rows rows = rows_over(x, params, &like);
+    const oracle_rows rows = oracle_rows_over(x, params, &like);
     *out = oracle_array_new(result_type(op, rows), like.ndim, like.shape);
     const bool valid = rows.n > 0 || op < MAX || op > ARGMIN;
     for (int64_t row = 0; row < rows.count && valid; row++) {
@@ -142,7 +141,7 @@ static void reduce_rule(kind op, oracle_array *dx, const float *g, const sb_tens
                         const double *params) {
     const float correction = op >= VAR ? (float)*params++ : 0;
     oracle_array like;
-    const oracle_rows rows = rows_over(x, params, &like);
+    const oracle_rows rows = oracle_rows_over(x, params, &like);
     *dx = oracle_array_like(x, SB_FLOAT32);
     for (int64_t row = 0; row < rows.count; row++) {
         row_gradient(op, dx->data, rows, row, g[row], correction);
@@ -172,8 +171,7 @@ FORWARD(argmin, ARGMIN)
 FORWARD(any, ANY)
 FORWARD(all, ALL)
 
-/* Both arrays are in the tensor's C order. */
-static void compensated(float *out, const float *x, oracle_rows rows, bool backwards) {
+void oracle_compensated(float *out, const float *x, oracle_rows rows, bool backwards) {
     for (int64_t row = 0; row < rows.count; row++) {
         float s = 0, e = 0;
         for (int64_t j = 0; j < rows.n; j++) {
@@ -197,7 +195,7 @@ static bool run_cumsum(oracle_array *out, const sb_tensor *const *in, const doub
         }
     } else {
         float *x = oracle_floats(in[0]);
-        compensated(out->data, x, rows, false);
+        oracle_compensated(out->data, x, rows, false);
         free(x);
     }
     oracle_rows_free(rows);
@@ -208,7 +206,7 @@ static void rule_cumsum(oracle_array *grads, const float *g, const sb_tensor *co
                         const double *params) {
     const oracle_rows rows = oracle_rows_of(in[0], 1u << oracle_axis(in[0], params[0]));
     *grads = oracle_array_like(in[0], SB_FLOAT32);
-    compensated(grads->data, g, rows, true);
+    oracle_compensated(grads->data, g, rows, true);
     oracle_rows_free(rows);
 }
 

@@ -18,6 +18,12 @@ typedef struct oracle_rows {
 oracle_rows oracle_rows_of(const sb_tensor *x, unsigned axes);
 void oracle_rows_free(oracle_rows rows);
 
+/* The rows that the parameters keepdims, all and #axes describe, and the result's shape. */
+oracle_rows oracle_rows_over(const sb_tensor *x, const double *params, oracle_array *result);
+
+/* The running sums of each row. Both arrays are in the tensor's C order. */
+void oracle_compensated(float *out, const float *x, oracle_rows rows, bool backwards);
+
 /* A parameter as an axis counted from the start. */
 static inline int oracle_axis(const sb_tensor *x, double axis) {
     return (int)axis + (axis < 0 ? sb_tensor_ndim(x) : 0);

@@ -11,13 +11,25 @@ from ._shapes import cast
 __all__ = [
     "abs",
     "add",
+    "bitwise_and",
+    "bitwise_not",
+    "bitwise_or",
+    "bitwise_xor",
+    "ceil",
     "clamp",
     "clip",
     "divide",
     "equal",
+    "floor",
     "floor_divide",
+    "fmod",
     "greater",
     "greater_equal",
+    "isfinite",
+    "isinf",
+    "isnan",
+    "left_shift",
+    "lerp",
     "less",
     "less_equal",
     "logical_and",
@@ -27,14 +39,25 @@ __all__ = [
     "maximum",
     "minimum",
     "multiply",
+    "nan_to_num",
     "negative",
     "not_equal",
+    "reciprocal",
     "relu",
     "remainder",
+    "right_shift",
+    "round",
+    "rsqrt",
+    "sign",
     "sqrt",
+    "square",
     "subtract",
+    "trunc",
+    "trunc_divide",
     "where",
 ]
+
+_LARGEST = float.fromhex("0x1.fffffep127")
 
 
 class Unary(Protocol):
@@ -75,14 +98,33 @@ add = binary("add", "a + b.")
 subtract = binary("subtract", "a - b.")
 multiply = binary("multiply", "a * b.")
 divide = binary("divide", "a / b, in float32.")
-floor_divide = binary("floor_divide", "a // b, for integers. Division by zero gives 0.")
-remainder = binary("remainder", "a % b, for integers, with b's sign. Division by zero gives 0.")
+floor_divide = binary("floor_divide", "a // b. An integer divided by zero gives 0.")
+remainder = binary("remainder", "a % b, with b's sign. An integer divided by zero gives 0.")
 maximum = binary("maximum", "The greater of a and b; NaN if either is.")
 minimum = binary("minimum", "The lesser of a and b; NaN if either is.")
 negative = unary("negative", "-x.")
 abs = unary("abs", "The magnitude of x.")
 relu = unary("relu", "maximum(x, 0).")
 sqrt = unary("sqrt", "The square root, correctly rounded.")
+rsqrt = unary("rsqrt", "1 / sqrt(x).")
+reciprocal = unary("reciprocal", "1 / x, in float32.")
+square = unary("square", "x * x.")
+sign = unary("sign", "-1, 0 or 1; NaN for NaN.")
+floor = unary("floor", "The greatest whole number that is not above x.")
+ceil = unary("ceil", "The least whole number that is not below x.")
+round = unary("round", "The nearest whole number; of two, the even one.")
+trunc = unary("trunc", "x without its fraction.")
+trunc_divide = binary("trunc_divide", "a / b without its fraction, as C divides integers.")
+fmod = binary("fmod", "What a / b leaves, exactly, with a's sign.")
+bitwise_and = binary("bitwise_and", "a & b, for integers and bools.")
+bitwise_or = binary("bitwise_or", "a | b, for integers and bools.")
+bitwise_xor = binary("bitwise_xor", "a ^ b, for integers and bools.")
+bitwise_not = unary("bitwise_not", "~x, for integers and bools.")
+left_shift = binary("left_shift", "a << b, for integers.")
+right_shift = binary("right_shift", "a >> b, for integers.")
+isnan = unary("isnan", "Whether x is NaN.")
+isinf = unary("isinf", "Whether x is infinite in float32.")
+isfinite = unary("isfinite", "Whether x is finite in float32.")
 
 equal = binary("equal", "a == b.")
 not_equal = binary("not_equal", "a != b.")
@@ -111,3 +153,21 @@ def clamp(
 
 
 clip = clamp
+
+
+def lerp(a: Array, b: Array, weight: Array, out: Out | None = None) -> Any:
+    """a + weight * (b - a), which is b itself for a weight of 1."""
+    return call("lerp", (a, b, weight), (), (out,))
+
+
+def nan_to_num(
+    x: Array,
+    *,
+    nan: float = 0.0,
+    posinf: float | None = None,
+    neginf: float | None = None,
+    out: Out | None = None,
+) -> Any:
+    """x in float32, with NaN and the infinities replaced: those by default with the extremes."""
+    above, below = _LARGEST if posinf is None else posinf, -_LARGEST if neginf is None else neginf
+    return call("nan_to_num", (x,), (nan, above, below), (out,))

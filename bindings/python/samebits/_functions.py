@@ -6,22 +6,45 @@ from ._arithmetic import binary, unary
 from ._arrays import Array, Out, call
 
 __all__ = [
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
     "cos",
+    "cosh",
+    "digamma",
     "elu",
     "erf",
     "erfc",
+    "erfinv",
     "exp",
+    "exp2",
     "expm1",
     "gelu",
+    "hardsigmoid",
+    "hardswish",
     "leaky_relu",
+    "lgamma",
     "log",
     "log1p",
+    "log2",
+    "log10",
+    "log_sigmoid",
+    "logaddexp",
+    "logit",
+    "mish",
     "pow",
     "sigmoid",
     "silu",
     "sin",
+    "sinh",
     "softplus",
+    "tan",
     "tanh",
+    "xlogy",
 ]
 
 exp = unary("exp", "e ** x.")
@@ -34,6 +57,29 @@ tanh = unary("tanh", "The hyperbolic tangent.")
 erf = unary("erf", "The error function.")
 erfc = unary("erfc", "1 - erf(x), accurate for large x.")
 pow = binary("pow", "a ** b, in float32 even for integers.")
+exp2 = unary("exp2", "2 ** x.")
+log2 = unary("log2", "The logarithm to base 2.")
+log10 = unary("log10", "The logarithm to base 10.")
+tan = unary("tan", "The tangent of x radians.")
+asin = unary("asin", "The inverse of sin.")
+acos = unary("acos", "The inverse of cos.")
+atan = unary("atan", "The inverse of tan.")
+atan2 = binary("atan2", "The angle of the point (b, a), from -pi to pi.")
+sinh = unary("sinh", "The hyperbolic sine.")
+cosh = unary("cosh", "The hyperbolic cosine.")
+asinh = unary("asinh", "The inverse of sinh.")
+acosh = unary("acosh", "The inverse of cosh.")
+atanh = unary("atanh", "The inverse of tanh.")
+lgamma = unary("lgamma", "The logarithm of the gamma function's magnitude.")
+digamma = unary("digamma", "The derivative of lgamma.")
+erfinv = unary("erfinv", "The inverse of erf.")
+logit = unary("logit", "log(x / (1 - x)), the inverse of sigmoid.")
+logaddexp = binary("logaddexp", "log(exp(a) + exp(b)), without overflow.")
+xlogy = binary("xlogy", "a * log(b), and 0 where a is 0, unless b is NaN.")
+log_sigmoid = unary("log_sigmoid", "log(sigmoid(x)), without underflow.")
+mish = unary("mish", "x * tanh(softplus(x)).")
+hardsigmoid = unary("hardsigmoid", "clamp(x + 3, 0, 6) / 6.")
+hardswish = unary("hardswish", "x * hardsigmoid(x).")
 sigmoid = unary("sigmoid", "1 / (1 + exp(-x)).")
 silu = unary("silu", "x * sigmoid(x).")
 softplus = unary("softplus", "log(1 + exp(x)), without overflow.")

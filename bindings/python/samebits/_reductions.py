@@ -17,14 +17,17 @@ __all__ = [
     "any",
     "argmax",
     "argmin",
+    "cumprod",
     "cumsum",
     "max",
     "mean",
     "min",
     "mse_loss",
+    "prod",
     "std",
     "sum",
     "var",
+    "vector_norm",
 ]
 
 Axes: TypeAlias = SupportsIndex | tuple[int, ...] | list[int] | range | NDArray[Any] | None
@@ -149,3 +152,22 @@ def mse_loss(
     The shapes must be equal: nothing is broadcast.
     """
     return call("mse_loss", (x, target), (reduction_number("mse_loss", reduction),), (out,))
+
+
+def prod(x: Array, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None) -> Any:
+    """The float32 product, or for integers and bools the int64 one, which wraps."""
+    return call("prod", (x,), over_axes(axis, keepdims), (out,))
+
+
+def cumprod(x: Array, axis: SupportsIndex | None = None, *, out: Out | None = None) -> Any:
+    """Running products along an axis, or else of the flattened array."""
+    if axis is None:
+        x, axis = reshape(x, -1), 0
+    return call("cumprod", (x,), (axis_number(axis),), (out,))
+
+
+def vector_norm(
+    x: Array, ord: float = 2, axis: Axes = None, keepdims: bool = False, *, out: Out | None = None
+) -> Any:
+    """sum(abs(x) ** ord) ** (1 / ord). An `ord` of 0 counts; an infinite one gives an extreme."""
+    return call("vector_norm", (x,), (ord, *over_axes(axis, keepdims)), (out,))

@@ -22,6 +22,8 @@ __all__ = [
     "stack",
     "swapaxes",
     "transpose",
+    "tril",
+    "triu",
 ]
 
 Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -159,3 +161,13 @@ def pad(
     except ValueError:
         raise ValueError(f"pad_width is {pad_width}, but x has {ndim} axes") from None
     return _with_list("pad", (x, value), widths.ravel().tolist())
+
+
+def triu(x: Array, k: SupportsIndex = 0) -> Any:
+    """The matrices in the last two axes, with zeros below diagonal k."""
+    return call("triu", (x,), (operator.index(k),))
+
+
+def tril(x: Array, k: SupportsIndex = 0) -> Any:
+    """The matrices in the last two axes, with zeros above diagonal k."""
+    return call("tril", (x,), (operator.index(k),))
