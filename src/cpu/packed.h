@@ -35,7 +35,6 @@ typedef struct sbi_finish {
     sbi_matrix to, from, addend;
     const float *bias;
     bool relu;
-    bool integers; /* the bits are only moved */
 } sbi_finish;
 
 struct sbi_packed_kernels {
@@ -63,7 +62,7 @@ typedef struct sbi_packed_plan {
     const sbi_kernels *kernels;
     const sbi_packed_args *args;
     int64_t k;
-    int mapped, last_slot;
+    int mapped;
     sbi_matrix addend;
     bool relu;
 } sbi_packed_plan;

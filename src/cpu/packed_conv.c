@@ -8,7 +8,7 @@
 #include "cpu/space.h"
 
 enum {
-    MOST_PIXELS = 256,
+    MOST_PIXELS = 448,
     USUAL_PIXELS = 48, /* fewer would want the weights faster than memory gives them */
     LEAST_PIXELS = 12,
     FETCH_PIXELS = 4, /* fetching weights costs about as much as this many more pixels */

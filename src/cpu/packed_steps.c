@@ -1,16 +1,14 @@
 #include "cpu/packed_steps.h"
 
+#include <string.h>
+
 #include "base/integer.h"
 #include "cpu/map.h"
 
-/* The slot that holds the value of the first `count` steps. */
-static int slot_after(const sbi_packed_args *args, int count) {
-    return count > 0 ? args->steps[count - 1].to : 0;
-}
-
+/* Whether an operand is the value that came just before its step. */
 static bool reads_latest(const sbi_packed_args *args, int step, int operand) {
     const sbi_packed_step *s = &args->steps[step];
-    return !s->in[operand].memory && s->from[operand] == slot_after(args, step);
+    return !s->in[operand].memory && s->from[operand] == (step > 0 ? s[-1].to : 0);
 }
 
 void sbi_steps_plan(sbi_packed_plan *plan) {
@@ -28,7 +26,6 @@ void sbi_steps_plan(sbi_packed_plan *plan) {
         }
     }
     plan->mapped = count;
-    plan->last_slot = slot_after(args, count);
 }
 
 static bool is_scalar(sbi_strided x) {
@@ -60,6 +57,7 @@ void sbi_steps_begin(const sbi_packed_plan *plan, float *room, int64_t count) {
     }
 }
 
+/* The last value replaces the totals. */
 static void run_steps(const sbi_packed_plan *plan, float *room, float *totals, int64_t pitch,
                       sbi_block block) {
     const sbi_kernels *kernels = plan->kernels;
@@ -79,37 +77,42 @@ static void run_steps(const sbi_packed_plan *plan, float *room, float *totals, i
             }
         }
         sbi_map_line *line = kernels->functions->lines[step->op];
-        (line ? line : kernels->arithmetic->lines[step->op])(slot_piece(room, totals, step->to), in,
-                                                             block.m * pitch);
+        line = line ? line : kernels->arithmetic->lines[step->op];
+        line(slot_piece(room, totals, s + 1 < plan->mapped ? step->to : 0), in, block.m * pitch);
     }
 }
 
-static void finish_piece(const sbi_packed_plan *plan, float *room, sbi_finish f, sbi_block block) {
-    void (*finish)(const sbi_finish *) = plan->kernels->packed->finish;
-    if (plan->mapped > 0) {
-        f.to = f.from;
-        finish(&f);
-        run_steps(plan, room, f.from.data, f.from.row, block);
-        f.from.data = slot_piece(room, f.from.data, plan->last_slot);
-        f.bias = NULL;
+static void move_integers(sbi_matrix to, const float *totals, int64_t pitch, sbi_block block) {
+    for (int64_t i = 0; i < block.m; i++) {
+        memcpy(to.data + i * to.row, totals + i * pitch, (size_t)block.n * sizeof *totals);
     }
-    f.to = sbi_matrix_at(sbi_matrix_of(plan->args->c), block.row, block.column);
-    if (plan->addend.data) {
-        f.addend = sbi_matrix_at(plan->addend, block.row, block.column);
-    }
-    f.relu = plan->relu;
-    finish(&f);
 }
 
 void sbi_steps_finish(const sbi_packed_plan *plan, float *room, float *totals, sbi_block block) {
     const sbi_packed_args *args = plan->args;
     const int64_t pitch = sbi_round_up(block.n, plan->kernels->panel);
-    const int64_t height = plan->mapped > 0 ? SBI_STEP_PIECE / pitch : block.m;
-    const float *bias = args->bias ? (float *)sbi_view_address(args->bias) + block.column : NULL;
-    for (int64_t i = 0; i < block.m; i += height) {
-        const int64_t m = sbi_min(height, block.m - i);
-        const sbi_finish f = {m, block.n, .from = {totals + i * pitch, pitch, 1}, .bias = bias,
-                              .integers = args->integers};
-        finish_piece(plan, room, f, (sbi_block){block.row + i, block.column, m, block.n});
+    const sbi_matrix c = sbi_matrix_at(sbi_matrix_of(args->c), block.row, block.column);
+    if (args->integers) {
+        move_integers(c, totals, pitch, block);
+        return;
     }
+    sbi_finish f = {block.m, block.n, .from = {totals, pitch, 1}};
+    f.bias = args->bias ? (float *)sbi_view_address(args->bias) + block.column : NULL;
+    if (plan->mapped > 0) {
+        f.to = f.from;
+        plan->kernels->packed->finish(&f);
+        f.bias = NULL;
+        const int64_t height = SBI_STEP_PIECE / pitch;
+        for (int64_t i = 0; i < block.m; i += height) {
+            const int64_t m = sbi_min(height, block.m - i);
+            run_steps(plan, room, totals + i * pitch, pitch,
+                      (sbi_block){block.row + i, block.column, m, block.n});
+        }
+    }
+    f.to = c;
+    f.relu = plan->relu;
+    if (plan->addend.data) {
+        f.addend = sbi_matrix_at(plan->addend, block.row, block.column);
+    }
+    plan->kernels->packed->finish(&f);
 }

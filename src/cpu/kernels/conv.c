@@ -22,7 +22,7 @@ INLINE void step(tile *t, int rows, int vectors, bool lanewise, const strip *s, 
         for (int v = 0; v < vectors; v++) {
             const float *a = s->row[i] + offset;
             const vf x = lanewise ? vf_load(a + v * LANES) : vf_splat(*a);
-            t->chain[i][v] = vf_fma(x, factors[v], t->chain[i][v]);
+            t->chain[i][v] = tile_fma(x, factors[v], t->chain[i][v]);
         }
     }
 }

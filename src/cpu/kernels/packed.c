@@ -5,7 +5,7 @@
 
 enum {
     STREAMS_A_ROW = 4, /* one panel has too few chains, and streams too slowly */
-    AHEAD_BYTES = 1024
+    AHEAD_BYTES = 512
 };
 
 /* `count` panels, each `apart` panels from the one before. */
@@ -98,33 +98,43 @@ static void widen(float *to, const void *b, sb_dtype dtype, int64_t k) {
     }
 }
 
-/* One vector's width of columns. Adding -0 changes no value. */
-INLINE void finish_columns(const sbi_finish *given, int64_t j, int lanes) {
-    const sbi_finish f = *given;
-    const vf bias = f.bias ? vf_load_n(f.bias + j, lanes) : vf_splat(-0.0f);
-    for (int64_t i = 0; i < f.m; i++) {
-        vf x = vf_load(f.from.data + i * f.from.row + j);
-        if (!f.integers) {
-            x += bias;
-            if (f.addend.data) {
-                x += vf_load_n(f.addend.data + i * f.addend.row + j, lanes);
+/* `vectors` vectors of columns from j, each of `lanes`. Adding -0 changes no value. */
+INLINE void finish_columns(const sbi_finish *f, int64_t j, int vectors, int lanes, bool adds) {
+    const float *from = f->from.data + j, *addend = adds ? f->addend.data + j : from;
+    float *to = f->to.data + j;
+    const int64_t m = f->m, from_row = f->from.row, addend_row = f->addend.row, to_row = f->to.row;
+    const bool relu = f->relu;
+    vf bias[TILE_VECTORS];
+    UNROLL
+    for (int v = 0; v < vectors; v++) {
+        bias[v] = f->bias ? vf_load_n(f->bias + j + v * LANES, lanes) : vf_splat(-0.0f);
+    }
+    for (int64_t i = 0; i < m; i++) {
+        UNROLL
+        for (int v = 0; v < vectors; v++) {
+            vf x = vf_load(from + i * from_row + v * LANES) + bias[v];
+            if (adds) {
+                x += vf_load_n(addend + i * addend_row + v * LANES, lanes);
             }
-            if (f.relu) {
+            if (relu) {
                 x = vf_relu(x);
             }
-            x = vf_canonical(x);
+            vf_store_n(to + i * to_row + v * LANES, vf_canonical(x), lanes);
         }
-        vf_store_n(f.to.data + i * f.to.row + j, x, lanes);
     }
 }
 
 static void finish(const sbi_finish *f) {
     int64_t j = 0;
-    for (; j + LANES <= f->n; j += LANES) {
-        finish_columns(f, j, LANES);
+    for (; j + PANEL <= f->n; j += PANEL) {
+        if (f->addend.data) {
+            finish_columns(f, j, TILE_VECTORS, LANES, true);
+        } else {
+            finish_columns(f, j, TILE_VECTORS, LANES, false);
+        }
     }
-    if (j < f->n) {
-        finish_columns(f, j, (int)(f->n - j));
+    for (; j < f->n; j += LANES) {
+        finish_columns(f, j, 1, (int)sbi_min(LANES, f->n - j), f->addend.data != NULL);
     }
 }
 

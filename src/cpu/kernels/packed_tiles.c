@@ -24,7 +24,7 @@ INLINE void step(tile *t, int rows, sb_dtype dtype, const float *const *a, int64
         const vf x = vf_splat(a[i][k]);
         UNROLL
         for (int v = 0; v < TILE_VECTORS; v++) {
-            t->chain[i][v] = vf_fma(x, factors[v], t->chain[i][v]);
+            t->chain[i][v] = tile_fma(x, factors[v], t->chain[i][v]);
         }
     }
 }

@@ -9,6 +9,17 @@ typedef struct tile {
     vf chain[SBI_FEW_ROWS][TILE_VECTORS];
 } tile;
 
+/* vf_fma. With AVX2's 16 registers nearly full, compilers would move the chains about, and load a
+ * factor again for each of its uses, which costs a tenth of the speed. */
+INLINE vf tile_fma(vf a, vf b, vf chain) {
+#if LANES == 8 && defined(__FMA__)
+    __asm__("vfmadd231ps %2, %1, %0" : "+x"(chain) : "x"(a), "x"(b));
+    return chain;
+#else
+    return vf_fma(a, b, chain);
+#endif
+}
+
 INLINE void tile_zero(tile *t, int rows, int vectors) {
     UNROLL
     for (int i = 0; i < rows; i++) {
@@ -32,7 +43,7 @@ INLINE void tile_step(tile *t, int rows, int vectors, int last, const float *a, 
         const vf x = vf_splat(a[i * a_row]);
         UNROLL
         for (int v = 0; v < vectors; v++) {
-            t->chain[i][v] = vf_fma(x, row[v], t->chain[i][v]);
+            t->chain[i][v] = tile_fma(x, row[v], t->chain[i][v]);
         }
     }
 }
