@@ -35,6 +35,10 @@ typedef struct sb_onnx_value {
     int ndim;                   /* -1 if it is not declared */
     const int64_t *shape;       /* -1 for a size that may vary */
     const char *const *symbols; /* for each axis, a name such as "batch", or NULL */
+    /* Where scikit-learn's ZipMap makes a map of each row, the output is the matrix instead, and
+     * these are its columns' keys. NULL for any other value. */
+    const int64_t *labels;
+    size_t label_count;
 } sb_onnx_value;
 
 typedef struct sb_onnx_file_info {

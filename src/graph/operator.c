@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cpu/cpu.h"
+#include "graph/execute.h"
 #include "samebits/arithmetic.h"
 #include "tensor/tensor.h"
 
@@ -55,7 +56,7 @@ bool sbi_node_wants(const sbi_node_run *run, size_t output) {
 }
 
 /* Reads a tensor on any device as `dtype`. */
-static sb_status read_as(sb_context *context, const sb_tensor *x, sb_dtype dtype, void *values) {
+static sb_status read_as(const sbi_node_run *run, const sb_tensor *x, sb_dtype dtype, void *values) {
     const size_t bytes = (size_t)sbi_view_count(&x->view) * sb_dtype_size(dtype);
     if (bytes == 0) {
         return SB_OK;
@@ -64,10 +65,9 @@ static sb_status read_as(sb_context *context, const sb_tensor *x, sb_dtype dtype
         memcpy(values, sbi_view_address(&x->view), bytes);
         return SB_OK;
     }
-    const sbi_place outer = sbi_place_set((sbi_place){0});
-    if (x->device->is_host) {
-        sbi_place_set((sbi_place){sbi_cpu_device(), NULL});
-    }
+    sb_context *context = run->context;
+    const sbi_place outer =
+        sbi_place_set(x->device->is_host ? (sbi_place){x->device} : run->activation->place);
     sb_tensor *cast = NULL;
     sb_status status = sb_cast(context, &cast, x, dtype);
     if (status == SB_OK) {
@@ -97,7 +97,7 @@ static sb_status read_input(const sbi_node_run *run, size_t input, sb_dtype dtyp
                         most == 1 ? "" : "s");
     }
     *count = (int)size;
-    return read_as(run->context, x, dtype, values);
+    return read_as(run, x, dtype, values);
 }
 
 sb_status sbi_node_ints(const sbi_node_run *run, size_t input, sbi_ints *ints) {

@@ -31,7 +31,7 @@ typedef struct sbi_node_run {
      * after a failure too, and releases those that the node doesn't name. */
     sb_tensor **outputs;
     struct sbi_activation *activation; /* the executor's own */
-    const struct sbi_step *step;
+    const struct sbi_plan_step *step;
 } sbi_node_run;
 
 #define SBI_NODE_ROOM 12

@@ -8,6 +8,9 @@
 /* How deep graphs and calls of functions may nest. */
 #define SBI_ONNX_DEPTH 32
 
+/* The most nodes, with those of subgraphs and of each call of a function. */
+#define SBI_ONNX_NODES (1 << 19)
+
 typedef struct sbi_onnx_graph sbi_onnx_graph;
 
 /* The file's numbers. Sparse tensors, types and lists of tensors or graphs are refused. */
@@ -80,6 +83,9 @@ typedef struct sbi_onnx_model {
 /* Reads the file at `path`, or else `bytes`. Free the model whether or not this succeeds. */
 sb_status sbi_onnx_read(sb_context *context, sbi_onnx_model *model, const char *path,
                         const void *bytes, size_t size, const sb_onnx_options *options);
+
+/* Drops the initializers' tensors and the values of Constant nodes, leaving NULL. */
+void sbi_onnx_release_weights(sbi_onnx_model *model);
 void sbi_onnx_free(sbi_onnx_model *model);
 
 #endif

@@ -1,0 +1,118 @@
+#include "formats/onnx/external.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "formats/input.h"
+
+#ifndef PATH_MAX
+#define PATH_MAX 4096
+#endif
+
+/* Tensors may share bytes, but a small file must not stand for a huge model. */
+enum { MOST_REUSE = 8 };
+
+static bool climbs(const char *location) {
+    for (const char *part = location; *part; part += strspn(part, "/\\")) {
+        const size_t length = strcspn(part, "/\\");
+        if (length == 2 && strncmp(part, "..", 2) == 0) {
+            return true;
+        }
+        part += length;
+    }
+    return location[0] == '/' || location[0] == '\\';
+}
+
+/* The length of a path up to its last slash, with that slash. */
+static size_t folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+static bool is_under(const char *path, const char *folder, size_t length) {
+    length -= length > 0 && folder[length - 1] == '/';
+    return strncmp(path, folder, length) == 0 && path[length] == '/';
+}
+
+/* The real path of `name` in the folder of the external data. */
+static sb_status resolve(const sbi_onnx_externals *e, const char *name, char real[PATH_MAX]) {
+    const char *folder = e->data_folder ? e->data_folder : e->model_path;
+    const size_t length = e->data_folder ? strlen(folder) : folder_length(folder);
+    char path[PATH_MAX];
+    if (length >= sizeof path || snprintf(path, sizeof path, "%.*s%s%s", (int)length, folder,
+                                          length ? "/" : "", name) >= (int)sizeof path) {
+        return sbi_fail_system("can't open", ENAMETOOLONG);
+    }
+    return realpath(path, real) ? SB_OK : sbi_fail_system("can't open", errno);
+}
+
+static sb_status locate(const sbi_onnx_externals *e, const char *location, char real[PATH_MAX]) {
+    if (!e->data_folder && !e->model_path) {
+        return SBI_FAIL(SB_ERROR_VALUE, "a model in memory has no folder to find it in: load the "
+                                        "model from its path, or name the folder");
+    }
+    if (!climbs(location)) {
+        char root[PATH_MAX];
+        SBI_TRY(resolve(e, location, real));
+        SBI_TRY(resolve(e, ".", root));
+        if (is_under(real, root, strlen(root)) || (e->model_path && realpath(e->model_path, root) &&
+                                                   is_under(real, root, folder_length(root)))) {
+            return SB_OK;
+        }
+    }
+    return SBI_FAIL(SB_ERROR_FORMAT, "it lies outside the model's folder");
+}
+
+static sb_status hash_file(sbi_source *source, char digest[SB_DIGEST_SIZE]) {
+    sbi_sha256 hash;
+    sbi_sha256_init(&hash);
+    for (char block[16 << 10]; source->at < source->size;) {
+        const size_t bytes = (size_t)sbi_min((int64_t)(source->size - source->at), sizeof block);
+        SBI_TRY(sbi_source_read(source, block, bytes));
+        sbi_sha256_update(&hash, block, bytes);
+    }
+    sbi_sha256_finish(&hash, digest);
+    return SB_OK;
+}
+
+static sb_status find_file(sbi_onnx_externals *e, sbi_source *source, const char *location,
+                           sbi_onnx_external **file) {
+    const sbi_named *known = sbi_names_find(&e->files, location);
+    if (known) {
+        *file = known->value;
+        return SB_OK;
+    }
+    SBI_ARENA_NEW(&e->store->arena, *file, 1);
+    sb_onnx_file_info *info = &(*file)->info;
+    info->bytes = source->size;
+    SBI_TRY(sbi_onnx_text(e->store, &info->name, location));
+    SBI_TRY(sbi_names_add(&e->files, location, *file));
+    return e->digests ? hash_file(source, info->digest) : SB_OK;
+}
+
+sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_source *source,
+                                 const char *location, uint64_t offset, uint64_t bytes) {
+    *source = (sbi_source){0};
+    char real[PATH_MAX];
+    SBI_TRY(locate(externals, location, real));
+    SBI_TRY(sbi_source_open(source, real));
+    if (offset > source->size || bytes > source->size - offset) {
+        return SBI_FAIL(SB_ERROR_FORMAT,
+                        "it is cut off: it has %" PRIu64 " bytes, but %" PRIu64
+                        " should follow byte %" PRIu64,
+                        source->size, bytes, offset);
+    }
+    sbi_onnx_external *file;
+    SBI_TRY(find_file(externals, source, location, &file));
+    file->taken += bytes;
+    if (file->taken / MOST_REUSE > source->size + (1 << 20)) {
+        return SBI_FAIL(SB_ERROR_FORMAT, "tensors take its bytes more than %d times over",
+                        MOST_REUSE);
+    }
+    return sbi_source_seek(source, offset);
+}

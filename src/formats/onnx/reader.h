@@ -1,0 +1,42 @@
+/* What the files that turn protobuf-c's messages into plain structs share. */
+#ifndef SBI_FORMATS_ONNX_READER_H
+#define SBI_FORMATS_ONNX_READER_H
+
+#include <schema.pb-c.h>
+
+#include "formats/onnx/external.h"
+#include "tensor/tensor.h"
+
+typedef struct sbi_onnx_reader {
+    sbi_call host;
+    sbi_onnx_model *model;
+    sbi_onnx_store *store;
+    sbi_onnx_externals externals;
+    sbi_names opsets;    /* of Sbi__Pb__Opset, by domain */
+    sbi_names functions; /* of Sbi__Pb__Function, by domain, name and overload */
+    int depth;
+    size_t node_count, call_count;
+    uint64_t expanded; /* the bytes that calls of functions have added */
+} sbi_onnx_reader;
+
+static inline const char *sbi_or_empty(const char *text) {
+    return text ? text : "";
+}
+
+/* NULL, with the message set, on failure. Free it with protobuf_c_message_free_unpacked. */
+void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size);
+
+/* Keeps the thread's message as the model's refusal, unless it has one. `what` and `name` say
+ * where the trouble lies. */
+sb_status sbi_onnx_refuse(sbi_onnx_reader *reader, const char *what, const char *name);
+
+/* `raw` is NULL, or the tensor's raw data as uint8, whose reference this may take. After a
+ * refusal the status is SB_OK and *out stays NULL. */
+sb_status sbi_onnx_read_tensor(sbi_onnx_reader *reader, sb_tensor **out,
+                               const Sbi__Pb__Tensor *from, sb_tensor **raw);
+
+/* All of an input or output but its name. `graph`, with its nodes, is given for an output. */
+sb_status sbi_onnx_read_type(sbi_onnx_reader *reader, sb_onnx_value *out,
+                             const Sbi__Pb__Value *from, const sbi_onnx_graph *graph);
+
+#endif
