@@ -43,10 +43,6 @@ static uint64_t size_of(const sb_tensor *x) {
     return x ? (uint64_t)sb_tensor_count(x) * sb_dtype_size(x->view.dtype) : 0;
 }
 
-static const sb_tensor *constant_of(const folder *f, int value) {
-    return f->plan->values[value].may_be_fed ? NULL : f->plan->values[value].constant;
-}
-
 static bool is_pure(const sbi_plan_step *step) {
     return !step->subgraphs && !(step->op->flags & SBI_OPERATOR_RANDOM);
 }
@@ -69,16 +65,9 @@ typedef struct key {
 } key;
 
 static void add_bytes(key *k, const void *data, size_t size) {
-    const bool fits = k->size < KEY_SIZE && size < (KEY_SIZE - k->size) / 2;
-    for (size_t i = 0; fits && i < size; i++) {
-        const uint8_t byte = ((const uint8_t *)data)[i];
-        k->text[k->size++] = (char)('a' + byte / 16);
-        k->text[k->size++] = (char)('a' + byte % 16);
-    }
-    if (fits) {
-        k->text[k->size++] = ',';
-    } else {
-        k->size = KEY_SIZE;
+    for (size_t i = 0; i < 2 * size + 1 && k->size < KEY_SIZE; i++) {
+        const int half = i < 2 * size ? ((const uint8_t *)data)[i / 2] >> (i % 2 * 4) & 15 : 16;
+        k->text[k->size++] = (char)('a' + half);
     }
 }
 
@@ -96,7 +85,7 @@ static sb_status find_equal(sbi_names *known, key *k, void *thing, void **earlie
 
 /* Exporters repeat each small constant, which would hide that the steps after them are equal. */
 static sb_status share_constant(folder *f, int value) {
-    const sb_tensor *x = constant_of(f, value);
+    const sb_tensor *x = sbi_constant(f->plan, value);
     if (!x || size_of(x) > KEY_SIZE / 4 || !sbi_view_is_c_order(&x->view)) {
         return SB_OK;
     }
@@ -128,7 +117,7 @@ static sb_status fold_step(folder *f, const sbi_plan_step *step, bool *folded) {
     sbi_activation *a = &f->activation;
     uint64_t room = STEP_ROOM, size = 0;
     for (int i = 0; i < step->inputs.count; i++) {
-        const sb_tensor *x = constant_of(f, step->inputs.at[i]);
+        const sb_tensor *x = sbi_constant(f->plan, step->inputs.at[i]);
         if (step->inputs.at[i] && !x) {
             return SB_OK;
         }
@@ -235,7 +224,7 @@ static sb_status fold(sbi_arena *scratch, folder *f) {
     SBI_ARENA_NEW(scratch, f->activation.slots, (size_t)plan->value_count);
     SBI_ARENA_NEW(scratch, f->stand_in, (size_t)plan->value_count);
     SBI_ARENA_NEW(scratch, f->uses, (size_t)plan->value_count);
-    sbi_plan_count_uses(&plan->main, f->uses);
+    sbi_plan_count_uses(plan, &plan->main, f->uses);
     for (int i = 0; i < plan->value_count; i++) {
         f->budget += size_of(plan->values[i].constant) * 4 * GROWTH;
     }

@@ -84,11 +84,17 @@ sb_status sbi_plan_sort(sbi_plan_graph *graph);
 /* Drops the steps and the constants that lead to no output. */
 sb_status sbi_plan_prune(sbi_plan *plan);
 
-/* Adds one to a value's entry for each input of a step, and each output of a graph, that it is. */
-void sbi_plan_count_uses(const sbi_plan_graph *graph, int *uses);
+/* Adds one to a value's entry for each input of a step, and each output of a graph, that it is.
+ * A constant that a subgraph reads counts only there. */
+void sbi_plan_count_uses(const sbi_plan *plan, const sbi_plan_graph *graph, int *uses);
 
 /* The last stage: finds each step's releases, and moves the constants to the call's device. */
 sb_status sbi_plan_finish(sbi_plan *plan, const sbi_call *call);
+
+/* NULL unless the value is the same in every run. */
+static inline const sb_tensor *sbi_constant(const sbi_plan *plan, int value) {
+    return plan->values[value].may_be_fed ? NULL : plan->values[value].constant;
+}
 
 static inline bool sbi_graph_owns(const sbi_plan_graph *graph, int value) {
     return value >= graph->first_value && value < graph->end_value;

@@ -101,19 +101,14 @@ sb_status sbi_plan_prune(sbi_plan *plan) {
     return SB_OK;
 }
 
-static void count_ids(sbi_ids ids, int *uses) {
-    for (int i = 0; i < ids.count; i++) {
-        uses[ids.at[i]]++;
-    }
-}
-
-void sbi_plan_count_uses(const sbi_plan_graph *graph, int *uses) {
-    count_ids(graph->outputs, uses);
+void sbi_plan_count_uses(const sbi_plan *plan, const sbi_plan_graph *graph, int *uses) {
+for (int i = 0; i < graph->outputs.count; i++) { uses[graph->outputs.at[i]]++; }
     for (int i = 0; i < graph->step_count; i++) {
         const sbi_plan_step *step = &graph->steps[i];
-        count_ids(step->inputs, uses);
+for (int j = 0; j < step->inputs.count; j++) { const int value = step->inputs.at[j];
+uses[value] += (size_t)j < step->node->input_count || !plan->values[value].constant; }
         for (size_t j = 0; j < sbi_subgraph_room(step); j++) {
-            sbi_plan_count_uses(&step->subgraphs[j], uses);
+            sbi_plan_count_uses(plan, &step->subgraphs[j], uses);
         }
     }
 }
