@@ -21,9 +21,9 @@ enum {
 typedef struct job {
     const sbi_block_fusion *fusion;
     sbi_exec exec; /* with one thread */
-    const sbi_view *inputs[SBI_RECIPE_INPUTS];
+    const sbi_view *inputs[SBI_ROUTINE_INPUTS];
     sbi_view out;
-    int64_t widths[SBI_RECIPE_MOVES];
+    int64_t widths[SBI_ROUTINE_MOVES];
     int split;
     int64_t height, parts, blocks, tasks;
     int64_t buffer_floats;
@@ -81,11 +81,11 @@ static bool suits(const job *j, const sbi_move *move) {
 
 /* False if the types or shapes are not ones that blocks take. */
 static bool find_shapes(job *j, const sbi_activation *a) {
-    const sbi_recipe *recipe = &j->fusion->recipe;
-    const sbi_move *first = &recipe->moves[0];
+    const sbi_routine *routine = &j->fusion->routine;
+    const sbi_move *first = &routine->moves[0];
     int most_axes = 0;
-    for (int i = 0; i < recipe->input_count; i++) {
-        j->inputs[i] = &sbi_value(a, recipe->inputs[i])->view;
+    for (int i = 0; i < routine->input_count; i++) {
+        j->inputs[i] = &sbi_value(a, routine->inputs[i])->view;
         most_axes = (int)sbi_max(most_axes, j->inputs[i]->ndim);
         if (j->inputs[i]->dtype != SB_FLOAT32 || sbi_view_count(j->inputs[i]) == 0) {
             return false;
@@ -96,8 +96,8 @@ static bool find_shapes(job *j, const sbi_activation *a) {
     if (last < 1 || most_axes > j->out.ndim) {
         return false;
     }
-    for (int i = 0; i < recipe->move_count; i++) {
-        const sbi_move *move = &recipe->moves[i];
+    for (int i = 0; i < routine->move_count; i++) {
+        const sbi_move *move = &routine->moves[i];
         for (int axis = 0; axis < last; axis++) {
             const int64_t size = result_size(j, move, axis);
             if (size < 0 || (i > 0 && size != j->out.shape[axis])) {
@@ -138,7 +138,7 @@ static void cut_view(sbi_view *to, const block *b, const sbi_view *from, int axe
 
 static void view_of(sbi_view *to, const block *b, int operand) {
     const job *j = b->job;
-    if (operand < 0 || operand == j->fusion->recipe.move_count - 1) {
+    if (operand < 0 || operand == j->fusion->routine.move_count - 1) {
         cut_view(to, b, operand < 0 ? j->inputs[~operand] : &j->out, j->out.ndim - 1);
         return;
     }
@@ -213,9 +213,9 @@ static sb_status run_block(block *b, int64_t number) {
         b->start[axis] = number % j->out.shape[axis];
         number /= j->out.shape[axis];
     }
-    const sbi_recipe *recipe = &j->fusion->recipe;
-    for (int i = 0; i < recipe->move_count; i++) {
-        SBI_TRY(runs[recipe->moves[i].kind](b, &recipe->moves[i], i));
+    const sbi_routine *routine = &j->fusion->routine;
+    for (int i = 0; i < routine->move_count; i++) {
+        SBI_TRY(runs[routine->moves[i].kind](b, &routine->moves[i], i));
     }
     return sbi_exec_check(&j->exec);
 }
@@ -239,11 +239,11 @@ static sb_status run_task(const void *argument, int64_t task) {
 
 /* Returns the threads to use. */
 static int cut_blocks(job *j, int threads) {
-    const sbi_recipe *recipe = &j->fusion->recipe;
+    const sbi_routine *routine = &j->fusion->routine;
     const int last = j->out.ndim - 1;
     int64_t widest = 1, row_work = 0, least_rows = 1;
-    for (int i = 0; i < recipe->move_count; i++) {
-        const sbi_move *move = &recipe->moves[i];
+    for (int i = 0; i < routine->move_count; i++) {
+        const sbi_move *move = &routine->moves[i];
         const int64_t depth = size_at(j, move->in[0], last);
         widest = sbi_max(widest, j->widths[i]);
         row_work += move->kind == SBI_MOVE_MATMUL    ? 16 + j->widths[i] * depth / 4
@@ -305,16 +305,16 @@ static sb_status run_blocks(sbi_activation *a, const sbi_plan_step *step) {
 }
 
 void sbi_blocks_prepare(sbi_block_fusion *blocks) {
-    const sbi_recipe *recipe = &blocks->recipe;
-    int last_read[SBI_RECIPE_MOVES] = {0}, busy_until[SBI_RECIPE_MOVES] = {0};
-    for (int i = 0; i < recipe->move_count; i++) {
-        for (int k = 0; k < recipe->moves[i].count; k++) {
-            if (recipe->moves[i].in[k] >= 0) {
-                last_read[recipe->moves[i].in[k]] = i;
+    const sbi_routine *routine = &blocks->routine;
+    int last_read[SBI_ROUTINE_MOVES] = {0}, busy_until[SBI_ROUTINE_MOVES] = {0};
+    for (int i = 0; i < routine->move_count; i++) {
+        for (int k = 0; k < routine->moves[i].count; k++) {
+            if (routine->moves[i].in[k] >= 0) {
+                last_read[routine->moves[i].in[k]] = i;
             }
         }
     }
-    for (int i = 0; i < recipe->move_count - 1; i++) {
+    for (int i = 0; i < routine->move_count - 1; i++) {
         int buffer = 0;
         while (buffer < blocks->buffer_count && busy_until[buffer] >= i) {
             buffer++;
@@ -323,7 +323,7 @@ void sbi_blocks_prepare(sbi_block_fusion *blocks) {
         blocks->buffers[i] = buffer;
         busy_until[buffer] = last_read[i];
     }
-    if (recipe->moves[recipe->move_count - 1].kind != SBI_MOVE_MATMUL) {
+    if (routine->moves[routine->move_count - 1].kind != SBI_MOVE_MATMUL) {
         blocks->order = NULL;
     }
     blocks->fusion.run = run_blocks;

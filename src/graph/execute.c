@@ -123,7 +123,7 @@ static sb_status run_node(sbi_activation *a, const sbi_plan_step *step) {
 }
 
 static sb_status run_fusion(sbi_activation *a, const sbi_plan_step *step) {
-    const sbi_fusion *fusion = step->fusion;
+    const sbi_fused_steps *fusion = step->fusion;
     SBI_TRY(sbi_name_node(fusion->run(a, step), step->node));
     if (a->slots[step->outputs.at[0]]) {
         return SB_OK;

@@ -23,13 +23,13 @@ sb_status sbi_value_on_device(const sbi_activation *a, int value, sb_tensor **ou
 void sbi_release_value(const sbi_activation *a, int value);
 
 /* Several steps that run as one. */
-typedef struct sbi_fusion {
+typedef struct sbi_fused_steps {
     /* It either fills the step's output or leaves that to the members, as it must for types and
      * shapes that it doesn't take. It may also fill the first member's output and no more. */
     sb_status (*run)(sbi_activation *a, const sbi_plan_step *step);
     int member_count;
     const sbi_plan_step *members; /* the steps that it stands for; the last gives its output */
-} sbi_fusion;
+} sbi_fused_steps;
 
 /* Fills the slots of the step's outputs. */
 sb_status sbi_run_step(sbi_activation *a, const sbi_plan_step *step);

@@ -15,7 +15,7 @@ typedef struct fuser {
 
 typedef struct group {
     int count;
-    int members[SBI_RECIPE_MOVES]; /* places in the graph */
+    int members[SBI_ROUTINE_MOVES]; /* places in the graph */
 } group;
 
 static int count_reads(const sbi_plan_step *step, int value) {
@@ -53,32 +53,32 @@ static bool is_closed(const fuser *f, const group *g) {
     return true;
 }
 
-/* The longest closed group that starts with step `first`, whose moves the recipe has already. */
-static group grow(const fuser *f, int first, sbi_recipe *recipe, int most_moves) {
-    const bool maps_only = recipe->moves[0].kind == SBI_MOVE_PACKED;
+/* The longest closed group that starts with step `first`, whose moves the routine has already. */
+static group grow(const fuser *f, int first, sbi_routine *routine, int most_moves) {
+    const bool maps_only = routine->moves[0].kind == SBI_MOVE_PACKED;
     group g = {1, {first}}, best = g;
-    sbi_recipe longer = *recipe;
+    sbi_routine longer = *routine;
     for (int i = first + 1; i < f->graph->step_count && i <= g.members[g.count - 1] + REACH; i++) {
         const sbi_plan_step *step = &f->graph->steps[i];
         if (!reads_group(f, &g, step)) {
             continue;
         }
-        if (!sbi_recipe_add(&longer, f->packer.plan, step) || longer.move_count > most_moves ||
+        if (!sbi_routine_add(&longer, f->packer.plan, step) || longer.move_count > most_moves ||
             (maps_only && longer.moves[longer.move_count - 1].kind != SBI_MOVE_MAP)) {
             break;
         }
         g.members[g.count++] = i;
         if (is_closed(f, &g)) {
             best = g;
-            *recipe = longer;
+            *routine = longer;
         }
     }
     return best;
 }
 
-/* Besides the recipe's inputs, members may read constants, such as axes. */
-static sb_status install(const fuser *f, const group *g, sbi_fusion *fusion,
-                         const sbi_recipe *recipe) {
+/* Besides the routine's inputs, members may read constants, such as axes. */
+static sb_status install(const fuser *f, const group *g, sbi_fused_steps *fusion,
+                         const sbi_routine *routine) {
     sbi_arena *arena = &f->packer.plan->arena;
     sbi_plan_step *members;
     SBI_ARENA_NEW(arena, members, (size_t)g->count);
@@ -91,7 +91,7 @@ static sb_status install(const fuser *f, const group *g, sbi_fusion *fusion,
     sbi_plan_step *step = &f->graph->steps[g->members[g->count - 1]];
     step->op = members[0].op;
     step->node = members[0].node;
-    step->inputs = (sbi_ids){recipe->input_count, (int *)recipe->inputs};
+    step->inputs = (sbi_ids){routine->input_count, (int *)routine->inputs};
     step->fusion = fusion;
     return SB_OK;
 }
@@ -109,10 +109,10 @@ static sb_status fuse_product(const fuser *f, int first) {
         sb_tensor_release(plan->values[weight].constant);
         plan->values[weight].constant = NULL;
     }
-    const group g = grow(f, first, &draft.recipe, sbi_product_room(&draft));
+    const group g = grow(f, first, &draft.routine, sbi_product_room(&draft));
     sbi_product_end(plan, &draft);
     sbi_product_fusion *product = sbi_arena_copy(&plan->arena, &draft, 1, sizeof draft);
-    return product ? install(f, &g, &product->fusion, &product->recipe) : SB_ERROR_MEMORY;
+    return product ? install(f, &g, &product->fusion, &product->routine) : SB_ERROR_MEMORY;
 }
 
 /* The `perm` of a Transpose that is the only reader of a step's result. */
@@ -129,17 +129,17 @@ static const sbi_onnx_attribute *order_wanted(const fuser *f, int place) {
 
 static sb_status fuse_blocks(const fuser *f, int first) {
     sbi_block_fusion draft = {0};
-    if (!sbi_recipe_add(&draft.recipe, f->packer.plan, &f->graph->steps[first])) {
+    if (!sbi_routine_add(&draft.routine, f->packer.plan, &f->graph->steps[first])) {
         return SB_OK;
     }
-    const group g = grow(f, first, &draft.recipe, SBI_RECIPE_MOVES);
+    const group g = grow(f, first, &draft.routine, SBI_ROUTINE_MOVES);
     if (g.count == 1) {
         return SB_OK;
     }
     draft.order = order_wanted(f, g.members[g.count - 1]);
     sbi_blocks_prepare(&draft);
     sbi_block_fusion *blocks = sbi_arena_copy(&f->packer.plan->arena, &draft, 1, sizeof draft);
-    return blocks ? install(f, &g, &blocks->fusion, &blocks->recipe) : SB_ERROR_MEMORY;
+    return blocks ? install(f, &g, &blocks->fusion, &blocks->routine) : SB_ERROR_MEMORY;
 }
 
 static sb_status visit_steps(const fuser *f, sb_status (*fuse_from)(const fuser *, int)) {

@@ -39,7 +39,7 @@ typedef struct sbi_plan_step {
     sbi_ids releases;          /* the values that no later step needs */
     sbi_plan_graph *subgraphs; /* NULL, or one for each attribute; empty unless that is a graph */
     int random;                /* its number among the random nodes, from 0 */
-    struct sbi_fusion *fusion;
+    struct sbi_fused_steps *fusion;
 } sbi_plan_step;
 
 struct sbi_plan_graph {

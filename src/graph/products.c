@@ -12,12 +12,12 @@ static sb_status apply(sbi_activation *a, const sbi_product_fusion *p, int value
 
 static void write_epilogue(sbi_epilogue *epilogue, const sbi_product_fusion *p,
                            sb_tensor *const *inputs) {
-    const sbi_move *moves = p->recipe.moves;
+    const sbi_move *moves = p->routine.moves;
     const int skipped = p->next_adds_bias;
     if (skipped) {
         epilogue->bias = inputs[~moves[1].in[moves[1].in[0] == 0]];
     }
-    for (int i = 1 + skipped; i < p->recipe.move_count; i++) {
+    for (int i = 1 + skipped; i < p->routine.move_count; i++) {
         sbi_step *step = &epilogue->steps[epilogue->count++];
         step->op = moves[i].op;
         step->count = moves[i].count;
@@ -31,7 +31,7 @@ static void write_epilogue(sbi_epilogue *epilogue, const sbi_product_fusion *p,
 /* An operand of another type, or larger than the product, leaves the maps to their own nodes. */
 static sb_status multiply_floats(sbi_activation *a, const sbi_product_fusion *p,
                                  sb_tensor *const *inputs) {
-    const sbi_move *first = &p->recipe.moves[0];
+    const sbi_move *first = &p->routine.moves[0];
     const sb_tensor *x = inputs[0], *bias = first->count > 1 ? inputs[~first->in[1]] : NULL;
     if (x->view.dtype != SB_FLOAT32) {
         return SBI_FAIL(SB_ERROR_TYPE, "its input is %s, but its weights are float32",
@@ -41,8 +41,8 @@ static sb_status multiply_floats(sbi_activation *a, const sbi_product_fusion *p,
         return SBI_FAIL(SB_ERROR_VALUE, "its input has shape %s, but must have %d axes",
                         SBI_SHAPE(&x->view), p->ndim);
     }
-    bool takes_all = p->recipe.move_count > 1;
-    for (int i = 1; i < p->recipe.input_count; i++) {
+    bool takes_all = p->routine.move_count > 1;
+    for (int i = 1; i < p->routine.input_count; i++) {
         takes_all &= inputs[i]->view.dtype == SB_FLOAT32;
     }
     sbi_epilogue epilogue;
@@ -50,7 +50,7 @@ static sb_status multiply_floats(sbi_activation *a, const sbi_product_fusion *p,
     epilogue.count = 0;
     if (takes_all) {
         write_epilogue(&epilogue, p, inputs);
-        const int last = p->recipe.moves[p->recipe.move_count - 1].value;
+        const int last = p->routine.moves[p->routine.move_count - 1].value;
         const sb_status status = apply(a, p, last, x, &epilogue);
         if (status != SB_ERROR_VALUE) {
             return status;
@@ -64,7 +64,7 @@ static sb_status multiply_floats(sbi_activation *a, const sbi_product_fusion *p,
 /* A vector of zero points has one for each row. */
 static sb_status multiply_integers(sbi_activation *a, const sbi_product_fusion *p,
                                    sb_tensor *const *inputs) {
-    const sbi_move *move = &p->recipe.moves[0];
+    const sbi_move *move = &p->routine.moves[0];
     const sb_tensor *zero = move->count > 1 ? inputs[~move->in[1]] : NULL;
     sb_tensor *column = NULL;
     if (zero && zero->view.ndim == 1) {
@@ -80,7 +80,7 @@ static sb_status multiply_integers(sbi_activation *a, const sbi_product_fusion *
 static sb_status with_inputs(sbi_activation *a, const sbi_plan_step *step,
                              sb_status (*multiply)(sbi_activation *, const sbi_product_fusion *,
                                                    sb_tensor *const *)) {
-    sb_tensor *inputs[SBI_RECIPE_INPUTS];
+    sb_tensor *inputs[SBI_ROUTINE_INPUTS];
     inputs[0] = NULL;
     sb_status status = sbi_value_on_device(a, step->inputs.at[0], &inputs[0]);
     int count = 1;
@@ -149,7 +149,7 @@ static sb_status begin_matrix(const sbi_packer *packer, sbi_product_fusion *p,
     const bool transposed = sbi_attribute_int(node, "transB", 0) != 0;
     const int bias = input_of(step, 2);
     p->columns = b->view.shape[!transposed];
-    p->ndim = sbi_is_operator(step, "Gemm") ? 2 : 0;
+    p->ndim = sbi_is_operator(step, "Gemm") && node->opset < 29 ? 2 : 0;
     const bool is_thin = p->columns < 8 && b->view.shape[transposed] > 4096; /* mostly padding */
     if (is_thin || sbi_attribute_int(node, "transA", 0) != 0 || !is_one(node, "alpha") ||
         (bias && !(is_one(node, "beta") && is_vector(packer->plan, bias, p->columns)))) {
@@ -256,11 +256,11 @@ sb_status sbi_product_begin(const sbi_packer *packer, sbi_product_fusion *produc
     }
     if (product->fusion.run) {
         sbi_move move = {SBI_MOVE_PACKED, .count = 1, .value = step->outputs.at[0]};
-        move.in[0] = sbi_recipe_operand(&product->recipe, step->inputs.at[0]);
+        move.in[0] = sbi_routine_operand(&product->routine, step->inputs.at[0]);
         if (input_of(step, 2)) {
-            move.in[move.count++] = sbi_recipe_operand(&product->recipe, step->inputs.at[2]);
+            move.in[move.count++] = sbi_routine_operand(&product->routine, step->inputs.at[2]);
         }
-        product->recipe.moves[product->recipe.move_count++] = move;
+        product->routine.moves[product->routine.move_count++] = move;
     }
     return SB_OK;
 }
@@ -270,14 +270,14 @@ int sbi_product_room(const sbi_product_fusion *product) {
 }
 
 void sbi_product_end(const sbi_plan *plan, sbi_product_fusion *product) {
-    const sbi_recipe *recipe = &product->recipe;
-    const sbi_move *next = &recipe->moves[1];
+    const sbi_routine *routine = &product->routine;
+    const sbi_move *next = &routine->moves[1];
     const int other = next->in[next->in[0] == 0];
-    bool is_bias = product->matrix && recipe->move_count > 1 && recipe->moves[0].count == 1 &&
+    bool is_bias = product->matrix && routine->move_count > 1 && routine->moves[0].count == 1 &&
                    next->op == SBI_MAP_add && other < 0 &&
-                   is_vector(plan, recipe->inputs[~other], product->columns);
-    for (int i = 2; i < recipe->move_count; i++) {
-        const sbi_move *later = &recipe->moves[i];
+                   is_vector(plan, routine->inputs[~other], product->columns);
+    for (int i = 2; i < routine->move_count; i++) {
+        const sbi_move *later = &routine->moves[i];
         is_bias &= later->in[0] != 0 && later->in[later->count - 1] != 0;
     }
     product->next_adds_bias = is_bias;

@@ -1,4 +1,4 @@
-#include "graph/recipe.h"
+#include "graph/routine.h"
 
 #include <string.h>
 
@@ -17,18 +17,18 @@ static const struct {
     {"Gelu", SBI_MAP_gelu, 1},     {"Sigmoid", SBI_MAP_sigmoid, 1},
 };
 
-int sbi_recipe_operand(sbi_recipe *recipe, int value) {
-    for (int i = 0; i < recipe->move_count; i++) {
-        if (recipe->moves[i].value == value) {
+int sbi_routine_operand(sbi_routine *routine, int value) {
+    for (int i = 0; i < routine->move_count; i++) {
+        if (routine->moves[i].value == value) {
             return i;
         }
     }
     int i = 0;
-    while (i < recipe->input_count && recipe->inputs[i] != value) {
+    while (i < routine->input_count && routine->inputs[i] != value) {
         i++;
     }
-    recipe->inputs[i] = value;
-    recipe->input_count += i == recipe->input_count;
+    routine->inputs[i] = value;
+    routine->input_count += i == routine->input_count;
     return ~i;
 }
 
@@ -93,41 +93,41 @@ static bool find_move(sbi_move *move, const sbi_plan *plan, const sbi_plan_step 
     return find_map(move, plan, step);
 }
 
-static bool add_clip(sbi_recipe *recipe, const sbi_plan *plan, const sbi_plan_step *step) {
+static bool add_clip(sbi_routine *routine, const sbi_plan *plan, const sbi_plan_step *step) {
     const int *in = step->inputs.at;
     if (step->inputs.count != 3 || !single(plan, in[1], SB_FLOAT32, 0) ||
         !single(plan, in[2], SB_FLOAT32, 0)) {
         return false;
     }
-    const int x = sbi_recipe_operand(recipe, in[0]), low = sbi_recipe_operand(recipe, in[1]),
-              high = sbi_recipe_operand(recipe, in[2]), first = recipe->move_count;
-    recipe->moves[first] = (sbi_move){SBI_MOVE_MAP, SBI_MAP_maximum, 0, 2, {x, low}};
-    recipe->moves[first + 1] =
+    const int x = sbi_routine_operand(routine, in[0]), low = sbi_routine_operand(routine, in[1]),
+              high = sbi_routine_operand(routine, in[2]), first = routine->move_count;
+    routine->moves[first] = (sbi_move){SBI_MOVE_MAP, SBI_MAP_maximum, 0, 2, {x, low}};
+    routine->moves[first + 1] =
         (sbi_move){SBI_MOVE_MAP, SBI_MAP_minimum, 0, 2, {first, high}, step->outputs.at[0]};
-    recipe->move_count += 2;
+    routine->move_count += 2;
     return true;
 }
 
-bool sbi_recipe_add(sbi_recipe *recipe, const sbi_plan *plan, const sbi_plan_step *step) {
+bool sbi_routine_add(sbi_routine *routine, const sbi_plan *plan, const sbi_plan_step *step) {
     if (step->inputs.count == 0 || step->outputs.count != 1 ||
-        recipe->move_count + 2 > SBI_RECIPE_MOVES) {
+        routine->move_count + 2 > SBI_ROUTINE_MOVES) {
         return false;
     }
     if (sbi_is_operator(step, "Clip")) {
-        return add_clip(recipe, plan, step);
+        return add_clip(routine, plan, step);
     }
     sbi_move move;
     if (!find_move(&move, plan, step)) {
         return false;
     }
-    for (int i = 0; move.kind == SBI_MOVE_MATMUL && i < recipe->move_count; i++) {
-        if (recipe->moves[i].value == move.in[1]) {
+    for (int i = 0; move.kind == SBI_MOVE_MATMUL && i < routine->move_count; i++) {
+        if (routine->moves[i].value == move.in[1]) {
             return false;
         }
     }
     for (int i = 0; i < move.count; i++) {
-        move.in[i] = sbi_recipe_operand(recipe, move.in[i]);
+        move.in[i] = sbi_routine_operand(routine, move.in[i]);
     }
-    recipe->moves[recipe->move_count++] = move;
+    routine->moves[routine->move_count++] = move;
     return true;
 }

@@ -1,12 +1,12 @@
 /* Nodes as the primitives that their operators call for float32, so that several can run as one. */
-#ifndef SBI_GRAPH_RECIPE_H
-#define SBI_GRAPH_RECIPE_H
+#ifndef SBI_GRAPH_ROUTINE_H
+#define SBI_GRAPH_ROUTINE_H
 
 #include "base/args/map_ops.h"
 #include "graph/plan.h"
 
-#define SBI_RECIPE_MOVES 24
-#define SBI_RECIPE_INPUTS (2 * SBI_RECIPE_MOVES)
+#define SBI_ROUTINE_MOVES 24
+#define SBI_ROUTINE_INPUTS (2 * SBI_ROUTINE_MOVES)
 
 typedef enum sbi_move_kind {
     SBI_MOVE_MAP,
@@ -16,7 +16,7 @@ typedef enum sbi_move_kind {
     SBI_MOVE_PACKED  /* a product or convolution with packed weights: only ever the first */
 } sbi_move_kind;
 
-/* An operand is the number of an earlier move, or ~i for the recipe's input i. */
+/* An operand is the number of an earlier move, or ~i for the routine's input i. */
 typedef struct sbi_move {
     sbi_move_kind kind;
     sbi_map_op op;
@@ -26,17 +26,17 @@ typedef struct sbi_move {
 } sbi_move;
 
 /* Starts as {0}. The result is the last move's. */
-typedef struct sbi_recipe {
+typedef struct sbi_routine {
     int move_count, input_count;
-    sbi_move moves[SBI_RECIPE_MOVES];
-    int inputs[SBI_RECIPE_INPUTS]; /* the plan's values */
-} sbi_recipe;
+    sbi_move moves[SBI_ROUTINE_MOVES];
+    int inputs[SBI_ROUTINE_INPUTS]; /* the plan's values */
+} sbi_routine;
 
 /* Appends a node's moves. False, with nothing changed, if it has none or there is no room. */
-bool sbi_recipe_add(sbi_recipe *recipe, const sbi_plan *plan, const sbi_plan_step *step);
+bool sbi_routine_add(sbi_routine *routine, const sbi_plan *plan, const sbi_plan_step *step);
 
 /* The operand for one of the plan's values, which becomes an input unless a move gives it. */
-int sbi_recipe_operand(sbi_recipe *recipe, int value);
+int sbi_routine_operand(sbi_routine *routine, int value);
 
 static inline bool sbi_is_operator(const sbi_plan_step *step, const char *name) {
     return !step->fusion && !step->op->domain && __builtin_strcmp(step->op->name, name) == 0;
