@@ -106,8 +106,9 @@ static sb_status read_subgraph(sbi_onnx_reader *reader, const expansion *in,
     SBI_ARENA_NEW(&reader->store->arena, graph, 1);
     out->graph = graph;
     SBI_TRY(descend(reader));
-    Sbi__Pb__Graph *from = sbi_onnx_unpack(&sbi__pb__graph__descriptor, bytes.data, bytes.len);
-    const sb_status status = from ? read_graph(reader, in, graph, from) : SB_ERROR_FORMAT;
+sb_status status = SB_OK;
+    Sbi__Pb__Graph *from = sbi_onnx_unpack(&sbi__pb__graph__descriptor, bytes.data, bytes.len, &status);
+    status = from ? read_graph(reader, in, graph, from) : status;
     sbi__pb__graph__free_unpacked(from, NULL);
     reader->depth--;
     return status;
@@ -286,9 +287,10 @@ static sb_status read_nodes(sbi_onnx_reader *reader, const expansion *in, sbi_by
             return SBI_FAIL(SB_ERROR_FORMAT, "it has more than %d nodes", SBI_ONNX_NODES);
         }
         SBI_TRY(spend(reader, in ? list[i].len + in->function->n_opsets : 0));
+sb_status status = SB_OK;
         Sbi__Pb__Node *from =
-            sbi_onnx_unpack(&sbi__pb__node__descriptor, list[i].data, list[i].len);
-        const sb_status status = from ? add_node(reader, in, nodes, from) : SB_ERROR_FORMAT;
+            sbi_onnx_unpack(&sbi__pb__node__descriptor, list[i].data, list[i].len, &status);
+        status = from ? add_node(reader, in, nodes, from) : status;
         sbi__pb__node__free_unpacked(from, NULL);
         SBI_TRY(status);
     }

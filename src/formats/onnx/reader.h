@@ -23,8 +23,9 @@ static inline const char *sbi_or_empty(const char *text) {
     return text ? text : "";
 }
 
-/* NULL, with the message set, on failure. Free it with protobuf_c_message_free_unpacked. */
-void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size);
+/* Gives NULL if it fails, and only then sets *status. Free it with the default allocator. */
+void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size,
+                      sb_status *status);
 
 /* Keeps the thread's message as the model's refusal, unless it has one. `what` and `name` say
  * where the trouble lies. */

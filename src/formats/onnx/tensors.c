@@ -1,5 +1,6 @@
 /* Tensors, and the declared types of inputs and outputs. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -11,10 +12,25 @@
 #define MOST_ELEMENTS ((int64_t)1 << 48)
 #define LAST_NODES 64
 
-void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size) {
-    void *message = protobuf_c_message_unpack(type, NULL, size, size ? data : "");
+/* protobuf-c's own allocator, but that it tells a lack of memory from damage. */
+static void *take_memory(void *lacking, size_t size) {
+    void *memory = malloc(size ? size : 1);
+    *(bool *)lacking |= !memory;
+    return memory;
+}
+
+static void give_memory(void *lacking, void *memory) {
+    (void)lacking;
+    free(memory);
+}
+
+void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size, sb_status *status) {
+    bool lacking = false;
+    ProtobufCAllocator allocator = {take_memory, give_memory, &lacking};
+    void *message = protobuf_c_message_unpack(type, &allocator, size, size ? data : "");
     if (!message) {
-        sbi_set_error("it is not an ONNX model, or is damaged: a %s can't be read",
+        *status = lacking ? SBI_FAIL(SB_ERROR_MEMORY, "out of memory: could not read a model")
+                          : SBI_FAIL(SB_ERROR_FORMAT, "it is not an ONNX model, or is damaged: a %s can't be read",
                       type->short_name);
     }
     return message;
