@@ -5,7 +5,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-enum { UNIT = 16, CHUNK = 16 << 10 };
+enum {
+    UNIT = 16,
+    CHUNK = 16 << 10
+};
 
 static char *add_chunk(sbi_arena *arena, size_t bytes) {
     void **chunk = sbi_alloc((uint64_t)bytes + UNIT);

@@ -200,11 +200,11 @@ static sb_status run_matmul(const block *b, const sbi_move *move, int index) {
 }
 
 static sb_status run_block(block *b, int64_t number) {
-    static sb_status (*const runs[])(const block *, const sbi_move *, int) = {
-        [SBI_MOVE_MAP] = run_map,
-        [SBI_MOVE_MEAN] = run_mean,
-        [SBI_MOVE_SOFTMAX] = run_softmax,
-        [SBI_MOVE_MATMUL] = run_matmul};
+    static sb_status (*const runs[])(const block *, const sbi_move *,
+                                     int) = {[SBI_MOVE_MAP] = run_map,
+                                             [SBI_MOVE_MEAN] = run_mean,
+                                             [SBI_MOVE_SOFTMAX] = run_softmax,
+                                             [SBI_MOVE_MATMUL] = run_matmul};
     const job *j = b->job;
     b->start[j->split] = number % j->parts * j->height;
     b->height = sbi_min(j->height, j->out.shape[j->split] - b->start[j->split]);

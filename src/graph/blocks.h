@@ -1,6 +1,7 @@
-/* A routine run on the host a block of rows at a time, so that all between its inputs and its result
- * stays in one core's cache, and the threads meet once. Spelled-out norms and attention are such
- * routines. Each move is the back end's own primitive, whose bits don't depend on the other rows. */
+/* A routine run on the host a block of rows at a time, so that all between its inputs and its
+ * result stays in one core's cache, and the threads meet once. Spelled-out norms and attention are
+ * such routines. Each move is the back end's own primitive, whose bits don't depend on the other
+ * rows. */
 #ifndef SBI_GRAPH_BLOCKS_H
 #define SBI_GRAPH_BLOCKS_H
 

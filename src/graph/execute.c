@@ -75,8 +75,8 @@ static sb_status store_outputs(sbi_activation *a, const sbi_plan_step *step, con
         const int value = i < (size_t)step->outputs.count ? step->outputs.at[i] : 0;
         if (value && status == SB_OK) {
             a->slots[value] = x->outputs[i];
-            status = x->outputs[i] ? SB_OK
-                                   : SBI_FAIL(SB_ERROR_UNSUPPORTED, "it gives no output %zu", i);
+            status =
+                x->outputs[i] ? SB_OK : SBI_FAIL(SB_ERROR_UNSUPPORTED, "it gives no output %zu", i);
         } else if (x->outputs[i]) {
             sb_tensor_release(x->outputs[i]);
             x->outputs[i] = NULL;

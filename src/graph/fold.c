@@ -8,9 +8,15 @@
 
 /* A folded result may be this many times its inputs' size, as int8 weights in float32 are, and this
  * many bytes more. All the results together have the same bound, with more room. */
-enum { GROWTH = 4, STEP_ROOM = 1 << 20, TOTAL_ROOM = 64 << 20 };
+enum {
+    GROWTH = 4,
+    STEP_ROOM = 1 << 20,
+    TOTAL_ROOM = 64 << 20
+};
 
-enum { KEY_SIZE = 256 };
+enum {
+    KEY_SIZE = 256
+};
 
 typedef struct folder {
     sbi_plan *plan;

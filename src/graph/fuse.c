@@ -5,7 +5,9 @@
 #include "graph/products.h"
 
 /* How many steps past its last member a group looks for the next. */
-enum { REACH = 48 };
+enum {
+    REACH = 48
+};
 
 typedef struct fuser {
     sbi_packer packer;

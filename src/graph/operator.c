@@ -56,7 +56,8 @@ bool sbi_node_wants(const sbi_node_run *run, size_t output) {
 }
 
 /* Reads a tensor on any device as `dtype`. */
-static sb_status read_as(const sbi_node_run *run, const sb_tensor *x, sb_dtype dtype, void *values) {
+static sb_status read_as(const sbi_node_run *run, const sb_tensor *x, sb_dtype dtype,
+                         void *values) {
     const size_t bytes = (size_t)sbi_view_count(&x->view) * sb_dtype_size(dtype);
     if (bytes == 0) {
         return SB_OK;

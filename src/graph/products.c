@@ -71,8 +71,8 @@ static sb_status multiply_integers(sbi_activation *a, const sbi_product_fusion *
         const int64_t shape[2] = {zero->view.shape[0], 1};
         SBI_TRY(sb_reshape(a->context, &column, zero, shape[0] == 1 ? 0 : 2, shape));
     }
-    const sb_status status = sbi_matmul_integer_packed(a->context, &a->slots[move->value],
-                                                       inputs[0], column ? column : zero, p->matrix);
+    const sb_status status = sbi_matmul_integer_packed(
+        a->context, &a->slots[move->value], inputs[0], column ? column : zero, p->matrix);
     sb_tensor_release(column);
     return status;
 }
@@ -247,7 +247,8 @@ sb_status sbi_product_begin(const sbi_packer *packer, sbi_product_fusion *produc
     const int ndim = weight->view.ndim;
     const bool is_float = weight->view.dtype == SB_FLOAT32,
                is_own = packer->uses[step->inputs.at[1]] == 1;
-    if ((sbi_is_operator(step, "MatMul") || sbi_is_operator(step, "Gemm")) && is_float && ndim == 2) {
+    if ((sbi_is_operator(step, "MatMul") || sbi_is_operator(step, "Gemm")) && is_float &&
+        ndim == 2) {
         SBI_TRY(begin_matrix(packer, product, step, weight));
     } else if (sbi_is_operator(step, "Conv") && is_float && is_own && (ndim == 3 || ndim == 4)) {
         SBI_TRY(begin_filter(packer, product, step, weight));

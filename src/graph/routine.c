@@ -9,12 +9,12 @@ static const struct {
     sbi_map_op op;
     int count;
 } maps[] = {
-    {"Add", SBI_MAP_add, 2},       {"Sub", SBI_MAP_subtract, 2},    {"Mul", SBI_MAP_multiply, 2},
-    {"Div", SBI_MAP_divide, 2},    {"Max", SBI_MAP_maximum, 2},     {"Min", SBI_MAP_minimum, 2},
-    {"Pow", SBI_MAP_pow, 2},       {"Neg", SBI_MAP_negative, 1},    {"Abs", SBI_MAP_abs, 1},
-    {"Relu", SBI_MAP_relu, 1},     {"Sqrt", SBI_MAP_sqrt, 1},       {"Exp", SBI_MAP_exp, 1},
-    {"Log", SBI_MAP_log, 1},       {"Tanh", SBI_MAP_tanh, 1},       {"Erf", SBI_MAP_erf, 1},
-    {"Gelu", SBI_MAP_gelu, 1},     {"Sigmoid", SBI_MAP_sigmoid, 1},
+    {"Add", SBI_MAP_add, 2},    {"Sub", SBI_MAP_subtract, 2},    {"Mul", SBI_MAP_multiply, 2},
+    {"Div", SBI_MAP_divide, 2}, {"Max", SBI_MAP_maximum, 2},     {"Min", SBI_MAP_minimum, 2},
+    {"Pow", SBI_MAP_pow, 2},    {"Neg", SBI_MAP_negative, 1},    {"Abs", SBI_MAP_abs, 1},
+    {"Relu", SBI_MAP_relu, 1},  {"Sqrt", SBI_MAP_sqrt, 1},       {"Exp", SBI_MAP_exp, 1},
+    {"Log", SBI_MAP_log, 1},    {"Tanh", SBI_MAP_tanh, 1},       {"Erf", SBI_MAP_erf, 1},
+    {"Gelu", SBI_MAP_gelu, 1},  {"Sigmoid", SBI_MAP_sigmoid, 1},
 };
 
 int sbi_routine_operand(sbi_routine *routine, int value) {
@@ -55,7 +55,8 @@ static bool find_map(sbi_move *move, const sbi_plan *plan, const sbi_plan_step *
         move->op = SBI_MAP_gelu_tanh;
     }
     const uint32_t two = 0x40000000;
-    const void *exponent = move->op == SBI_MAP_pow ? single(plan, move->in[1], SB_FLOAT32, 0) : NULL;
+    const void *exponent =
+        move->op == SBI_MAP_pow ? single(plan, move->in[1], SB_FLOAT32, 0) : NULL;
     if (exponent && memcmp(exponent, &two, sizeof two) == 0) { /* as pow's formula has it */
         move->op = SBI_MAP_multiply;
         move->in[1] = move->in[0];

@@ -5,13 +5,19 @@
 #include "samebits/shape.h"
 
 /* A constant of up to this many elements stays on the host too, for arithmetic on shapes. */
-enum { SMALL = 64 };
+enum {
+    SMALL = 64
+};
 
 typedef struct visit {
     int step, next_input;
 } visit;
 
-enum { UNSEEN, OPEN, PLACED };
+enum {
+    UNSEEN,
+    OPEN,
+    PLACED
+};
 
 /* Depth first, from each step in turn, with a stack of its own. */
 static sb_status sort(sbi_arena *scratch, sbi_plan_graph *graph) {
@@ -48,7 +54,8 @@ static sb_status sort(sbi_arena *scratch, sbi_plan_graph *graph) {
             const int input = step->inputs.at[top->next_input++];
             const int before = sbi_graph_owns(graph, input) ? maker[input - graph->first_value] : 0;
             if (before && state[before - 1] == OPEN) {
-                return sbi_name_node(SBI_FAIL(SB_ERROR_FORMAT, "it is part of a cycle"), step->node);
+                return sbi_name_node(SBI_FAIL(SB_ERROR_FORMAT, "it is part of a cycle"),
+                                     step->node);
             }
             if (before && state[before - 1] == UNSEEN) {
                 stack[depth++] = (visit){before - 1};
@@ -102,11 +109,15 @@ sb_status sbi_plan_prune(sbi_plan *plan) {
 }
 
 void sbi_plan_count_uses(const sbi_plan *plan, const sbi_plan_graph *graph, int *uses) {
-for (int i = 0; i < graph->outputs.count; i++) { uses[graph->outputs.at[i]]++; }
+    for (int i = 0; i < graph->outputs.count; i++) {
+        uses[graph->outputs.at[i]]++;
+    }
     for (int i = 0; i < graph->step_count; i++) {
         const sbi_plan_step *step = &graph->steps[i];
-for (int j = 0; j < step->inputs.count; j++) { const int value = step->inputs.at[j];
-uses[value] += (size_t)j < step->node->input_count || !plan->values[value].constant; }
+        for (int j = 0; j < step->inputs.count; j++) {
+            const int value = step->inputs.at[j];
+            uses[value] += (size_t)j < step->node->input_count || !plan->values[value].constant;
+        }
         for (size_t j = 0; j < sbi_subgraph_room(step); j++) {
             sbi_plan_count_uses(plan, &step->subgraphs[j], uses);
         }

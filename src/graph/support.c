@@ -7,7 +7,9 @@
 #include "formats/names.h"
 #include "formats/safetensors.h"
 
-enum { LIST_ROOM = 600 };
+enum {
+    LIST_ROOM = 600
+};
 
 const sbi_operator *sbi_operator_find(const char *domain, const char *name, int64_t opset) {
     const sbi_operator *best = NULL, *op;
@@ -42,8 +44,8 @@ static sb_status note_lacking(survey *s, const sbi_onnx_node *node) {
 
 /* A function's attribute can put one graph in many places, so nodes and depth are counted again. */
 static sb_status survey_graph(survey *s, const sbi_onnx_graph *graph, int depth) {
-    s->node_count += 1 + graph->node_count + graph->input_count + graph->output_count +
-                     graph->initializer_count;
+    s->node_count +=
+        1 + graph->node_count + graph->input_count + graph->output_count + graph->initializer_count;
     if (s->node_count > 2 * (size_t)SBI_ONNX_NODES || depth > SBI_ONNX_DEPTH) {
         return SBI_FAIL(SB_ERROR_FORMAT, "it has more than %d nodes, or they nest over %d deep",
                         SBI_ONNX_NODES, SBI_ONNX_DEPTH);
@@ -89,9 +91,10 @@ static sb_status report(const survey *s, const char *refusal) {
                                        "optimiser: export the model again without it (with "
                                        "optimum-cli, leave out --optimize)"
                                      : "",
-                    s->has_old ? ". Export the model again with opset 11 or later, and one that has "
-                                 "these operators"
-                               : "",
+                    s->has_old
+                        ? ". Export the model again with opset 11 or later, and one that has "
+                          "these operators"
+                        : "",
                     refusal ? ". Also, " : "", refusal ? refusal : "");
 }
 
@@ -131,9 +134,8 @@ static bool is_named(const declared *word, const char *name) {
 
 static sb_status check_attribute(const sbi_operator *op, const sbi_onnx_node *node,
                                  const sbi_onnx_attribute *attribute) {
-    static const char *const kinds[] = {"",         "a float",  "an integer",
-                                        "a string", "a tensor", "a graph",
-                                        "floats",   "integers", "strings"};
+    static const char *const kinds[] = {"",        "a float", "an integer", "a string", "a tensor",
+                                        "a graph", "floats",  "integers",   "strings"};
     if (sbi_attribute(node, attribute->name) != attribute) {
         return SBI_FAIL(SB_ERROR_FORMAT, "attribute '%s' is given twice", attribute->name);
     }

@@ -67,7 +67,9 @@ def test_external_data_in_the_hugging_face_caches_layout(tmp_path):
     check_product(tmp_path / "link" / "model.onnx")
 
 
-@pytest.mark.parametrize("location", ["../model2/w", "a/../../model2/w", "{}/w", "file", "folder/w"])
+@pytest.mark.parametrize(
+    "location", ["../model2/w", "a/../../model2/w", "{}/w", "file", "folder/w"]
+)
 def test_external_data_outside_the_folder_is_refused(tmp_path, location):
     outside = tmp_path / "model2"
     outside.mkdir()
@@ -114,7 +116,9 @@ def test_every_unsupported_operator_is_listed_at_once():
         >""")
     model.graph.initializer.append(helper.make_tensor("words", TensorProto.STRING, [1], [b"a"]))
     message = refusal(model, sb.onnx.UnsupportedModelError)
-    listed = "com.microsoft.FusedMatMul, Invented, com.microsoft.SkipLayerNormalization, local.Mine."
+    listed = (
+        "com.microsoft.FusedMatMul, Invented, com.microsoft.SkipLayerNormalization, local.Mine."
+    )
     assert listed in message
     assert "export the model again" in message
     assert "tensor 'words': element type string" in message
@@ -189,7 +193,9 @@ def test_functions_that_recurse_or_explode_are_refused():
 
     main = "g (float x) => (float y) { y = local.F0(x) }"
     assert "nest more" in refusal(parsed(main + function("F0", "b = local.F0(a)")))
-    doubling = (function(f"F{i}", f"t = local.F{i + 1}(a) b = local.F{i + 1}(t)") for i in range(30))
+    doubling = (
+        function(f"F{i}", f"t = local.F{i + 1}(a) b = local.F{i + 1}(t)") for i in range(30)
+    )
     assert "nodes" in refusal(parsed(main + "".join(doubling) + function("F30", "b = Neg(a)")))
 
 

@@ -80,7 +80,9 @@ def test_it_describes_a_model_as_onnx_runtime_does():
     helper.set_model_props(model, {"labels": "cat,dog"})
     ours, theirs = session(model), onnxruntime.InferenceSession(model.SerializeToString())
     for listing in ("get_inputs", "get_outputs", "get_overridable_initializers"):
-        mine, its = ([(x.name, x.type, x.shape) for x in getattr(s, listing)()] for s in (ours, theirs))
+        mine, its = (
+            [(x.name, x.type, x.shape) for x in getattr(s, listing)()] for s in (ours, theirs)
+        )
         assert mine == its
     for field, value in vars(ours.get_modelmeta()).items():
         assert value == getattr(theirs.get_modelmeta(), field)
@@ -139,9 +141,21 @@ def test_outputs_share_memory_with_nothing():
     "change, kind, words",
     [
         ({"z": X}, ValueError, "no input 'z'; its inputs are: x, picks"),
-        ({"x": X.astype(float)}, TypeError, r"'x' is float64 .* expects float32 of shape \(batch, 3\)"),
-        ({"x": X.T}, ValueError, r"shape \(3, 2\), but the model expects float32 of shape \(batch, 3"),
-        ({"picks": np.int64(0)}, ValueError, r"shape \(\), but the model expects int64 of shape \(\?,\)"),
+        (
+            {"x": X.astype(float)},
+            TypeError,
+            r"'x' is float64 .* expects float32 of shape \(batch, 3\)",
+        ),
+        (
+            {"x": X.T},
+            ValueError,
+            r"shape \(3, 2\), but the model expects float32 of shape \(batch, 3",
+        ),
+        (
+            {"picks": np.int64(0)},
+            ValueError,
+            r"shape \(\), but the model expects int64 of shape \(\?,\)",
+        ),
         ({"picks": [0.5]}, TypeError, "'picks' is float64"),
         ({"x": None}, TypeError, "input 'x' must hold real numbers"),
         ({"x": "text"}, TypeError, "input 'x' must hold real numbers"),

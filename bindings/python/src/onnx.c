@@ -102,11 +102,11 @@ static PyObject *values_of(const sb_onnx_model *model,
     PyObject *list = PyList_New(0);
     const sb_onnx_value *value;
     for (size_t i = 0; list && (value = at(model, i)); i++) {
-        append(&list, Py_BuildValue("NzzNN", text(value->name),
-                                    value->has_dtype ? sbi_onnx_type_name(value->dtype) : NULL,
-                                    value->has_dtype ? sb_dtype_name(value->dtype) : NULL,
-                                    shape_of(value),
-                                    sbi_py_integers((int)value->label_count, value->labels, 1)));
+        append(&list,
+               Py_BuildValue("NzzNN", text(value->name),
+                             value->has_dtype ? sbi_onnx_type_name(value->dtype) : NULL,
+                             value->has_dtype ? sb_dtype_name(value->dtype) : NULL, shape_of(value),
+                             sbi_py_integers((int)value->label_count, value->labels, 1)));
     }
     return list;
 }

@@ -15,7 +15,9 @@
 #endif
 
 /* Tensors may share bytes, but a small file must not stand for a huge model. */
-enum { MOST_REUSE = 8 };
+enum {
+    MOST_REUSE = 8
+};
 
 static bool climbs(const char *location) {
     for (const char *part = location; *part; part += strspn(part, "/\\")) {

@@ -8,7 +8,10 @@
 
 #define MOST_EXPANDED ((uint64_t)256 << 20)
 
-enum { KEY_SIZE = 1024, SHOWN_NAME = 40 };
+enum {
+    KEY_SIZE = 1024,
+    SHOWN_NAME = 40
+};
 
 /* One call of a function, whose body is being read. NULL outside any. */
 typedef struct expansion {
@@ -42,7 +45,8 @@ sb_status sbi_onnx_index(sbi_onnx_reader *reader, const Sbi__Pb__Model *model) {
         char key[KEY_SIZE];
         if (!function_key(key, function->domain, function->name, function->overload) ||
             sbi_names_find(&reader->functions, key)) {
-            return SBI_FAIL(SB_ERROR_FORMAT, "function '%s' is defined twice, or has too long a name",
+            return SBI_FAIL(SB_ERROR_FORMAT,
+                            "function '%s' is defined twice, or has too long a name",
                             SBI_SHOWN(sbi_or_empty(function->name)));
         }
         SBI_TRY(sbi_names_add(&reader->functions, key, function));
@@ -94,7 +98,8 @@ static sb_status descend(sbi_onnx_reader *reader) {
     return ++reader->depth <= SBI_ONNX_DEPTH
                ? SB_OK
                : SBI_FAIL(SB_ERROR_FORMAT,
-                          "subgraphs and calls of functions nest more than %d deep", SBI_ONNX_DEPTH);
+                          "subgraphs and calls of functions nest more than %d deep",
+                          SBI_ONNX_DEPTH);
 }
 
 static sb_status read_graph(sbi_onnx_reader *reader, const expansion *in, sbi_onnx_graph *out,
@@ -106,8 +111,9 @@ static sb_status read_subgraph(sbi_onnx_reader *reader, const expansion *in,
     SBI_ARENA_NEW(&reader->store->arena, graph, 1);
     out->graph = graph;
     SBI_TRY(descend(reader));
-sb_status status = SB_OK;
-    Sbi__Pb__Graph *from = sbi_onnx_unpack(&sbi__pb__graph__descriptor, bytes.data, bytes.len, &status);
+    sb_status status = SB_OK;
+    Sbi__Pb__Graph *from =
+        sbi_onnx_unpack(&sbi__pb__graph__descriptor, bytes.data, bytes.len, &status);
     status = from ? read_graph(reader, in, graph, from) : status;
     sbi__pb__graph__free_unpacked(from, NULL);
     reader->depth--;
@@ -141,14 +147,12 @@ static sb_status read_content(sbi_onnx_reader *reader, const expansion *in, sbi_
         out->f = from->f;
         out->i = from->i;
         return SB_OK;
-    case SBI_ONNX_STRING:
-        return read_string(arena, &out->s, from->s);
+    case SBI_ONNX_STRING: return read_string(arena, &out->s, from->s);
     case SBI_ONNX_TENSOR:
         return from->tensor ? sbi_onnx_read_tensor(reader, &out->tensor, from->tensor, NULL)
                             : SBI_FAIL(SB_ERROR_FORMAT, "attribute '%s' lacks its tensor",
                                        SBI_SHOWN(out->name));
-    case SBI_ONNX_GRAPH:
-        return read_subgraph(reader, in, out, from->graph);
+    case SBI_ONNX_GRAPH: return read_subgraph(reader, in, out, from->graph);
     case SBI_ONNX_FLOATS:
         out->count = from->n_floats;
         out->floats = sbi_arena_copy(arena, from->floats, out->count, sizeof(float));
@@ -157,8 +161,7 @@ static sb_status read_content(sbi_onnx_reader *reader, const expansion *in, sbi_
         out->count = from->n_ints;
         out->ints = sbi_arena_copy(arena, from->ints, out->count, sizeof(int64_t));
         return out->ints ? SB_OK : SB_ERROR_MEMORY;
-    case SBI_ONNX_STRINGS:
-        return read_strings(arena, out, from);
+    case SBI_ONNX_STRINGS: return read_strings(arena, out, from);
     default:
         sbi_set_error("sparse tensors, types, and lists of tensors or graphs are not supported");
         return sbi_onnx_refuse(reader, "attribute", out->name);
@@ -287,7 +290,7 @@ static sb_status read_nodes(sbi_onnx_reader *reader, const expansion *in, sbi_by
             return SBI_FAIL(SB_ERROR_FORMAT, "it has more than %d nodes", SBI_ONNX_NODES);
         }
         SBI_TRY(spend(reader, in ? list[i].len + in->function->n_opsets : 0));
-sb_status status = SB_OK;
+        sb_status status = SB_OK;
         Sbi__Pb__Node *from =
             sbi_onnx_unpack(&sbi__pb__node__descriptor, list[i].data, list[i].len, &status);
         status = from ? add_node(reader, in, nodes, from) : status;
@@ -336,7 +339,8 @@ static sb_status read_graph(sbi_onnx_reader *reader, const expansion *in, sbi_on
     }
     sbi_bytes_free(&nodes);
     SBI_TRY(status);
-    return out->nodes ? read_values(reader, in, &out->outputs, from->outputs, from->n_outputs, out) : SB_ERROR_MEMORY;
+    return out->nodes ? read_values(reader, in, &out->outputs, from->outputs, from->n_outputs, out)
+                      : SB_ERROR_MEMORY;
 }
 
 sb_status sbi_onnx_read_graph(sbi_onnx_reader *reader, sbi_onnx_graph *out,

@@ -4,10 +4,20 @@
 
 #include "base/error.h"
 
-enum { VARINT = 0, FIXED64 = 1, DELIMITED = 2, FIXED32 = 5, LONGEST_VARINT = 10 };
+enum {
+    VARINT = 0,
+    FIXED64 = 1,
+    DELIMITED = 2,
+    FIXED32 = 5,
+    LONGEST_VARINT = 10
+};
 
 /* The numbers of the fields that are cut out. */
-enum { MODEL_GRAPH = 7, GRAPH_INITIALIZER = 5, TENSOR_RAW = 9 };
+enum {
+    MODEL_GRAPH = 7,
+    GRAPH_INITIALIZER = 5,
+    TENSOR_RAW = 9
+};
 
 typedef struct cutter {
     const sbi_call *host;

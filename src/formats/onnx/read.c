@@ -41,9 +41,10 @@ static sb_status read_initializers(sbi_onnx_reader *reader, const sbi_onnx_outli
         sbi_onnx_initializer *each = &graph->initializers[i];
         SBI_TRY(sbi_exec_check(&reader->host.exec));
         SBI_TRY(sbi_onnx_own(reader->store, &each->tensor, true));
-sb_status status = SB_OK;
-        Sbi__Pb__Tensor *from = sbi_onnx_unpack(
-            &sbi__pb__tensor__descriptor, outline->tensors.data + pieces[i].start, pieces[i].size, &status);
+        sb_status status = SB_OK;
+        Sbi__Pb__Tensor *from =
+            sbi_onnx_unpack(&sbi__pb__tensor__descriptor, outline->tensors.data + pieces[i].start,
+                            pieces[i].size, &status);
         if (from && (status = sbi_onnx_text(reader->store, &each->name, from->name)) == SB_OK) {
             status = sbi_onnx_read_tensor(reader, &each->tensor, from, &pieces[i].raw);
         }
@@ -66,11 +67,11 @@ static sb_status read_messages(sbi_onnx_reader *reader, const sbi_onnx_outline *
 }
 
 static sb_status read_outline(sbi_onnx_reader *reader, sbi_onnx_outline *outline) {
-sb_status status = SB_OK;
-    Sbi__Pb__Model *model =
-        sbi_onnx_unpack(&sbi__pb__model__descriptor, outline->model.data, outline->model.size, &status);
-    Sbi__Pb__Graph *graph =
-        sbi_onnx_unpack(&sbi__pb__graph__descriptor, outline->graph.data, outline->graph.size, &status);
+    sb_status status = SB_OK;
+    Sbi__Pb__Model *model = sbi_onnx_unpack(&sbi__pb__model__descriptor, outline->model.data,
+                                            outline->model.size, &status);
+    Sbi__Pb__Graph *graph = sbi_onnx_unpack(&sbi__pb__graph__descriptor, outline->graph.data,
+                                            outline->graph.size, &status);
     sbi_bytes_free(&outline->graph);
     outline->graph = (sbi_bytes){0};
     status = model && graph ? read_messages(reader, outline, model, graph) : status;

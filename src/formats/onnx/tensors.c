@@ -24,14 +24,16 @@ static void give_memory(void *lacking, void *memory) {
     free(memory);
 }
 
-void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size, sb_status *status) {
+void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size,
+                      sb_status *status) {
     bool lacking = false;
     ProtobufCAllocator allocator = {take_memory, give_memory, &lacking};
     void *message = protobuf_c_message_unpack(type, &allocator, size, size ? data : "");
     if (!message) {
         *status = lacking ? SBI_FAIL(SB_ERROR_MEMORY, "out of memory: could not read a model")
-                          : SBI_FAIL(SB_ERROR_FORMAT, "it is not an ONNX model, or is damaged: a %s can't be read",
-                      type->short_name);
+                          : SBI_FAIL(SB_ERROR_FORMAT,
+                                     "it is not an ONNX model, or is damaged: a %s can't be read",
+                                     type->short_name);
     }
     return message;
 }
@@ -67,10 +69,11 @@ static uint64_t bytes_of(const sbi_view *layout) {
 
 static sb_status check_amount(const sbi_view *layout, uint64_t has, uint64_t needs,
                               const char *unit) {
-    return has == needs ? SB_OK
-                        : SBI_FAIL(SB_ERROR_FORMAT,
-                                   "%s of shape %s needs %" PRIu64 " %s, but it has %" PRIu64,
-                                   sb_dtype_name(layout->dtype), SBI_SHAPE(layout), needs, unit, has);
+    return has == needs
+               ? SB_OK
+               : SBI_FAIL(SB_ERROR_FORMAT,
+                          "%s of shape %s needs %" PRIu64 " %s, but it has %" PRIu64,
+                          sb_dtype_name(layout->dtype), SBI_SHAPE(layout), needs, unit, has);
 }
 
 static sb_status allocate(sbi_onnx_reader *reader, sb_tensor **out, const sbi_view *layout) {
@@ -247,7 +250,7 @@ static bool describe_zipped(sb_onnx_value *out, const sbi_onnx_graph *graph) {
 
 sb_status sbi_onnx_read_type(sbi_onnx_reader *reader, sb_onnx_value *out,
                              const Sbi__Pb__Value *from, const sbi_onnx_graph *graph) {
- const char *what = graph ? "output" : "input";
+    const char *what = graph ? "output" : "input";
     const Sbi__Pb__Type *type = from->type;
     out->ndim = -1;
     if (graph && type && type->has_sequence && describe_zipped(out, graph)) {
