@@ -95,3 +95,36 @@ void yardstick_stream(int threads, int64_t n, int input_count, const float *cons
                     sbi_round_up(sbi_ceil_div(n, threads), 64)};
     sbi_parallel_for(threads, threads, stream, &p);
 }
+
+typedef struct reading {
+    const float *data;
+    int64_t run; /* the floats in one stream of one thread */
+    int streams;
+} reading;
+
+static sb_status read_streams(const void *argument, int64_t index) {
+    const reading r = *(const reading *)argument;
+    const float *first = r.data + index * r.streams * r.run;
+    vq mixed[4] = {0};
+    for (int64_t i = 0; i < r.run; i += 4 * LANES) {
+        for (int stream = 0; stream < r.streams; stream++) {
+            UNROLL
+            for (int v = 0; v < 4; v++) {
+                mixed[v] ^= (vq)vf_load(first + stream * r.run + i + v * LANES);
+            }
+        }
+    }
+    const volatile vq kept = mixed[0] ^ mixed[1] ^ mixed[2] ^ mixed[3];
+    (void)kept;
+    return SB_OK;
+}
+
+/* Reads nearly all of n floats, each thread from `streams` places at once, and returns how many
+ * bytes that was. */
+SB_API double yardstick_read(int threads, int streams, const float *data, int64_t n);
+double yardstick_read(int threads, int streams, const float *data, int64_t n) {
+    const int64_t lines = n / threads / streams / 64;
+    const reading r = {data, (lines - 1 + lines % 2) * 64, streams}; /* odd, to spread the sets */
+    sbi_parallel_for(threads, threads, read_streams, &r);
+    return (double)(r.run * streams * threads) * sizeof(float);
+}
