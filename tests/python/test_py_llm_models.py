@@ -1,7 +1,6 @@
 """Language models against transformers, and the memory that they take."""
 
 import hashlib
-import json
 import os
 import subprocess
 import sys
@@ -107,10 +106,10 @@ def test_a_generation_resumes_from_its_own_tokens(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_16_bit_weights_take_little_more_memory_than_their_file():
     folder = hub_folder(SMOL)
-    program = "import sys; from bench.resident import *; print(growth_of_generating(sys.argv[1], [5] * 40, 2))"
+    program = f"from bench.resident import *; print(growth_of_generating({SMOL!r}, [5] * 40, 2))"
     environment = os.environ | {"SAMEBITS_DEVICE": "cpu"}
     root = Path(__file__).parents[2]
     peak = subprocess.check_output(
-        [sys.executable, "-c", program, folder], cwd=root, env=environment
+        [sys.executable, "-c", program], cwd=root, env=environment
     )
-    assert 1 < json.loads(peak) / (folder / "model.safetensors").stat().st_size < 1.25
+    assert 1 < int(peak) / (folder / "model.safetensors").stat().st_size < 1.25
