@@ -55,7 +55,9 @@ def measure(program: str, model: Path, threads: int, prompt: int, steps: int) ->
     settings = {"-t": threads, "-p": prompt, "-n": steps, "-fa": "0,1", "-mmp": 0, "-r": 1}
     command = [program, "-m", str(model), "-ngl", "0", "-o", "json"]
     command += [str(word) for pair in settings.items() for word in pair]
-    rows = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    environment = os.environ | dict.fromkeys(("MKL_NUM_THREADS", "OMP_NUM_THREADS"), str(threads))
+    output = subprocess.run(command, env=environment, capture_output=True, check=True).stdout
+    rows = json.loads(output)
     return {
         "prefill": min(row["avg_ns"] for row in rows if row["n_prompt"]) / 1e9,
         "step": min(row["avg_ns"] for row in rows if row["n_gen"]) / 1e9 / steps,

@@ -9,6 +9,7 @@
 
 enum {
     GRAIN = 1 << 18,    /* the multiply-adds that are worth a thread */
+    READING_COST = 10,  /* fetching k and v from memory costs as much as this many lanes */
     LONE_QUERY_COST = 3 /* a pass over k and v for one query costs as much as this many lanes */
 };
 
@@ -55,7 +56,8 @@ void sbi_dots_clear(sbi_dots *dots) {
 }
 
 static int threads_for(const sbi_attention_plan *plan) {
-    const double lanes = (double)sbi_max(plan->queries, LONE_QUERY_COST);
+    const double lanes =
+        (double)sbi_max(sbi_max(plan->queries, LONE_QUERY_COST), READING_COST / plan->group);
     const double work = (double)plan->heads * lanes * (double)plan->keys *
                         (double)(plan->dim + plan->value_dim) * (plan->args->grad ? 3 : 1);
     return sbi_threads_for(plan->exec, work < 0x1p62 ? (int64_t)work : INT64_MAX, GRAIN);

@@ -135,9 +135,9 @@ static sb_status find_commit(char *commit, const char *repository, const char *r
 }
 
 static sb_status look_up(sbi_model_folder *folder, const hub_name *name, const char *also) {
-    char cache[SBI_PATH_SIZE], entry[2 * LONGEST_NAME];
+    char cache[SBI_PATH_SIZE], entry[3 * LONGEST_NAME];
     const char *slash = strchr(name->repository, '/');
-    snprintf(entry, sizeof entry, "models--%.*s%s%.96s", (int)strcspn(name->repository, "/"),
+    snprintf(entry, sizeof entry, "models--%.*s%s%s", (int)strcspn(name->repository, "/"),
              name->repository, slash ? "--" : "", slash ? slash + 1 : "");
     SBI_TRY(find_cache(cache));
     SBI_TRY(sbi_path_join(folder->path, cache, entry));

@@ -9,7 +9,7 @@
 #define SBI_PATH_SIZE 4096
 
 /* The arguments with which `hf download` fetches only the files that we read. */
-#define SBI_HUB_PATTERNS "--include '*.json' --include '*.safetensors' --include '*.jinja'"
+#define SBI_HUB_PATTERNS "--include '*.json' --include 'model*.safetensors' --include '*.jinja'"
 
 typedef struct sbi_model_folder {
     char path[SBI_PATH_SIZE];

@@ -19,7 +19,7 @@ void sbi_kv_free(sbi_kv *cache) {
         sb_tensor_release(cache->layers[i]);
     }
     sbi_free(cache->layers);
-    *cache = (sbi_kv){cache->most};
+    *cache = (sbi_kv){cache->least, cache->most};
 }
 
 /* `count` positions from `first`, of `heads` heads from `head`. */
@@ -66,8 +66,8 @@ sb_status sbi_kv_reserve(const sbi_call *call, const sbi_llm_config *config, con
         memset(cache->layers, 0, bytes);
         cache->count = config->layers;
     }
-    const int64_t needed = span->start + span->count;
-    const int64_t capacity = sbi_min(needed + sbi_max(needed / 4, HEADROOM), cache->most);
+    const int64_t needed = span->start + span->count, sure = sbi_max(needed, cache->least);
+    const int64_t capacity = sbi_min(sure + sbi_max(sure / 4, HEADROOM), cache->most);
     const int64_t shape[] = {2 * config->key_heads, capacity, config->head_dim};
     for (int64_t i = 0; i < cache->count; i++) {
         if (!cache->layers[i] || cache->layers[i]->view.shape[1] < needed) {

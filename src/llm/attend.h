@@ -4,11 +4,11 @@
 
 #include "llm/model.h"
 
-/* Starts as {0}, apart from `most`. */
+/* Starts as {0}, apart from the first two. */
 typedef struct sbi_kv {
-    int64_t most;       /* the positions that it may ever need; it never grows past them */
-    int64_t count;      /* of layers */
-    sb_tensor **layers; /* each (2 * key heads, capacity, dim): the keys, then the values */
+    int64_t least, most; /* the positions that it is sure to need, and that it may ever need */
+    int64_t count;       /* of layers */
+    sb_tensor **layers;  /* each (2 * key heads, capacity, dim): the keys, then the values */
 } sbi_kv;
 
 void sbi_kv_free(sbi_kv *cache);

@@ -71,8 +71,8 @@ sb_status sb_llm_batch_add(sb_llm_batch *batch, int64_t *sequence, const sb_llm_
     member m = {batch->added};
     SBI_TRY(sbi_bytes_reserve(&batch->members, sizeof m));
     SBI_TRY(sbi_sequence_create(&m.sequence, batch->model, prompt, options));
-    m.cache.most =
-        sbi_sequence_length(m.sequence) + sbi_sequence_limit(m.sequence, batch->model) - 1;
+    m.cache.least = sbi_sequence_length(m.sequence);
+    m.cache.most = m.cache.least + sbi_sequence_limit(m.sequence, batch->model) - 1;
     *sequence = batch->added++;
     batch->pending++;
     return sbi_bytes_append(&batch->members, &m, sizeof m);

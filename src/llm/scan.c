@@ -33,7 +33,7 @@ static sb_status scan_span(const scan *s, sbi_span *span) {
 sb_status sbi_llm_scan(const sbi_call *call, const sb_llm *model, sb_tokens tokens, int64_t first,
                        sbi_llm_visitor visitor, void *state) {
     const scan s = {call, model, visitor, state};
-    sbi_kv cache = {tokens.count};
+    sbi_kv cache = {tokens.count, tokens.count};
     sb_status status = SB_OK;
     for (int64_t start = 0; start < tokens.count && status == SB_OK; start += SBI_LLM_CHUNK) {
         const int64_t count = sbi_min(SBI_LLM_CHUNK, tokens.count - start);

@@ -128,7 +128,7 @@ static void check_span(const trial *t, const expected_text *e, sbi_span span) {
 }
 
 static void check_split(const trial *t, const expected_text *e) {
-    sbi_kv cache = {e->count - 1};
+    sbi_kv cache = {0, e->count - 1};
     for (int64_t start = 0, count; start < cache.most; start += count) {
         count = sbi_min(1 + random_below(t->random, cache.most / 3 + 1), cache.most - start);
         check_span(t, e,

@@ -109,7 +109,5 @@ def test_16_bit_weights_take_little_more_memory_than_their_file():
     program = f"from bench.resident import *; print(growth_of_generating({SMOL!r}, [5] * 40, 2))"
     environment = os.environ | {"SAMEBITS_DEVICE": "cpu"}
     root = Path(__file__).parents[2]
-    peak = subprocess.check_output(
-        [sys.executable, "-c", program], cwd=root, env=environment
-    )
+    peak = subprocess.check_output([sys.executable, "-c", program], cwd=root, env=environment)
     assert 1 < int(peak) / (folder / "model.safetensors").stat().st_size < 1.25

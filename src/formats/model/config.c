@@ -208,20 +208,30 @@ sb_status sbi_model_read_tokens(sbi_llm_config *c, const json_t *root) {
     return end ? read_end_tokens(c, end) : SB_OK;
 }
 
+static int64_t default_token(const sbi_llm_config *c, const json_t *root, const char *key,
+                             int64_t token) {
+    return json_object_get(root, key) || token >= c->vocabulary ? -1 : token;
+}
+
 sb_status sbi_model_read_config(sbi_llm_config *config, const json_t *root) {
     static const struct {
         const char *name;
         sb_status (*read)(sbi_llm_config *config, const json_t *root);
-    } architectures[] = {{"gpt2", read_gpt2},
-                         {"llama", read_llama},
-                         {"mistral", read_mistral},
-                         {"qwen2", read_qwen2}};
+        int64_t begin, end; /* the tokens of a file that does not mention them */
+    } architectures[] = {{"gpt2", read_gpt2, 50256, 50256},
+                         {"llama", read_llama, 1, 2},
+                         {"mistral", read_mistral, 1, 2},
+                         {"qwen2", read_qwen2, -1, -1}};
     for (size_t i = 0; i < SBI_COUNT(architectures); i++) {
         if (sbi_json_is(json_object_get(root, "model_type"), architectures[i].name)) {
             SBI_TRY(check_extras(root));
             SBI_TRY(architectures[i].read(config, root));
             config->architecture = architectures[i].name;
-            config->begin_token = -1;
+            config->begin_token =
+                default_token(config, root, "bos_token_id", architectures[i].begin);
+            config->end_tokens[0] =
+                default_token(config, root, "eos_token_id", architectures[i].end);
+            config->end_token_count = config->end_tokens[0] >= 0;
             return sbi_model_read_tokens(config, root);
         }
     }
