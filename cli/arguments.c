@@ -66,6 +66,21 @@ static sb_status take_common(const char **common, char **words, int *taken) {
     return *taken ? SB_OK : SBI_FAIL(SB_ERROR_VALUE, "unknown option '%.100s'", words[0]);
 }
 
+/* Moves the value that was just read to the list, if its option repeats. */
+static sb_status keep_repeat(const cli_command *command, cli_call *call) {
+    for (int i = 0; i < CLI_MAX_OPTIONS; i++) {
+        if (command->options[i].repeats && call->values[i]) {
+            if (call->repeated_count == CLI_MAX_REPEATS) {
+                return SBI_FAIL(SB_ERROR_VALUE, "%s is given more than %d times",
+                                command->options[i].name, CLI_MAX_REPEATS);
+            }
+            call->repeated[call->repeated_count++] = call->values[i];
+            call->values[i] = NULL;
+        }
+    }
+    return SB_OK;
+}
+
 sb_status cli_parse_leading(char **words, const char *common[CLI_COMMON_OPTIONS], int *taken) {
     int step = 0;
     for (*taken = 0; words[*taken] && is_option(words[*taken]); *taken += step) {
@@ -86,6 +101,7 @@ sb_status cli_parse(const cli_command *command, char **words,
             options_ended = true;
         } else {
             SBI_TRY(take_option(command->options, call->values, words, &taken));
+            SBI_TRY(keep_repeat(command, call));
             if (taken == 0) {
                 SBI_TRY(take_common(common, words, &taken));
             }
@@ -111,7 +127,7 @@ static void print_list(const cli_option *options) {
         char names[64];
         snprintf(names, sizeof names, "%s%s%s %s", option->alias ? option->alias : "",
                  option->alias ? ", " : "    ", option->name, option->value ? option->value : "");
-        printf("  %-19s %s\n", names, option->help);
+        printf("  %-23s %s\n", names, option->help);
     }
 }
 

@@ -17,8 +17,7 @@ static int depth;
 static bool has_members; /* of the innermost object or array */
 
 /* In ASCII, which every reader and terminal takes as it is meant. */
-static void print_string(const char *text) {
-    const size_t size = strlen(text);
+static void print_string(const char *text, size_t size) {
     putchar('"');
     for (size_t at = 0; at < size;) {
         uint32_t code;
@@ -45,7 +44,7 @@ static void begin_value(const char *key) {
     }
     has_members = true;
     if (key) {
-        print_string(key);
+        print_string(key, strlen(key));
         fputs(": ", stdout);
     }
 }
@@ -79,10 +78,29 @@ void cli_json_end(void) {
 void cli_json_string(const char *key, const char *value) {
     begin_value(key);
     if (value) {
-        print_string(value);
+        print_string(value, strlen(value));
     } else {
         fputs("null", stdout);
     }
+}
+
+void cli_json_text(const char *key, const char *text, size_t size) {
+    begin_value(key);
+    print_string(text, size);
+}
+
+void cli_json_floats(const char *key, int64_t count, const float *values) {
+    begin_value(key);
+    putchar('[');
+    for (int64_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", stdout);
+        if (isfinite(values[i])) {
+            printf("%.9g", (double)values[i]);
+        } else {
+            fputs("null", stdout);
+        }
+    }
+    putchar(']');
 }
 
 void cli_json_integer(const char *key, int64_t value) {
@@ -104,11 +122,11 @@ void cli_json_bool(const char *key, bool value) {
     fputs(value ? "true" : "false", stdout);
 }
 
-void cli_json_shape(const char *key, int ndim, const int64_t *shape) {
+void cli_json_integers(const char *key, int64_t count, const int64_t *values) {
     begin_value(key);
     putchar('[');
-    for (int axis = 0; axis < ndim; axis++) {
-        printf("%s%" PRId64, axis ? ", " : "", shape[axis]);
+    for (int64_t i = 0; i < count; i++) {
+        printf("%s%" PRId64, i ? ", " : "", values[i]);
     }
     putchar(']');
 }

@@ -4,6 +4,7 @@
 #define CLI_JSON_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 void cli_json_object(const char *key);
@@ -13,9 +14,12 @@ void cli_json_end(void);
 
 /* NULL prints null. Bytes that are not UTF-8 become U+FFFD. */
 void cli_json_string(const char *key, const char *value);
+void cli_json_text(const char *key, const char *text, size_t size);
 void cli_json_integer(const char *key, int64_t value);
 void cli_json_real(const char *key, double value);
 void cli_json_bool(const char *key, bool value);
-void cli_json_shape(const char *key, int ndim, const int64_t *shape);
+void cli_json_integers(const char *key, int64_t count, const int64_t *values);
+/* With the digits that give their bits back. */
+void cli_json_floats(const char *key, int64_t count, const float *values);
 
 #endif

@@ -19,8 +19,7 @@ enum {
     EXIT_BAD_INPUT = 2
 };
 
-static const cli_command *const commands[] = {&cli_verify, &cli_matmul, &cli_manifest,
-                                              &cli_merge,  &cli_info,   &cli_bench};
+static const cli_command *const commands[] = {&cli_verify, &cli_generate, &cli_serve, &cli_run, &cli_matmul, &cli_manifest, &cli_merge, &cli_info, &cli_bench};
 
 static sb_status find_command(const char *name, const cli_command **command) {
     for (size_t i = 0; i < SBI_COUNT(commands); i++) {
@@ -128,7 +127,7 @@ int main(int count, char **words) {
     prepare_process();
     const cli_command *command = NULL;
     const char *common[CLI_COMMON_OPTIONS] = {NULL};
-    cli_call call = {0};
+    cli_call call = {.program = count > 0 ? words[0] : ""};
     sb_status status = read_words(words + (count > 0), &command, common, &call);
     if (status != SB_OK) {
         cli_complain(sb_last_error());

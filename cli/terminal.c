@@ -23,6 +23,18 @@ void cli_show(FILE *stream, const char *text) {
     }
 }
 
+void cli_print_text(const char *text, size_t size) {
+    if (!isatty(STDOUT_FILENO)) {
+        fwrite(size ? text : "", 1, size, stdout);
+        return;
+    }
+    for (size_t at = 0; at < size;) {
+        char shown[8] = {text[at]};
+        at += *shown == '\n' || *shown == '\t' ? 1 : sbi_show_character(text + at, size - at, shown);
+        fputs(shown, stdout);
+    }
+}
+
 void cli_complain(const char *message) {
     cli_progress_end();
     fputs("samebits: ", stderr);
@@ -54,13 +66,13 @@ const char *cli_plural(size_t count) {
     return count == 1 ? "" : "s";
 }
 
-sb_status cli_check_output(const char *path) {
+sb_status cli_check_output(const char *option, const char *path) {
     struct stat file, out;
     const bool same = path && stat(path, &file) == 0 && fstat(STDOUT_FILENO, &out) == 0 &&
                       file.st_dev == out.st_dev && file.st_ino == out.st_ino;
     if ((same && !S_ISCHR(file.st_mode)) || (path && strcmp(path, "-") == 0)) {
         return SBI_FAIL(SB_ERROR_VALUE,
-                        "-o %.400s is standard output, where the results go; name a file", path);
+                        "%s %.400s is standard output, where the results go; name a file", option, path);
     }
     return SB_OK;
 }

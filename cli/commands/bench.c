@@ -111,7 +111,7 @@ static void print_json(const sb_context_info *info, const sbi_facts *used, const
         const trial *t = &trials[i];
         cli_json_object(NULL);
         cli_json_string("operation", t->operation);
-        cli_json_shape("shape", 3, (const int64_t[]){t->m, t->k, t->n});
+        cli_json_integers("shape", 3, (const int64_t[]){t->m, t->k, t->n});
         cli_json_real("seconds", results[i].seconds);
         cli_json_real("gflops", rate(t, &results[i]));
         cli_json_string("digest", results[i].digest);

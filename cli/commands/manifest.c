@@ -62,7 +62,7 @@ static void print_summary(const cli_call *call, size_t runs) {
 
 static sb_status make(cli_call *call, record *r) {
     const char *output = call->values[OUTPUT];
-    SBI_TRY(cli_check_output(output));
+    SBI_TRY(cli_check_output("-o", output));
     SBI_TRY(sbi_manifest_create(&r->manifest));
     SBI_TRY(add_existing(r->manifest, output));
     r->digests = sbi_alloc(sb_conformance_count() * sizeof *r->digests);

@@ -30,7 +30,7 @@ static void print_result(const cli_call *call, const sb_tensor *product, const c
     }
     cli_json_object(NULL);
     cli_json_string("digest", digest);
-    cli_json_shape("shape", sb_tensor_ndim(product), sb_tensor_shape(product));
+    cli_json_integers("shape", sb_tensor_ndim(product), sb_tensor_shape(product));
     cli_json_bool("fixed", call->values[FIXED] != NULL);
     cli_json_bool("relu", call->values[RELU] != NULL);
     cli_json_string("output", call->values[OUTPUT]);
@@ -42,7 +42,7 @@ static sb_status compute(const cli_call *call, tensors *t) {
     if (call->values[RELU] && !call->values[FIXED]) {
         return SBI_FAIL(SB_ERROR_VALUE, "--relu needs --fixed");
     }
-    SBI_TRY(cli_check_output(output));
+    SBI_TRY(cli_check_output("-o", output));
     SBI_TRY(sb_load(call->context, &t->a, cli_input_path(call, 0)));
     SBI_TRY(sb_load(call->context, &t->b, cli_input_path(call, 1)));
     SBI_TRY(multiply(call, t));

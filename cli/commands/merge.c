@@ -105,7 +105,7 @@ static void print_json(const sbi_manifest_table *table, const sbi_manifest_verdi
 
 static sb_status merge(cli_call *call, sbi_manifest *manifest, sbi_manifest_table *table) {
     const char *output = call->values[OUTPUT];
-    SBI_TRY(cli_check_output(output));
+    SBI_TRY(cli_check_output("-o", output));
     for (int i = 0; i < call->operand_count; i++) {
         size_t runs;
         SBI_TRY(sbi_manifest_add_file(manifest, cli_input_path(call, i), &runs));

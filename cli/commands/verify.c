@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -5,13 +6,23 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "formats/text.h"
+#include "receipt.h"
 #include "survey.h"
 #include "terminal.h"
+#include "verify/receipts/detect.h"
 #include "verify/replay.h"
 
 /* Three threads split work unevenly; more are tried only as the machine's own default. */
 enum {
     FIXED_THREAD_COUNTS = 3
+};
+
+enum {
+    LARGEST_FILE = 256 << 20
+};
+
+enum {
+    MODEL
 };
 
 static void plan_paths(const cli_call *call, cli_survey *survey) {
@@ -122,13 +133,14 @@ static sb_status compare(cli_survey *survey, const cli_case *c) {
     return SB_OK;
 }
 
-static sb_status verify(cli_call *call, cli_survey *survey, sbi_manifest **manifest) {
+static sb_status verify(cli_call *call, cli_survey *survey, sbi_manifest **manifest, const sbi_bytes *text) {
     SBI_TRY(sb_context_get_info(call->context, &survey->info));
     SBI_TRY(sbi_facts_in_use(call->context, &survey->used));
     if (call->operand_count > 0) {
         survey->file = call->operands[0];
         SBI_TRY(sbi_manifest_create(manifest));
-        SBI_TRY(sbi_manifest_add_file(*manifest, cli_input_path(call, 0), NULL));
+        size_t runs;
+        SBI_TRY(sbi_name_file(sbi_manifest_add_text(*manifest, text, &runs), cli_input_path(call, 0)));
         SBI_TRY(sbi_manifest_tabulate(*manifest, &survey->table));
     }
     plan_paths(call, survey);
@@ -144,10 +156,14 @@ static sb_status verify(cli_call *call, cli_survey *survey, sbi_manifest **manif
     return SB_OK;
 }
 
-static sb_status run(cli_call *call) {
+static sb_status run_cases(cli_call *call, const sbi_bytes *text) {
+    if (call->values[MODEL] || call->operand_count > 1) {
+        return SBI_FAIL(SB_ERROR_VALUE, "%s is for a receipt, and FILE is not one",
+                        call->values[MODEL] ? "--model" : "NAME=FILE");
+    }
     cli_survey survey = {.info = {.size = sizeof survey.info}};
     sbi_manifest *manifest = NULL;
-    const sb_status status = verify(call, &survey, &manifest);
+    const sb_status status = verify(call, &survey, &manifest, text);
     sbi_bytes_free(&survey.mismatches);
     sbi_bytes_free(&survey.unknown);
     sbi_free(survey.cases);
@@ -156,15 +172,42 @@ static sb_status run(cli_call *call) {
     return status;
 }
 
+/* The file is read once, since it may be a pipe. */
+static sb_status read_file(sb_receipt **receipt, sbi_bytes *text, const char *path) {
+    SBI_TRY(sbi_text_load(text, path, LARGEST_FILE));
+    return sbi_receipt_detect(receipt, text, path);
+}
+
+static sb_status run(cli_call *call) {
+    sbi_bytes text = {0};
+    sb_receipt *receipt = NULL;
+    sb_status status = SB_OK;
+    if (call->operand_count > 0) {
+        const char *path = cli_input_path(call, 0);
+        status = sbi_name_file(read_file(&receipt, &text, path), path);
+    }
+    if (status == SB_OK) {
+        status = receipt ? cli_verify_receipt(call, receipt, call->values[MODEL])
+                         : run_cases(call, &text);
+    }
+    sb_receipt_destroy(receipt);
+    sbi_bytes_free(&text);
+    return status;
+}
+
 const cli_command cli_verify = {
     .name = "verify",
-    .usage = "[FILE]",
-    .summary = "recompute the built-in cases, or a manifest's, and compare",
+    .usage = "[FILE [NAME=FILE...]] [--model MODEL]",
+    .summary = "recompute the built-in cases, a manifest's or a receipt's, and compare",
     .details = "Computes the built-in cases on every instruction set of this machine, at 1, 2, 3\n"
                "and the default number of threads, and compares each digest with the built-in\n"
                "one. Given a manifest, it computes the cases named there and compares with every\n"
                "run too. --threads and SAMEBITS_ISA narrow the paths that are tried. With\n"
-               "--device, a GPU is the one path.",
-    .most_operands = 1,
+               "--device, a GPU is the one path.\n\n"
+               "Given a receipt, it runs the model once and says what differs, if anything.\n"
+               "--model and NAME=FILE replace the model and the inputs that the receipt names.\n"
+               "Nothing is written or downloaded.",
+    .most_operands = INT_MAX,
+    .options = {[MODEL] = {"--model", "MODEL", "the receipt's model: a folder, hub name or .onnx", NULL}},
     .run = run,
 };

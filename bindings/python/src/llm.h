@@ -1,0 +1,19 @@
+/* What src/llm*.c share. samebits/_stubs/llm.pyi describes their functions. */
+#ifndef SBI_PYTHON_LLM_H
+#define SBI_PYTHON_LLM_H
+
+#include "core.h"
+#include "samebits/receipt.h"
+
+/* Converters for PyArg_ParseTuple's "O&": the sb_context and the sb_llm of a handle, borrowed. */
+int sbi_py_to_context(PyObject *handle, void *context);
+int sbi_py_to_llm(PyObject *handle, void *model);
+
+/* A list of ints, and one of floats. */
+PyObject *sbi_py_token_list(const int64_t *tokens, int64_t count);
+PyObject *sbi_py_float_list(const float *values, int64_t count);
+
+bool sbi_py_init_llm_batch(PyObject *module);
+bool sbi_py_init_llm_receipts(PyObject *module);
+
+#endif

@@ -1,0 +1,71 @@
+/* Saving and verifying receipts. */
+#include "llm.h"
+
+#include "train.h"
+
+static sb_status save(const char *json, size_t size, const char *path) {
+    sb_receipt *receipt;
+    sb_status status = sb_receipt_parse(&receipt, json, size);
+    status = status == SB_OK ? sb_receipt_save(receipt, path) : status;
+    sb_receipt_destroy(receipt);
+    return status;
+}
+
+static PyObject *llm_save_receipt(PyObject *module, PyObject *args) {
+    (void)module;
+    const char *json, *path;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(args, "y#y", &json, &size, &path)) {
+        return NULL;
+    }
+    sb_status status;
+    SBI_PY_UNLOCKED(status, save(json, (size_t)size, path));
+    return sbi_py_none(status);
+}
+
+static sb_status verify(sb_context *context, sb_verdict *verdict, const char *data, size_t size,
+                        bool is_path, const sb_verify_options *options) {
+    sb_receipt *receipt;
+    sb_status status =
+        is_path ? sb_receipt_load(&receipt, data) : sb_receipt_parse(&receipt, data, size);
+    status = status == SB_OK ? sb_receipt_verify(context, verdict, receipt, options) : status;
+    sb_receipt_destroy(receipt);
+    return status;
+}
+
+/* None, a path as bytes, or a model's handle. */
+static int to_model_option(PyObject *model, void *address) {
+    sb_verify_options *options = address;
+    if (PyBytes_Check(model)) {
+        return PyBytes_AsStringAndSize(model, (char **)&options->model_path, NULL) == 0;
+    }
+    return model == Py_None || sbi_py_to_llm(model, &options->llm);
+}
+
+static PyObject *llm_verify(PyObject *module, PyObject *args) {
+    (void)module;
+    sb_context *context;
+    const char *data;
+    Py_ssize_t size;
+    int is_path;
+    sb_verify_options options = {.size = sizeof options};
+    if (!PyArg_ParseTuple(args, "O&y#pO&", sbi_py_to_context, &context, &data, &size, &is_path,
+                          to_model_option, &options)) {
+        return NULL;
+    }
+    sb_verdict verdict = {.size = sizeof verdict};
+    sb_status status;
+    SBI_PY_UNLOCKED(status, verify(context, &verdict, data, (size_t)size, is_path, &options));
+    if (status != SB_OK) {
+        return sbi_py_raise(status);
+    }
+    return Py_BuildValue("zLs", verdict.difference ? sb_difference_name(verdict.difference) : NULL,
+                         (long long)verdict.index, verdict.message);
+}
+
+bool sbi_py_init_llm_receipts(PyObject *module) {
+    static PyMethodDef functions[] = {{"llm_save_receipt", llm_save_receipt, METH_VARARGS},
+                                      {"llm_verify", llm_verify, METH_VARARGS},
+                                      {NULL}};
+    return PyModule_AddFunctions(module, functions) == 0;
+}

@@ -1,0 +1,85 @@
+/* Receipts from text and from files. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "formats/decimal.h"
+#include "verify/receipts/detect.h"
+#include "verify/receipts/receipt.h"
+
+static sb_status check_size(size_t size) {
+    return size <= SBI_RECEIPT_LIMIT
+               ? SB_OK
+               : SBI_FAIL(SB_ERROR_FORMAT, "the receipt is over the limit of %d bytes",
+                          SBI_RECEIPT_LIMIT);
+}
+
+static sb_status parse(json_t **root, const sbi_bytes *text) {
+    SBI_TRY(check_size(text->size));
+    sbi_decimal_mode caller;
+    SBI_TRY(sbi_decimal_enter(&caller));
+    const sb_status status =
+        sbi_json_parse(root, text->data, text->size, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL);
+    sbi_decimal_leave(&caller);
+    return status;
+}
+
+/* Takes over `root`. */
+static sb_status adopt(sb_receipt **out, json_t *root, const char *path) {
+    const sb_status status = sbi_receipt_check_form(root);
+    if (status != SB_OK) {
+        json_decref(root);
+        return status;
+    }
+    SBI_TRY(sbi_receipt_wrap(out, root));
+    /* /dev/stdin and /dev/fd/N are not where the receipt's files lie. */
+    const char *slash = path && strncmp(path, "/dev/", 5) != 0 ? strrchr(path, '/') : NULL;
+    if (slash) {
+        snprintf((*out)->folder, SBI_PATH_SIZE, "%.*s", (int)(slash - path) + 1, path);
+    }
+    return SB_OK;
+}
+
+static sb_status read_text(sb_receipt **out, const sbi_bytes *text, const char *path) {
+    json_t *root;
+    SBI_TRY(parse(&root, text));
+    return adopt(out, root, path);
+}
+
+sb_status sb_receipt_parse(sb_receipt **out, const char *json, size_t size) {
+    SBI_REQUIRE(out);
+    *out = NULL;
+    SBI_REQUIRE(json);
+    SBI_TRY(check_size(size));
+    sbi_bytes text = {0};
+    sb_status status = sbi_bytes_append(&text, json, size);
+    status = status == SB_OK ? sbi_text_decode(&text) : status;
+    status = status == SB_OK ? read_text(out, &text, NULL) : status;
+    sbi_bytes_free(&text);
+    return status;
+}
+
+sb_status sb_receipt_load(sb_receipt **out, const char *path) {
+    SBI_REQUIRE(out);
+    *out = NULL;
+    SBI_REQUIRE(path);
+    sbi_bytes text = {0};
+    sb_status status = sbi_text_load(&text, path, SBI_RECEIPT_LIMIT);
+    status = status == SB_OK ? read_text(out, &text, path) : status;
+    sbi_bytes_free(&text);
+    return sbi_name_file(status, path);
+}
+
+sb_status sbi_receipt_detect(sb_receipt **out, const sbi_bytes *text, const char *path) {
+    *out = NULL;
+    if (!strstr(text->data, "\"" SBI_RECEIPT_MARK "\"")) {
+        return SB_OK;
+    }
+    json_t *root;
+    SBI_TRY(parse(&root, text));
+    if (!json_object_get(root, SBI_RECEIPT_MARK)) {
+        json_decref(root);
+        return SB_OK;
+    }
+    return adopt(out, root, path);
+}

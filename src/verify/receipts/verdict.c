@@ -1,0 +1,75 @@
+/* Saying what differs. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "verify/receipts/receipt.h"
+
+static void escape(char to[SBI_MESSAGE_SIZE], const char *text) {
+    const size_t size = strlen(text);
+    *to = '\0';
+    for (size_t at = 0, used = 0; at < size && used + 8 <= SBI_MESSAGE_SIZE;) {
+        at += sbi_show_character(text + at, size - at, to + used);
+        used += strlen(to + used);
+    }
+}
+
+void sbi_verdict_set(sb_verdict *verdict, sb_difference difference, int64_t index,
+                     const char *format, ...) {
+    _Static_assert(sizeof verdict->message >= SBI_MESSAGE_SIZE, "a message must fit");
+    char message[SBI_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    verdict->difference = difference;
+    verdict->index = index;
+    escape(verdict->message, message);
+}
+
+sb_status sbi_verdict_clean_error(sb_status status) {
+    if (status == SB_OK) {
+        return SB_OK;
+    }
+    char message[SBI_MESSAGE_SIZE];
+    escape(message, sb_last_error());
+    return SBI_FAIL(status, "%s", message);
+}
+
+int64_t sbi_verdict_first_change(const json_t *claimed, const json_t *found) {
+    size_t i = 0;
+    while (json_equal(json_array_get(claimed, i), json_array_get(found, i))) {
+        i++;
+    }
+    return i == json_array_size(claimed) && i == json_array_size(found) ? -1 : (int64_t)i;
+}
+
+static const char *first_unmatched(const json_t *files, const json_t *others) {
+    const char *name;
+    json_t *digest;
+    json_object_foreach((json_t *)files, name, digest) {
+        if (!json_equal(digest, json_object_get(others, name))) {
+            return name;
+        }
+    }
+    return NULL;
+}
+
+static const char *digest_of(const json_t *files, const char *name) {
+    const char *digest = json_string_value(json_object_get(files, name));
+    return digest ? digest : "no such file";
+}
+
+bool sbi_verdict_on_files(sb_verdict *verdict, const json_t *claimed, const json_t *found,
+                          const char *model) {
+    const char *name = first_unmatched(found, claimed);
+    name = name ? name : first_unmatched(claimed, found);
+    if (name) {
+        sbi_verdict_set(verdict, SB_DIFFERENCE_MODEL, -1,
+                        "the model's %s differ: for %.200s the receipt has %s, but %.400s has %s",
+                        strstr(name, ".json") ? "files" : "weights", name, digest_of(claimed, name),
+                        model, digest_of(found, name));
+    }
+    return !name;
+}
