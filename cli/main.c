@@ -19,7 +19,9 @@ enum {
     EXIT_BAD_INPUT = 2
 };
 
-static const cli_command *const commands[] = {&cli_verify, &cli_generate, &cli_serve, &cli_run, &cli_matmul, &cli_manifest, &cli_merge, &cli_info, &cli_bench};
+static const cli_command *const commands[] = {&cli_verify, &cli_generate, &cli_serve,
+                                              &cli_run,    &cli_matmul,   &cli_manifest,
+                                              &cli_merge,  &cli_info,     &cli_bench};
 
 static sb_status find_command(const char *name, const cli_command **command) {
     for (size_t i = 0; i < SBI_COUNT(commands); i++) {

@@ -30,7 +30,8 @@ void cli_print_text(const char *text, size_t size) {
     }
     for (size_t at = 0; at < size;) {
         char shown[8] = {text[at]};
-        at += *shown == '\n' || *shown == '\t' ? 1 : sbi_show_character(text + at, size - at, shown);
+        at +=
+            *shown == '\n' || *shown == '\t' ? 1 : sbi_show_character(text + at, size - at, shown);
         fputs(shown, stdout);
     }
 }
@@ -72,7 +73,8 @@ sb_status cli_check_output(const char *option, const char *path) {
                       file.st_dev == out.st_dev && file.st_ino == out.st_ino;
     if ((same && !S_ISCHR(file.st_mode)) || (path && strcmp(path, "-") == 0)) {
         return SBI_FAIL(SB_ERROR_VALUE,
-                        "%s %.400s is standard output, where the results go; name a file", option, path);
+                        "%s %.400s is standard output, where the results go; name a file", option,
+                        path);
     }
     return SB_OK;
 }

@@ -82,7 +82,8 @@ static sb_status compute(job *j, uint64_t seed) {
                                             .model_path = call->operands[0],
                                             .seed = seed,
                                             .trace = call->values[TRACE] != NULL};
-    return sb_receipt_run(call->context, &j->receipt, j->outputs, j->model, inputs, count, &options);
+    return sb_receipt_run(call->context, &j->receipt, j->outputs, j->model, inputs, count,
+                          &options);
 }
 
 /* An output's name comes from the model, so it must not choose a folder or a hidden file. A stem
@@ -194,9 +195,10 @@ const cli_command cli_run = {
     .name = "run",
     .usage = "MODEL.onnx NAME=FILE... [-o FOLDER] [--receipt FILE [--trace]]",
     .summary = "run an ONNX model and print its outputs' digests",
-    .details = "Runs the model, with each input NAME from a .npy or CSV file; - is standard input.\n"
-               "A .npy file must have the input's type, and a CSV table is converted to it. Each\n"
-               "output gets a line: the SHA-256 that every machine gives, its name, type and shape.",
+    .details =
+        "Runs the model, with each input NAME from a .npy or CSV file; - is standard input.\n"
+        "A .npy file must have the input's type, and a CSV table is converted to it. Each\n"
+        "output gets a line: the SHA-256 that every machine gives, its name, type and shape.",
     .least_operands = 1,
     .most_operands = INT_MAX,
     .options =

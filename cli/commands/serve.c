@@ -80,9 +80,10 @@ const cli_command cli_serve = {
     .name = "serve",
     .usage = "MODEL [--host HOST] [--port N]",
     .summary = "serve a language model over HTTP, with OpenAI's routes",
-    .details = "Serves /v1/completions, /v1/chat/completions, /generate and the rest, which /docs\n"
-               "lists. Concurrent requests share batches, and each gets the text that it would get\n"
-               "alone. It needs Python, with: " INSTALL,
+    .details =
+        "Serves /v1/completions, /v1/chat/completions, /generate and the rest, which /docs\n"
+        "lists. Concurrent requests share batches, and each gets the text that it would get\n"
+        "alone. It needs Python, with: " INSTALL,
     .least_operands = 1,
     .most_operands = 1,
     .options =

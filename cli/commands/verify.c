@@ -133,14 +133,16 @@ static sb_status compare(cli_survey *survey, const cli_case *c) {
     return SB_OK;
 }
 
-static sb_status verify(cli_call *call, cli_survey *survey, sbi_manifest **manifest, const sbi_bytes *text) {
+static sb_status verify(cli_call *call, cli_survey *survey, sbi_manifest **manifest,
+                        const sbi_bytes *text) {
     SBI_TRY(sb_context_get_info(call->context, &survey->info));
     SBI_TRY(sbi_facts_in_use(call->context, &survey->used));
     if (call->operand_count > 0) {
         survey->file = call->operands[0];
         SBI_TRY(sbi_manifest_create(manifest));
         size_t runs;
-        SBI_TRY(sbi_name_file(sbi_manifest_add_text(*manifest, text, &runs), cli_input_path(call, 0)));
+        SBI_TRY(
+            sbi_name_file(sbi_manifest_add_text(*manifest, text, &runs), cli_input_path(call, 0)));
         SBI_TRY(sbi_manifest_tabulate(*manifest, &survey->table));
     }
     plan_paths(call, survey);
@@ -208,6 +210,7 @@ const cli_command cli_verify = {
                "--model and NAME=FILE replace the model and the inputs that the receipt names.\n"
                "Nothing is written or downloaded.",
     .most_operands = INT_MAX,
-    .options = {[MODEL] = {"--model", "MODEL", "the receipt's model: a folder, hub name or .onnx", NULL}},
+    .options = {[MODEL] = {"--model", "MODEL", "the receipt's model: a folder, hub name or .onnx",
+                           NULL}},
     .run = run,
 };

@@ -139,7 +139,8 @@ sb_status sbi_feeds_open(sb_context *context, sbi_feeds *feeds, const sb_onnx_mo
     for (size_t i = 0; i < count; i++) {
         const sb_receipt_input *input = &inputs[i];
         if (!input->name || (!input->tensor && !input->file)) {
-            return SBI_FAIL(SB_ERROR_VALUE, "input %zu must have a name, and a tensor or a file", i);
+            return SBI_FAIL(SB_ERROR_VALUE, "input %zu must have a name, and a tensor or a file",
+                            i);
         }
         sb_tensor *tensor = sb_tensor_retain((sb_tensor *)input->tensor);
         if (!tensor) {

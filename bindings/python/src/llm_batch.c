@@ -52,8 +52,8 @@ static bool read_options(sb_llm_options *options, const char *stops[SB_LLM_MAX_S
     }
     const Py_ssize_t count = PyTuple_Size(strings);
     if (count > SB_LLM_MAX_STOPS) {
-        return PyErr_Format(PyExc_ValueError, "stop has %zd strings, but may have at most %d", count,
-                            SB_LLM_MAX_STOPS);
+        return PyErr_Format(PyExc_ValueError, "stop has %zd strings, but may have at most %d",
+                            count, SB_LLM_MAX_STOPS);
     }
     for (Py_ssize_t i = 0; i < count; i++) {
         stops[i] = sbi_py_text("a stop string", PyTuple_GetItem(strings, i));

@@ -38,8 +38,9 @@ sb_status sbi_receipt_add_tensor(sb_context *context, json_t *list, const char *
     for (int axis = 0; axis < sb_tensor_ndim(tensor); axis++) {
         shape = sbi_receipt_push(shape, json_integer(sb_tensor_shape(tensor)[axis]));
     }
-    json_t *entry = json_pack("{so ss so ss}", "name", sbi_receipt_name(name), "dtype",
-                              sb_dtype_name(sb_tensor_dtype(tensor)), "shape", shape, "digest", digest);
+    json_t *entry =
+        json_pack("{so ss so ss}", "name", sbi_receipt_name(name), "dtype",
+                  sb_dtype_name(sb_tensor_dtype(tensor)), "shape", shape, "digest", digest);
     return json_array_append_new(list, entry) == 0 ? SB_OK : SBI_RECEIPT_NO_MEMORY();
 }
 

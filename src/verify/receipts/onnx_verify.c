@@ -82,10 +82,11 @@ static sb_status find_input(check *c, const json_t *entry) {
     }
     char path[SBI_PATH_SIZE];
     if (!sbi_receipt_locate(path, c->receipt, json_object_get(entry, "file"), false)) {
-        return SBI_FAIL(SB_ERROR_IO,
-                        "the receipt's input '%.200s', from '%.300s', is no file here; say where it "
-                        "is (NAME=FILE)",
-                        input.name, text_of(entry, "file"));
+        return SBI_FAIL(
+            SB_ERROR_IO,
+            "the receipt's input '%.200s', from '%.300s', is no file here; say where it "
+            "is (NAME=FILE)",
+            input.name, text_of(entry, "file"));
     }
     input.file = sbi_names_find(&c->paths, input.name)->value = sbi_copy_string(path);
     return input.file ? sbi_bytes_append(&c->inputs, &input, sizeof input) : SB_ERROR_MEMORY;

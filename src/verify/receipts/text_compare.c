@@ -62,7 +62,8 @@ static bool same_float(const json_t *claimed, const json_t *found) {
         return json_equal(claimed, found);
     }
     const sbi_fpmode caller = sbi_fpmode_enter();
-    const volatile bool equal = (float)json_number_value(claimed) == (float)json_number_value(found);
+    const volatile bool equal =
+        (float)json_number_value(claimed) == (float)json_number_value(found);
     sbi_fpmode_leave(caller);
     return equal;
 }
@@ -88,9 +89,10 @@ static bool check_step(sb_verdict *verdict, const json_t *claimed, const json_t 
     theirs = item(claimed, "logprobs", step);
     ours = item(found, "logprobs", step);
     if (!same_float(theirs, ours)) {
-        sbi_verdict_set(verdict, SB_DIFFERENCE_LOGPROB, (int64_t)step,
-                        "the log-probability of token %zu differs: the receipt has %s, but it is %s",
-                        step, sbi_json_show(theirs).text, sbi_json_show(ours).text);
+        sbi_verdict_set(
+            verdict, SB_DIFFERENCE_LOGPROB, (int64_t)step,
+            "the log-probability of token %zu differs: the receipt has %s, but it is %s", step,
+            sbi_json_show(theirs).text, sbi_json_show(ours).text);
         return false;
     }
     return true;
@@ -102,7 +104,8 @@ static bool check_ending(sb_verdict *verdict, const json_t *claimed, const json_
     const int64_t end = replay->token_count;
     if (replay->finish == SB_LLM_UNFINISHED) {
         sbi_verdict_set(verdict, SB_DIFFERENCE_ENDING, end,
-                        "the output is cut short: with its settings, token %" PRId64 " follows", end);
+                        "the output is cut short: with its settings, token %" PRId64 " follows",
+                        end);
     } else if ((size_t)end < count) {
         sbi_verdict_set(verdict, SB_DIFFERENCE_ENDING, end,
                         "the output runs on: it has %zu tokens, but finishes by %s after %" PRId64,
@@ -146,11 +149,10 @@ sb_status sbi_receipt_compare_text(sb_verdict *verdict, const json_t *root,
     const sb_status status = prompt ? SB_OK : SBI_RECEIPT_NO_MEMORY();
     if (prompt && check_prompt(verdict, json_object_get(root, "prompt"), prompt) &&
         check_output(verdict, json_object_get(root, "output"), output, replay, drawn)) {
-        sbi_verdict_set(verdict, SB_DIFFERENCE_NONE, -1,
-                        "%.400s gives the same logits, tokens and text: %" PRId64
-                        " token%s, with the hash %s",
-                        model, replay->token_count, replay->token_count == 1 ? "" : "s",
-                        replay->output_hash);
+        sbi_verdict_set(
+            verdict, SB_DIFFERENCE_NONE, -1,
+            "%.400s gives the same logits, tokens and text: %" PRId64 " token%s, with the hash %s",
+            model, replay->token_count, replay->token_count == 1 ? "" : "s", replay->output_hash);
     }
     json_decref(prompt);
     json_decref(output);

@@ -40,9 +40,9 @@ static json_t *model_of(const sb_llm_info *info) {
 }
 
 json_t *sbi_receipt_prompt(const sb_llm_result *result) {
-    return json_pack("{so so sb}", "text", json_stringn(result->text, result->prompt_size), "tokens",
-                     tokens_of(result->prompt_tokens, result->prompt_token_count), "is_text",
-                     result->prompt_is_text);
+    return json_pack("{so so sb}", "text", json_stringn(result->text, result->prompt_size),
+                     "tokens", tokens_of(result->prompt_tokens, result->prompt_token_count),
+                     "is_text", result->prompt_is_text);
 }
 
 static json_t *settings_of(const sb_llm_options *options) {

@@ -60,7 +60,8 @@ static sb_status read_options(sb_llm_options *options, const char *stops[SB_LLM_
 }
 
 /* A token that the model lacks is replayed as 0, and then found to differ like any other. */
-static void read_tokens(int64_t *tokens, size_t count, const json_t *list, const sb_llm_info *info) {
+static void read_tokens(int64_t *tokens, size_t count, const json_t *list,
+                        const sb_llm_info *info) {
     for (size_t i = 0; i < count; i++) {
         const int64_t token = json_integer_value(json_array_get(list, i));
         tokens[i] = token < info->vocabulary_size ? token : 0;

@@ -36,8 +36,8 @@ sb_status sb_receipt_verify(sb_context *context, sb_verdict *verdict, const sb_r
                              options));
     const bool is_text = strcmp(sb_receipt_kind(receipt), "text") == 0;
     SBI_TRY(check_options(&given, is_text));
-    SBI_TRY(sbi_verdict_clean_error(is_text
-                                        ? sbi_receipt_verify_text(context, &ours, receipt, &given)
-                                        : sbi_receipt_verify_onnx(context, &ours, receipt, &given)));
+    SBI_TRY(sbi_verdict_clean_error(
+        is_text ? sbi_receipt_verify_text(context, &ours, receipt, &given)
+                : sbi_receipt_verify_onnx(context, &ours, receipt, &given)));
     return sbi_options_write(verdict, least, &ours, sizeof ours);
 }

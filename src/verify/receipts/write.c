@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "formats/decimal.h"
+#include "formats/given.h"
 #include "formats/output.h"
 #include "verify/receipts/receipt.h"
 
@@ -44,7 +45,8 @@ static sb_status put_value(sbi_bytes *text, const json_t *value, int depth);
 
 /* Numbers share a line, and any other item has one of its own. */
 static sb_status put_list(sbi_bytes *text, const json_t *list, int depth) {
-    const bool flat = depth < 0 || !json_array_size(list) || json_is_number(json_array_get(list, 0));
+    const bool flat =
+        depth < 0 || !json_array_size(list) || json_is_number(json_array_get(list, 0));
     SBI_TRY(put(text, "["));
     for (size_t i = 0; i < json_array_size(list); i++) {
         SBI_TRY(put_gap(text, i, flat ? -1 : depth + 1));
@@ -92,7 +94,7 @@ static sb_status format(sbi_bytes *text, const sb_receipt *receipt) {
         return SBI_FAIL(SB_ERROR_VALUE, "the receipt would be over the limit of %d bytes",
                         SBI_RECEIPT_LIMIT);
     }
-    return sbi_bytes_append(text, "\n", sizeof "\n");
+    return put(text, "\n");
 }
 
 sb_status sb_receipt_format(const sb_receipt *receipt, sb_text *out) {
@@ -100,13 +102,7 @@ sb_status sb_receipt_format(const sb_receipt *receipt, sb_text *out) {
     *out = (sb_text){0};
     SBI_REQUIRE(receipt);
     sbi_bytes text = {0};
-    const sb_status status = format(&text, receipt);
-    if (status != SB_OK) {
-        sbi_bytes_free(&text);
-        return status;
-    }
-    *out = (sb_text){text.data, text.size - 1};
-    return SB_OK;
+    return sbi_give_text(format(&text, receipt), out, &text);
 }
 
 static sb_status write_text(sbi_output *output, const void *content) {

@@ -1,8 +1,8 @@
 """Text generation with GPT-2 and the Llama family, with receipts that any machine can check.
 
-    model = samebits.llm.load("openai-community/gpt2")
-    result = model.generate("The bank refused the loan because", seed=7)
-    assert samebits.llm.verify(result.receipt, model)
+model = samebits.llm.load("openai-community/gpt2")
+result = model.generate("The bank refused the loan because", seed=7)
+assert samebits.llm.verify(result.receipt, model)
 """
 
 from .._tokenizer import DecodeStream, Tokenizer
