@@ -83,11 +83,11 @@ typedef struct sb_verify_options {
     const sb_onnx_model *onnx; /* loaded as sb_receipt_run needs it */
     const sb_receipt_input *inputs;
     size_t input_count;
+    bool reads_no_file; /* that the receipt names: what these options lack is then an error */
 } sb_verify_options;
 
 /* Computes it all again. A receipt that does not hold is SB_OK, with a difference in the verdict.
- * Whatever the receipt says, nothing is written or downloaded, and only regular files are read;
- * none is, if the options give a loaded model and every input's tensor. */
+ * Whatever the receipt says, nothing is written or downloaded, and only regular files are read. */
 SB_API sb_status sb_receipt_verify(sb_context *context, sb_verdict *verdict,
                                    const sb_receipt *receipt, const sb_verify_options *options);
 

@@ -20,6 +20,8 @@ void sbi_manifest_free(sbi_manifest *manifest);
 /* Checks a file and adds its runs, without repeats. An empty file has none. `runs`, unless it is
  * NULL, receives how many the file holds. */
 sb_status sbi_manifest_add_file(sbi_manifest *manifest, const char *path, size_t *runs);
+/* The same for its decoded text. `count` is not optional. */
+sb_status sbi_manifest_add_text(sbi_manifest *manifest, const sbi_bytes *text, size_t *count);
 
 /* Adds a run of this machine, given a digest for each conformance case. */
 sb_status sbi_manifest_add_run(sbi_manifest *manifest, sb_context *context,

@@ -109,7 +109,8 @@ static sb_status add_document(sbi_manifest *manifest, json_t *root, size_t *coun
     return SB_OK;
 }
 
-static sb_status add_text(sbi_manifest *manifest, const sbi_bytes *text, size_t *count) {
+sb_status sbi_manifest_add_text(sbi_manifest *manifest, const sbi_bytes *text, size_t *count) {
+    *count = 0;
     if (strspn(text->data, " \t\r\n") == text->size) {
         return SB_OK;
     }
@@ -125,7 +126,7 @@ sb_status sbi_manifest_add_file(sbi_manifest *manifest, const char *path, size_t
     size_t count = 0;
     sb_status status = sbi_json_read(&text, path, LARGEST_FILE, NULL);
     if (status == SB_OK) {
-        status = add_text(manifest, &text, &count);
+        status = sbi_manifest_add_text(manifest, &text, &count);
     }
     if (runs) {
         *runs = count;

@@ -22,6 +22,11 @@ sb_status sbi_manifest_add_file(sbi_manifest *manifest, const char *path, size_t
     return missing();
 }
 
+sb_status sbi_manifest_add_text(sbi_manifest *manifest, const sbi_bytes *text, size_t *count) {
+    (void)manifest, (void)text, (void)count;
+    return missing();
+}
+
 sb_status sbi_manifest_add_run(sbi_manifest *manifest, sb_context *context,
                                char (*digests)[SB_DIGEST_SIZE]) {
     (void)manifest, (void)context, (void)digests;

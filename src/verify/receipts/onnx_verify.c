@@ -80,6 +80,9 @@ static sb_status find_input(check *c, const json_t *entry) {
             return sbi_bytes_append(&c->inputs, &c->options->inputs[i], sizeof input);
         }
     }
+    if (c->options->reads_no_file) {
+        return SBI_FAIL(SB_ERROR_VALUE, "the receipt's input '%.200s' must be given", input.name);
+    }
     char path[SBI_PATH_SIZE];
     if (!sbi_receipt_locate(path, c->receipt, json_object_get(entry, "file"), false)) {
         return SBI_FAIL(

@@ -16,6 +16,9 @@ static sb_status check_options(const sb_verify_options *options, bool is_text) {
     if (options->model_path && (options->llm || options->onnx)) {
         return SBI_FAIL(SB_ERROR_VALUE, "give model_path or a loaded model, but not both");
     }
+    if (options->reads_no_file && !options->model_path && !options->llm && !options->onnx) {
+        return SBI_FAIL(SB_ERROR_VALUE, "the receipt's model must be given");
+    }
     for (size_t i = 0; i < options->input_count; i++) {
         SBI_REQUIRE(options->inputs);
         SBI_REQUIRE(options->inputs[i].name);
@@ -32,8 +35,8 @@ sb_status sb_receipt_verify(sb_context *context, sb_verdict *verdict, const sb_r
     sb_verdict ours = {sizeof ours, SB_DIFFERENCE_MODEL, -1, "the receipt could not be checked"};
     SBI_TRY(sbi_options_write(verdict, least, &ours, sizeof ours));
     sb_verify_options given = {0};
-    SBI_TRY(sbi_options_read(&given, sizeof given, SBI_SIZE_THROUGH(sb_verify_options, input_count),
-                             options));
+    SBI_TRY(sbi_options_read(&given, sizeof given,
+                             SBI_SIZE_THROUGH(sb_verify_options, reads_no_file), options));
     const bool is_text = strcmp(sb_receipt_kind(receipt), "text") == 0;
     SBI_TRY(check_options(&given, is_text));
     SBI_TRY(sbi_verdict_clean_error(

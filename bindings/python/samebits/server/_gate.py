@@ -67,7 +67,7 @@ class Gate:
         return None
 
     async def _serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        """Run the route, but cancel it if the client leaves, whether or not it has begun to reply."""
+        """Run the route, but cancel it if the client leaves, even in the middle of a reply."""
         messages: asyncio.Queue[Message] = asyncio.Queue()
         messages.put_nowait({"type": "http.request", "body": body})
         route = asyncio.ensure_future(self._app(scope, messages.get, send))

@@ -49,7 +49,8 @@ class Service:
     async def start(
         self, request: Request, prompts: Sequence[Prompt], settings: Settings, choices: int = 1
     ) -> Job:
-        """Queue `choices` sequences for each prompt, with consecutive seeds, until the request ends."""
+        """Queue `choices` sequences for each prompt, with consecutive seeds. They end with the
+        request."""
         count, most = len(prompts) * choices, self.limits.max_sequences
         if not 1 <= count <= most:
             raise Refusal(400, f"the request has {count} sequences, but must have 1 to {most}")

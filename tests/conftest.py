@@ -1,0 +1,1 @@
+"""Being here, this puts tests/ on the path, for the modules that its folders share."""
