@@ -15,7 +15,14 @@ static const uint64_t integer_edges[] = {0,
                                          (uint64_t)INT64_MIN,
                                          0x20000000000001,
                                          0x20000000000000};
+/* Ties in rounding, both sides of 2^23 and of 3, and some edges. */
+static const uint64_t turning_points[] = {
+    0x00000000, 0x80000000, 0x3f000000, 0xbf000000, 0x3effffff, 0x3fc00000, 0xc0200000,
+    0xbf333333, 0x4affffff, 0xcb000001, 0x40400000, 0xc0400000, 0x403fffff, 0xc03fffff,
+    0x80000001, 0x7f7fffff, 0xff800000, 0x7fc00001, 0x3dcccccd};
 
+static const sbi_values mixed = {sbi_fill_list, .period = SBI_COUNT(turning_points),
+                                 .list = turning_points};
 static const sbi_values special = {sbi_fill_list, .period = SBI_COUNT(edges), .list = edges};
 static const sbi_values integers = {sbi_fill_list, SB_INT64, SBI_COUNT(integer_edges),
                                     .list = integer_edges};
@@ -176,6 +183,62 @@ static const sbi_case cases[] = {
          "19625c4345b9a0089e2de505afa93ec9ea5808421a830ab5655182a77cfc2cef"),
     CAST(integers, float64, SB_FLOAT64, 0,
          "56602a68e7b09ab465bab1b8b350e2dcb9baa59031ee84eceace9fbc5833bded"),
+
+    /* clang-format off */
+    PAIRS(floor_divide, 3, "eee718890be0138904840378eb6360829134c4187a65da47d6d8cb3f122241e6"),
+    {"floor_divide_67_far_apart", "floor_divide", 31, {C(wide, 67), C(ordinary, 67)}, {0},
+     "c6a5924ca76b56fa47ab2048b253390ed97b5a0e5e71556c2738eeb1ef6a0a5e", 3},
+    PAIRS(remainder, 3, "0216fc1539716c12417c23fbf260a86eea2f4ae57c1aeca0eb390d0fb84d7f86"),
+    {"remainder_67_far_apart", "remainder", 32, {C(wide, 67), C(ordinary, 67)}, {0},
+     "74cfb36878f6c27fcc927ab5d373befaa357cba6bb17f9253b1edc1e24218dba", 3},
+    PAIRS(trunc_divide, 3, "0a4ebfc1099a40b77c6fd5f4b9f318961e35f3a95f142b66cb552bb2a31f75c4"),
+    {"trunc_divide_67_far_apart", "trunc_divide", 33, {C(wide, 67), C(ordinary, 67)}, {0},
+     "8285fb367409b550644b94aecdce4140ab8cf489db2ee750b33167f2b0081904", 3},
+    PAIRS(fmod, 3, "e12df5e84a0fc025ad240711d77a09e44c9c894b07b4c066add4dd57760072fa"),
+    {"fmod_67_far_apart", "fmod", 34, {C(wide, 67), C(ordinary, 67)}, {0},
+     "cd37a738c6122e2c370cf6006c1d60c1cfc4fbfb84c232a6a4c6507e8d8d386a", 3},
+    INTEGERS(trunc_divide, "70368903bcef92354d99b5c94a727b48c4b502f5345f71dbbf43a862ad1159e2"),
+    INTEGERS(fmod, "1832af22a56dd95215dfdd71e06bae816570612226446ae79183a2a86cc3a5e5"),
+    INTEGERS(integer_pow, "0781cb8705ff37e3bd8c21324734189962fd12ab1ba29cbf69056639f8f0f2fd"),
+    INTEGERS(bitwise_and, "ba3abadcfaf4196d10529239563933d60c9f58dce68fb05700dc3cc865433784"),
+    INTEGERS(bitwise_or, "cb38e95d11502f7605a421e654527229224af7d2a56452f4e15afda352f590f5"),
+    INTEGERS(bitwise_xor, "5663e7645bdd13865cc8a79024fee7f13331a5bbee09a665d80b106629e0312c"),
+    INTEGERS(left_shift, "ea74505e21d5b5a2eb7fd9b5dd03a2af78be94d74ce9f8e80528771066041e4d"),
+    INTEGERS(right_shift, "8e3f60ecd77b18c51aba1d8678e375749f4294df09010a4a80bc68d81b340997"),
+    UNARY(square, mixed, 1, "8c0cc6ed13c3dff66c3e53f96c632c75b359317484df5f6b954737c3d499b9aa"),
+    UNARY(rsqrt, mixed, 1, "4bef57b4fcd7572b466e8d61662a5be6826a9ab19d659bc3c6e6c44fbee74239"),
+    UNARY(reciprocal, mixed, 1, "bfb1e87022ba165963f6d2443f91c5efe6267da95b2107a3149e29e32937aeea"),
+    UNARY(sign, mixed, 1, "cf3e91c25978ad6ad45889f3905cf5169427d3bf337537b97959e5ffcc828dad"),
+    UNARY(hardsigmoid, mixed, 1,
+          "17dcffbc4565135aea59de3be82a50b3c0f2fd2f771a574c2a773fdfb5f1842e"),
+    UNARY(hardswish, mixed, 1, "3a59c4d7e101b6ef20d5a3ff9b0ef1fb2c4a0705ceab38e06ca953df1dbf1371"),
+    UNARY(floor, mixed, 1, "947398f6ee8a9025029aacaf224d908dfdd833839c9df2f6f3b08c25b81b2a87"),
+    UNARY(ceil, mixed, 1, "2f1bf30c1d1907576e44458d75a03a819570dd0a154c0bd45093a5eafde2543d"),
+    UNARY(round, mixed, 1, "b59cd071ced516b40bec5912d93d1feb2ccdf71ffdfb963aeb90695872617715"),
+    UNARY(trunc, mixed, 1, "c2be524caf8d58079d7bc7824545813d586d7b834af2b483a00c5f3c35ec3c17"),
+    UNARY(isnan, special, 0, "e56f40f2fbbb442a682517e441de66c800499838b6f19a8ffe4f31996b417672"),
+    UNARY(isinf, special, 0, "dfaeb1c4dd487c54075c8e6103f38889b445c7c7caaec3d6a94862ed72c83a3d"),
+    UNARY(isfinite, special, 0, "fba8ee6835404f6f25a95201d4af72e9013fa13f2b8bbff82aed8d3ede7fd27f"),
+    UNARY(sign, bytes, 0, "5715b8ecd69d3c0c87d30261d1a35b1e5c8ca4b50580304f48a83a89700a527c"),
+    UNARY(bitwise_not, bytes, 0,
+          "cc0c992097ad448af405668a571bf0a2548f3f53c24e556f24a976eb90d8fa71"),
+    {"nan_to_num_13_special", "nan_to_num", 35, {C(special, 13)}, {-1, 2, -3},
+     "035da4da943c87fc1296a0ecdf7b1dd49ca7aefe57bfcedc9805ef0e685830b5", 1},
+    {"lerp_3x37", "lerp", 36, {C(ordinary, 3, 37), C(mixed, 3, 37), C(ordinary, 37)}, {0},
+     "2ad4d725a2413575ba37f693a2350d0d3990c530893ee6595722214af2682023", 7},
+    {"add_scaled_3x37", "add_scaled", 37,
+     {C(mixed, 3, 37), C(ordinary, 3, 37), C(ordinary, 1)}, {0},
+     "578f7831bf6dd9158097ea025ca5faca969c46d6fe88d5961e73d392a45164e3", 7},
+    {"add_scaled_10_int64", "add_scaled", 38,
+     {C(integers, 10), C(bytes, 10), C(integers, 10, 1)}, {0},
+     "0b9a16cd24b8c417db2e2621e413057efe874e5c6132bdd4eb2e00be1182e5d3"},
+    {"addcmul_67", "addcmul", 39,
+     {C(ordinary, 67), C(ordinary, 67), C(mixed, 67), C(ordinary, 67)}, {0},
+     "f207057487f0dcb0a1cce55426bef19d35d420796a54d8a8f05215e3240f9f4d", 15},
+    {"addcdiv_67", "addcdiv", 40,
+     {C(ordinary, 67), C(ordinary, 67), C(mixed, 67), C(ordinary, 67)}, {0},
+     "435c27797c81ef9bbe30bdf0f8303d65c73306f07eed0f1c917c644e4cddaf17", 15},
+    /* clang-format on */
 };
 
 const sbi_family sbi_arithmetic_cases = {cases, SBI_COUNT(cases)};

@@ -16,6 +16,7 @@ static const sbi_values fewer = {sbi_fill_list, .period = SBI_COUNT(edges) - 1, 
 static const sbi_values two = {sbi_fill_list, .period = 1, .list = just_two};
 static const sbi_values ordinary = {sbi_fill_floats, .low = -6, .high = 2};
 static const sbi_values positive = {sbi_fill_uniform, .low = 0, .high = 3};
+static const sbi_values unit = {sbi_fill_uniform, .low = -1, .high = 1};
 static const sbi_values tails = {sbi_fill_uniform, .low = -15, .high = 15};
 static const sbi_values saturating = {sbi_fill_uniform, .low = -110, .high = 95};
 static const sbi_values huge = {sbi_fill_floats, .low = -150, .high = 127};
@@ -123,6 +124,60 @@ static const sbi_case cases[] = {
      {C(ordinary, 130, 131)},
      .digest = "005b8b8114a6abf7d9de5564cff978e70ff13826820aeb8ae24c05935032a14f",
      .gradients = 1},
+
+    /* clang-format off */
+    UNARY(exp2, special, 31, "e9b88e6babd88993d7e7a06599a043aaaedf06859cf049f358c03a82ccda3d1f"),
+    UNARY(exp2, saturating, 150,
+          "8d1b422000d65c53596f42a06b5cc1d3685489dbe7fe60ccfc917653f7795b7d"),
+    UNARY(log2, special, 31, "9c1aa6ca1c2e5bc0908a03da7276fd887e7576fb0201c0a1c343440ba7b5e02f"),
+    UNARY(log2, huge, 150, "adab42cd5b25bb4be958a38087f3765446eebc27776da63fd37e8f7f680393ef"),
+    UNARY(log10, special, 31, "08ebf7fc83c18b55a2382162bc25299e7906e7cda4255a16f3f744e591bb1d56"),
+    UNARY(log10, huge, 150, "da8318347b00e3eda6c468e74529dbcbd04475b9ec0956289553770eea97a296"),
+    UNARY(tan, special, 31, "5540448bb619de47bddfa4d636bc9960731b1242690660db1646f92f00a40322"),
+    UNARY(tan, huge, 150, "17d40ab309a366b4b466ac61ef356856847ebcae40e3d411aae0030e9dd713f5"),
+    UNARY(asin, special, 31, "8dff85ea4aca60d66303bdc1187bd14535639b06e8b742bee0129f7aea2ea43b"),
+    UNARY(asin, unit, 150, "63877190fb83cf21dfb64a3801073ea35f07f5a2290e1c748eb6baa30ac43840"),
+    UNARY(acos, special, 31, "353471af52b119238da4cec8a1b20ab87f4a2d930189ed434e626967c468239e"),
+    UNARY(acos, unit, 150, "887a5a5e4a98dc5f67139e133844bcf9d3d1c591c05edce88a09e83db1b6caa1"),
+    UNARY(atan, special, 31, "d27911b0f3a21f1b2811874ec0ad3815a3169b6801cc56e04f40662e3ed67e0f"),
+    UNARY(atan, ordinary, 150, "c9efca031811391ea3cec2003eaedf17afd7da31c06c3c0dcbaa91193ab5e7b5"),
+    UNARY(sinh, special, 31, "19c73d78cc35284f9336cee945b372c0404db6791f65df517d89758371d6f9d9"),
+    UNARY(sinh, ordinary, 150, "e34c16b6b77b2288f45d9c9f489a28ae1eeb99c82cdc43697f76efe8c0cc611b"),
+    UNARY(cosh, special, 31, "ac530006e666055fa24ba6351c43ce9e50da70e6e129cbf3e266b11391dc2c78"),
+    UNARY(cosh, saturating, 150,
+          "feb4ff6cfae6a6f7ce1684e5d2052a3cbab925b8d7a3322aa241a6372ecb9da7"),
+    UNARY(asinh, special, 31, "c1788ded0f6a0dc24ca1f98456f975a8221405b7909a0c492651e3ad7ef01c48"),
+    UNARY(asinh, huge, 150, "3b2a1860d32bbaef8ecaf5b2fbc44850b3d67ac019e7ee3d10ad866518e73c36"),
+    UNARY(acosh, special, 31, "de2c8a8f5f50390a298cf2a29bdc46f476ce8c539b5523728b0af70ccb07cc62"),
+    UNARY(acosh, tails, 150, "e56b23f4082e8ca7204d4fc72cac78a7537b15b8f33f224e4aa42fce28cfd40c"),
+    UNARY(atanh, special, 31, "0978e2b331914cb33350378d3c1edc343fb416ac6206f1058cac1c65099edb0b"),
+    UNARY(atanh, unit, 150, "b1146f89b5be6b52d5ec7a0edee5c100cec16233ab2c15c32a4d7cd4dfac6a7e"),
+    UNARY(logit, special, 31, "73e3c001b5e9200de4604f751c81c0a5a6b9e6a95d2543cdab7f98f1d85ae2d0"),
+    UNARY(logit, unit, 150, "6651a574fcbe56bd25776869b99d8389a9e78c335cfffdeaf05a6559f4044444"),
+    UNARY(log_sigmoid, special, 31,
+          "692e4cc40e22cb7dc707deb302dfa81b7649ab0128554dbc3622d93ba29c8f23"),
+    UNARY(log_sigmoid, tails, 150,
+          "04e6f795aea64544d6c5f9d7b620db15ec6eddeee212316cf0a83923673a03d6"),
+    UNARY(mish, special, 31, "a3ac219e5adb726ceb468acf5e671e2b94f5e42bfa8b30e6a347629986e606e4"),
+    UNARY(mish, tails, 150, "2bdb8154ae59d47e8ac211cc8502cd94c902220bf68c969ef6deedb029ee5ff1"),
+    UNARY(lgamma, special, 31, "cd52122a64bd7acb61bf223451c1abfcd33f290f8373217735a0a3943b1ad0ce"),
+    UNARY(lgamma, tails, 150, "f121f0cb77c449a296f944d4b6b20a14eb6e983a0b99d5f9aabbc79617d17723"),
+    UNARY(digamma, special, 31, "9c226618e45ecb080900a64101e76cba159844a8b23af0be89b5c2d270682632"),
+    UNARY(digamma, tails, 150, "704463d2236e5fed07fe1980816c54e15f08111a660a5b151c1dd523a9932c91"),
+    UNARY(erfinv, special, 31, "22810781dc5c1547e3eae08faacd9a9c8df33183d6bd52407e386591bcce5bc0"),
+    UNARY(erfinv, unit, 150, "a4959e5504fb26e7db69ae326c5ad9ea8d525cfd09982287dfe554c722129b31"),
+    PAIRS(atan2, "4a473bee5c4af0afe7b7520969ff9424df6b0405e893f698984000ebb85ebaa6"),
+    {"atan2_67_ordinary", "atan2", 41, {C(ordinary, 67), C(tails, 67)}, {0},
+     "e1254ea65982c0c844c6cb5b3bb5d6eff5f99f2be19707a14b564d9a89eaa71b", 3},
+    PAIRS(logaddexp, "31ad78e6b5c9d5b3dbcb71c005c9ffb3cb4883f45bf27e5544e4459134c28831"),
+    {"logaddexp_67_ordinary", "logaddexp", 42, {C(ordinary, 67), C(tails, 67)}, {0},
+     "70611acb2109d24031780b9e751877a6cff774ce085743243da5ce2955ec24ac", 3},
+    PAIRS(xlogy, "fe3e9c87e836424cdb53cba90dd2ffa5467b636a6a57cce33fb49845dc0156fc"),
+    {"xlogy_67_ordinary", "xlogy", 43, {C(ordinary, 67), C(tails, 67)}, {0},
+     "9aeb21e9324f68aed9576cbc10ba2b4180acdc7345baeab3fe004be49efbb361", 3},
+    {"trigamma_150_tails", "trigamma", 44, {C(tails, 150)}, {0},
+     "b8406843cd76ff8a377f03194a7eeb01680c32be47ade799c1e17d2b5900e2bc"},
+    /* clang-format on */
 };
 
 const sbi_family sbi_functions_cases = {cases, SBI_COUNT(cases)};

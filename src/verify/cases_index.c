@@ -1,5 +1,6 @@
 /* Cases for indexing and for graphs. */
 #include "samebits/graph.h"
+#include "samebits/index.h"
 #include "verify/cases.h"
 
 static const sbi_values ordinary = {sbi_fill_floats, .low = -4, .high = 1};
@@ -8,6 +9,7 @@ static const sbi_values nans = {sbi_fill_nans, .low = -140, .high = 1, .period =
 static const sbi_values infinities = {sbi_fill_infinities, .low = -4, .high = 7, .period = 29};
 static const sbi_values halves = {sbi_fill_nans, SB_FLOAT16, 19, -4, 1};
 static const sbi_values bytes = {sbi_fill_wide_integers, SB_INT8, .low = 0, .high = 7};
+static const sbi_values zeros = {sbi_fill_list, .period = 1, .list = (const uint64_t[]){0}};
 static const sbi_values ties = {
     sbi_fill_list, .period = 7,
     .list = (const uint64_t[]){0x80000000, 0xbf800000, 0, 0x40400000, 0, 0xbf800000, 0x80000000}};
@@ -174,6 +176,32 @@ static const sbi_case cases[] = {
      {1},
      "800ac7f9c0d7d28bc585703c406b0e22672ee7e868ad5a4ac5fac85df2b5e4c2",
      1},
+
+    /* clang-format off */
+    {"put_along_axis_4x9_set", "put_along_axis", 45,
+     {C(halves, 4, 9), C(RANGE(SB_INT32, -9, 8), 3, 12), T(halves, 3, 12)}, {1, SB_PUT_SET, 0, 1},
+     "d4ff38e647785b964fafe064f945e638db1e3ace10bcfd037bcfaf119fd23478", 5},
+    {"put_along_axis_9x5_sum_of_rows", "put_along_axis", 46,
+     {C(nans, 9, 5), C(BELOW(9), 70, 1), C(ordinary, 70, 5)}, {0, SB_PUT_SUM},
+     "1a984c5b61ab71d5f045e991c20d4ca354b81ef5c04ce08fd2bb8c885f48243b", 5},
+    {"put_along_axis_9x5_mean_into_zeros", "put_along_axis", 47,
+     {C(zeros, 9, 5), C(BELOW(9), 20, 1), C(ordinary, 20, 5)}, {0, SB_PUT_MEAN, 1},
+     "9e5356aa04a0ec09e2639495930d9689476420a67187660a0dac85ae676120e5", 5},
+    {"put_along_axis_7x3_prod", "put_along_axis", 48,
+     {C(ordinary, 7, 3), C(BELOW(7), 8, 3), C(ties, 8, 3)}, {0, SB_PUT_PROD},
+     "995c72b23d851c1d075f9bacb571e8a63fd706542e845aa695626ec57bd9935e", 5},
+    {"put_along_axis_3x11_max", "put_along_axis", 49,
+     {C(ties, 3, 11), C(BELOW(11), 3, 20), S(ties, 3, 20)}, {-1, SB_PUT_MAX},
+     "aa6d27e7b977f0852cf5cafe81c468ad0b1cc50d337767d5633e56c1d2f2b8be", 5},
+    {"put_along_axis_30_min", "put_along_axis", 50,
+     {C(nans, 30), C(BELOW(30), 70), R(nans, 70)}, {0, SB_PUT_MIN, 1},
+     "0137b603ca42368fd08123e8b014378f68238ac56e6c755eea04abdd79dbc487", 5},
+    {"put_along_axis_2x9_mean_int8", "put_along_axis", 51,
+     {C(bytes, 2, 9), C(BELOW(9), 2, 12), C(bytes, 2, 12)}, {1, SB_PUT_MEAN},
+     "2981dfcefc36ca36df8f060d8e6c4ea23ee074a0058837d092ddbbbbabf9ac73"},
+    {"nonzero_3x4x5", "nonzero", 52, {T(ties, 3, 4, 5)}, {0},
+     "0dfd8679e48fee29e657475fa9c77def9e048dda023185874a106b717bc63ba9"},
+    /* clang-format on */
 };
 
 const sbi_family sbi_index_cases = {cases, SBI_COUNT(cases)};

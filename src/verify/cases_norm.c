@@ -44,6 +44,8 @@ static const sbi_case cases[] = {
     {"batch_norm_5x35_evaluation", "batch_norm", 12,
      {X(infinities, 5, 35), NULL, X(values, 35), RUNNING(35)}, {1e-3, 0.1, 0},
      "aa8aedc799cedce43ded714dc9bec2e6a7ff7eef003987a3b90e88d990c3aad3", 5},
+    {"group_norm_2x6x7", "group_norm", 71, {X(values, 2, 6, 7), AFFINE(6)}, {3, 1e-5},
+     "d3df9c0ecea9ee2d97d4c9ca1685d45e26e1d2c34b8f836d9804ba05de62ef09", 7},
 };
 /* clang-format on */
 

@@ -1,4 +1,6 @@
-/* Cases for sort, argsort and topk. A key is OP_SHAPE_KIND. */
+/* Cases for sort, argsort and topk, and for products and norms. A key is OP_SHAPE_KIND. */
+#include <math.h>
+
 #include "verify/cases.h"
 
 static const sbi_values ordinary = {sbi_fill_floats, .low = -4, .high = 1};
@@ -96,6 +98,25 @@ static const sbi_case cases[] = {
      {X(int64s, 2, 4200)},
      {300, 1, true},
      "8c4c7ebfbd733a2043fc5f91621ef1e01dddb24262d39c75e7380fd8009414e8"},
+
+    /* clang-format off */
+    {"cumprod_3x37", "cumprod", 53, {X(ordinary, 3, 37)}, {1},
+     "3ec6c04aa7a5e622be432d38b03b3c0357efcb78d263d0ba4f672b2082b502ae", 1},
+    {"cumprod_9x5_zeros", "cumprod", 54, {X(ties, 9, 5)}, {0},
+     "2233200c30cfb6ffa49204fc3de206b3d9239b65e37b59981bbd27caaa339c50", 1},
+    {"cumprod_2x9_int64", "cumprod", 55, {X(int64s, 2, 9)}, {-1},
+     "6b8d42d322b787b98a582c695a62eb0c35d3ac8b490c60f4588a99c58cde6d77"},
+    {"prod_4x3x5", "prod", 56, {X(nans, 4, 3, 5)}, {1, 0, 1, 0},
+     "effa73e2378a28850ac7beb0a60a33177090dd9d24ff4ad1bff2769c0f229ec7", 1},
+    {"vector_norm_3x70_euclidean", "vector_norm", 57, {X(ordinary, 3, 70)}, {2, 0, 0, 1, 1},
+     "1042528670450f6dec348abcc43563c7860381f877ca472cbf5089c906e75cb2", 1},
+    {"vector_norm_3x70_cubes", "vector_norm", 58, {X(ordinary, 3, 70)}, {3, 0, 0, 1, 1},
+     "fc179bf2cb8444ea989505e07ecc562c91ef1161c49e69c93a65a59b1a711d96", 1},
+    {"vector_norm_9x5_greatest", "vector_norm", 59, {X(ties, 9, 5)}, {INFINITY, 1, 0, 1, 0},
+     "c679e488ecd8ac34bd9d8dc7f7547ca227346b50c736f2fa86fc8abab2006015", 1},
+    {"vector_norm_9x5_count", "vector_norm", 60, {X(ties, 9, 5)}, {0, 0, 1},
+     "06c244a441c6971f0d387bc4b25c62e27c0377fa45d436d98b85de5acb97eece"},
+    /* clang-format on */
 };
 
 const sbi_family sbi_order_cases = {cases, SBI_COUNT(cases)};

@@ -1,6 +1,8 @@
-/* Cases for views, copies, concat and pad, and for the products that have gradients. */
+/* Cases for views, copies, concat, pad, ranges and resizing, and for the products that have
+ * gradients. */
 #include <math.h>
 
+#include "ops/resize.h"
 #include "verify/cases.h"
 
 static const sbi_values ordinary = {sbi_fill_floats, .low = -4, .high = 1};
@@ -146,6 +148,34 @@ static const sbi_case cases[] = {
      {0},
      "abde7ccdcc6dd3dbc0cf0c43c2cfd0c5cb8909b12c107a272092f5afeef8b2cc",
      3},
+
+    /* clang-format off */
+    {"triu_2x4x5", "triu", 61, {T(nans, 2, 4, 5)}, {1},
+     "8cf2be04588208e4dd36ba3090a663de068a008c1927a9e53bb15ac90fd4b27d", 1},
+    {"tril_5x4", "tril", 62, {C(halves, 5, 4)}, {-1},
+     "986b094880c4286824f496c8d0b0f83400dbde96b103270680e4172b754aa951", 1},
+    {"arange_tenths", "arange", 63, {NULL}, {SB_FLOAT32, -1, 2.55, 0.1},
+     "767104f701b07c95150e069748bcb9928f75ded90ef64b0450164a9eb6b7f829"},
+    {"arange_int64", "arange", 64, {NULL}, {SB_INT64, 0x1p53, 0x1p53 - 50, -7},
+     "6e13496118b7da81b88923d4853514ca000a251d43476c08f2851693d6704c5b"},
+    {"linspace_37", "linspace", 65, {NULL}, {-0.3, 1.7, 37},
+     "d2810bab017cc5486e1b55102a515be3a50cc1f1bbe26d1a0e9681a44a7696dc"},
+    {"qr_2x5x3", "qr", 66, {T(ordinary, 2, 5, 3)}, {0},
+     "bc41ac3407a5a2c02a1b3e35367bc20001a885f779d9b4f31b7f68cda1afc6d1"},
+    {"conv_transpose_1x4x3x4", "conv_transpose", 67,
+     {C(ordinary, 1, 4, 3, 4), C(ordinary, 4, 3, 3, 2), C(ordinary, 6)},
+     {2, 3, 1, 2, 1, -1, -1, 0, 2},
+     "1b6e7dcba210df0ffc11b1f21bb1a78058e4bcaf3cd9d70e21fb3a30c96b6127", 7},
+    {"resize_3x5_nearest", "resize", 68,
+     {C(halves, 3, 5)}, {1, SBI_RESIZE_HALF_DOWN, 12, 0.5, 5, 12, -0.5},
+     "7b0582addc70d8ec4965e1dce5247979790a7f1cd4b5c6e1fa4aaaf0d6faf71b", 1},
+    {"resize_5x3_linear", "resize", 69,
+     {C(ordinary, 5, 3)}, {0, SBI_RESIZE_LINEAR, 11, 0, 4, 10, 0},
+     "a657ec5a7560e8ad0ed6d73269d95c874fc1035aace1c90a1e0fe8ce340be8c1", 1},
+    {"resize_2x17_cubic", "resize", 70,
+     {S(ordinary, 2, 17)}, {-1, SBI_RESIZE_CUBIC, 7, 0.5, 17, 7, -0.5, -0.5, 1, 1},
+     "3f66417b68e0451fa0d44c2d1de18bb2c0dc924b9cc375bbf7e9e8d6d5667e58", 1},
+    /* clang-format on */
 };
 
 const sbi_family sbi_shape_cases = {cases, SBI_COUNT(cases)};

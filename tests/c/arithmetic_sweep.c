@@ -66,7 +66,7 @@ static void run(trial *t, const char *name, unsigned differentiable) {
     const arrangement how = below(t, 2) ? ANY_STRIDES : PLAIN;
     const int64_t work = sb_tensor_count(t->inputs[0]) * 20;
     unsigned wanted = 0;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 4; i++) {
         const bool is_float = t->inputs[i] && sbi_dtype_is_float(t->inputs[i]->view.dtype);
         wanted |= (unsigned)(is_float && below(t, 4) > 0) << i & differentiable;
     }
@@ -76,18 +76,33 @@ static void run(trial *t, const char *name, unsigned differentiable) {
     sbi_case_release(t->inputs);
 }
 
-static void sweep_elementwise(sbi_random *random) {
+static void try_elementwise(sbi_random *random, const char *name) {
+    trial t = new_trial(random, 0);
+    for (int input = 0; sbi_op_find(name)->inputs[input]; input++) {
+        t.inputs[input] = any_operand(&t);
+        t.params[input] = below(&t, 9) - 4.5;
+    }
+    run(&t, name, strcmp(name, "where") == 0 ? 6 : oracle_find_rule(name) ? 15 : 0);
+}
+
+/* A round takes all the common operations, and a third of the others. */
+static void sweep_elementwise(sbi_random *random, int round) {
     static const char *const names[] = {
         "add",         "subtract",   "multiply",    "divide",      "maximum",      "minimum",
         "negative",    "abs",        "relu",        "sqrt",        "floor_divide", "remainder",
         "equal",       "not_equal",  "less",        "less_equal",  "greater",      "greater_equal",
         "logical_and", "logical_or", "logical_xor", "logical_not", "where"};
+    static const char *const others[] = {
+        "square",      "rsqrt",       "reciprocal", "floor",        "ceil",
+        "round",       "trunc",       "sign",       "trunc_divide", "fmod",
+        "integer_pow", "bitwise_and", "bitwise_or", "bitwise_xor",  "bitwise_not",
+        "left_shift",  "right_shift", "isnan",      "isinf",        "isfinite",
+        "nan_to_num",  "lerp",        "add_scaled", "addcmul",      "addcdiv"};
     for (size_t i = 0; i < SBI_COUNT(names); i++) {
-        trial t = new_trial(random, 0);
-        for (int input = 0; sbi_op_find(names[i])->inputs[input]; input++) {
-            t.inputs[input] = any_operand(&t);
-        }
-        run(&t, names[i], strcmp(names[i], "where") == 0 ? 6 : oracle_find_rule(names[i]) ? 3 : 0);
+        try_elementwise(random, names[i]);
+    }
+    for (size_t i = (size_t)round % 3; i < SBI_COUNT(others); i += 3) {
+        try_elementwise(random, others[i]);
     }
     trial t = new_trial(random, 0);
     const int absent = below(&t, 3);
@@ -209,7 +224,7 @@ static void check_large(sbi_random *random) {
 int main(void) {
     sbi_random random = sbi_random_seeded(4);
     for (int round = 0; round < rounds(32); round++) {
-        sweep_elementwise(&random);
+        sweep_elementwise(&random, round);
         sweep_casts(&random);
         for (int i = 0; i < 3; i++) {
             sweep_views(&random);

@@ -6,14 +6,20 @@
 static const struct {
     const char *name;
     int inputs;
-} functions[] = {{"exp", 1},        {"expm1", 1},    {"log", 1},  {"log1p", 1},     {"sin", 1},
-                 {"cos", 1},        {"tanh", 1},     {"erf", 1},  {"erfc", 1},      {"sigmoid", 1},
-                 {"silu", 1},       {"softplus", 1}, {"gelu", 1}, {"gelu_tanh", 1}, {"pow", 2},
-                 {"leaky_relu", 2}, {"elu", 2}};
+} functions[] = {
+    {"exp", 1},         {"expm1", 1},     {"log", 1},    {"log1p", 1},       {"sin", 1},
+    {"cos", 1},         {"tanh", 1},      {"erf", 1},    {"erfc", 1},        {"sigmoid", 1},
+    {"silu", 1},        {"softplus", 1},  {"gelu", 1},   {"gelu_tanh", 1},   {"pow", 2},
+    {"leaky_relu", 2},  {"elu", 2},       {"exp2", 1},   {"log2", 1},        {"log10", 1},
+    {"tan", 1},         {"asin", 1},      {"acos", 1},   {"atan", 1},        {"atan2", 2},
+    {"sinh", 1},        {"cosh", 1},      {"asinh", 1},  {"acosh", 1},       {"atanh", 1},
+    {"logit", 1},       {"logaddexp", 2}, {"xlogy", 2},  {"log_sigmoid", 1}, {"mish", 1},
+    {"hardsigmoid", 1}, {"hardswish", 1}, {"lgamma", 1}, {"digamma", 1},     {"trigamma", 1},
+    {"erfinv", 1}};
 
-/* Multiply-adds in a typical element. */
 enum {
-    WORK = 16
+    COMMON = 17, /* the first functions, which get more rounds */
+    WORK = 16    /* multiply-adds in a typical element */
 };
 
 /* Zeros, infinities, NaNs, the extremes, and pow's special exponents with their neighbours. */
@@ -44,7 +50,7 @@ static void check(sbi_random *random, size_t f, sb_tensor *x, sb_tensor *b, arra
         wanted |= (unsigned)oracle_is_float(sb_tensor_dtype(inputs[i])) << i;
     }
     CHECK(check_op(random, functions[f].name, inputs, NULL, how, count * WORK), "refused");
-    if (wanted) {
+    if (wanted && oracle_find_rule(functions[f].name)) {
         check_gradients(random, functions[f].name, inputs, NULL, wanted, how, count * WORK);
     }
     sb_tensor_release(x);
@@ -55,7 +61,7 @@ static void sweep(sbi_random *random, size_t f) {
     const int64_t side = SBI_COUNT(edges);
     check(random, f, new_input(random, &special, PLAIN, SHAPE(side, 1)),
           new_input(random, &special, PLAIN, SHAPE(side)), PLAIN, side * side);
-    for (int round = 0; round < rounds(24); round++) {
+    for (int round = 0; round < rounds(f < COMMON ? 24 : 6); round++) {
         const int64_t shape[] = {1 + random_below(random, 3), random_below(random, 9),
                                  1 + random_below(random, 70)};
         const int ndim = round % 7 == 6 ? (int)random_below(random, 3) : 3,
