@@ -31,7 +31,7 @@ sb_status sbi_path_join(char path[SBI_PATH_SIZE], const char *folder, const char
     if (length + slash + more >= SBI_PATH_SIZE) {
         return sbi_name_file(sbi_fail_system("can't open", ENAMETOOLONG), folder);
     }
-    memmove(path, folder, length);
+    memmove(path, folder, length + 1);
     path[length] = '/';
     memcpy(path + length + slash, name, more + 1);
     return SB_OK;

@@ -46,7 +46,7 @@ static sb_status grow(const sbi_call *call, sb_tensor **layer, const int64_t *sh
     sb_tensor *larger;
     SBI_TRY(sbi_tensor_empty(call, &larger, SB_FLOAT32, 3, shape));
     sb_status status = SB_OK;
-    if (filled > 0) {
+    if (*layer && filled > 0) {
         const sbi_view to = cached(larger, 0, shape[0], 0, filled);
         const sbi_view from = cached(*layer, 0, shape[0], 0, filled);
         status = call->backend->copy(&call->exec, &to, &from);

@@ -103,6 +103,16 @@ TEST(each_allocation_of_each_small_case_may_fail) {
     }
 }
 
+TEST(each_allocation_of_a_decoder_may_fail) {
+    size_t index = 0;
+    while (strcmp(sb_conformance_key(index), "decoder_llama_bfloat16") != 0) {
+        index++;
+    }
+    if (!is_brief()) {
+        fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 1});
+    }
+}
+
 /* c is also a and b, so the call needs a temporary. */
 static sb_status square_in_place(size_t index, int threads) {
     (void)index;
@@ -336,6 +346,7 @@ TEST(attention_takes_memory_linear_in_the_length) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_of_each_small_case_may_fail),
+        cmocka_unit_test(each_allocation_of_a_decoder_may_fail),
         cmocka_unit_test(each_allocation_of_sgemm_may_fail),
         cmocka_unit_test(allocations_may_fail_while_workers_start),
         cmocka_unit_test(scans_make_no_temporary_the_size_of_an_input),

@@ -69,8 +69,8 @@ typedef struct slab {
 
 static sb_status pack(sbi_scope *scope, slab *s) {
     const sbi_wanted *w = s->wanted;
-    const size_t size = sb_dtype_size(s->tensor->dtype);
     if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) {
+        const size_t size = sb_dtype_size(s->tensor->dtype);
         sbi_reverse_bytes((uint8_t *)s->bytes.data, (int64_t)(s->bytes.size / size), size);
     }
     const int64_t shape[] = {s->rows, w->shape[1]};
