@@ -60,7 +60,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   target_link_libraries(test_functions PRIVATE PkgConfig::mpfr)
   target_link_libraries(test_pow PRIVATE PkgConfig::mpfr)
   set_tests_properties(functions PROPERTIES TIMEOUT 14400) # all 2^32 inputs, if asked for
-  target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=free)
+  target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=realloc,--wrap=free)
 endif()
 
 # A sanitized or cross-built library can't be linked by an ordinary program on this machine.

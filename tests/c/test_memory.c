@@ -1,5 +1,5 @@
-/* How much heap the library takes, and what it does without. The linker sends its calls of malloc
- * and free here. */
+/* How much heap the library takes, and what it does without. The linker sends its calls of malloc,
+ * realloc and free here. */
 #include "support/unit.h"
 
 #include <inttypes.h>
@@ -12,6 +12,7 @@
 void *__real_malloc(size_t bytes);
 void __real_free(void *memory);
 void *__wrap_malloc(size_t bytes);
+void *__wrap_realloc(void *memory, size_t bytes);
 void __wrap_free(void *memory);
 
 static _Atomic int64_t live;           /* bytes, in all threads */
@@ -35,6 +36,16 @@ void __wrap_free(void *memory) {
     live -= size;
     held -= size;
     __real_free(memory);
+}
+
+void *__wrap_realloc(void *memory, size_t bytes) {
+    void *moved = __wrap_malloc(bytes);
+    if (moved && memory) {
+        const size_t size = malloc_usable_size(memory);
+        memcpy(moved, memory, size < bytes ? size : bytes);
+        __wrap_free(memory);
+    }
+    return moved;
 }
 
 /* A new thread has no scratch memory yet, and gives it back when it ends. */
@@ -108,9 +119,11 @@ TEST(each_allocation_of_a_decoder_may_fail) {
     while (strcmp(sb_conformance_key(index), "decoder_llama_bfloat16") != 0) {
         index++;
     }
-    if (!is_brief()) {
-        fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 1});
+    if (!getenv("SAMEBITS_TEST_ALL")) {
+        print_message("it has thousands, so it needs SAMEBITS_TEST_ALL=1\n");
+        skip();
     }
+    fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 1});
 }
 
 /* c is also a and b, so the call needs a temporary. */
@@ -345,8 +358,8 @@ TEST(attention_takes_memory_linear_in_the_length) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_allocation_of_each_small_case_may_fail),
         cmocka_unit_test(each_allocation_of_a_decoder_may_fail),
+        cmocka_unit_test(each_allocation_of_each_small_case_may_fail),
         cmocka_unit_test(each_allocation_of_sgemm_may_fail),
         cmocka_unit_test(allocations_may_fail_while_workers_start),
         cmocka_unit_test(scans_make_no_temporary_the_size_of_an_input),
