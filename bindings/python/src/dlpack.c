@@ -64,14 +64,25 @@ static bool settle_on_gpu(sb_tensor *tensor, const dlpack_tensor *from) {
     return true;
 }
 
+bool sbi_py_is_on_gpu(const dlpack_tensor *tensor) {
+    return tensor->device_type == DEVICE_CUDA || tensor->device_type == DEVICE_ROCM;
+}
+
+bool sbi_py_is_readable(const dlpack_tensor *tensor, sb_dtype *dtype) {
+    const int where = tensor->device_type;
+    return (sbi_py_is_on_gpu(tensor) || where == DEVICE_CPU || where == DEVICE_CUDA_HOST ||
+            where == DEVICE_ROCM_HOST) &&
+           tensor->lanes == 1 && sbi_py_find_dtype(tensor->kind, tensor->bits, dtype);
+}
+
 sbi_py_opened sbi_py_open_dlpack(sbi_py_operand *operand, const char *name, PyObject *capsule) {
-    const dlpack_tensor *from = PyCapsule_GetPointer(capsule, capsule_name);
-    const int where = from->device_type;
-    const bool on_gpu = where == DEVICE_CUDA || where == DEVICE_ROCM;
+    return sbi_py_open_described(operand, name, PyCapsule_GetPointer(capsule, capsule_name));
+}
+
+sbi_py_opened sbi_py_open_described(sbi_py_operand *operand, const char *name,
+                                    const dlpack_tensor *from) {
     sb_dtype dtype;
-    if (!(on_gpu || where == DEVICE_CPU || where == DEVICE_CUDA_HOST ||
-          where == DEVICE_ROCM_HOST) ||
-        from->lanes != 1 || !sbi_py_find_dtype(from->kind, from->bits, &dtype)) {
+    if (!sbi_py_is_readable(from, &dtype)) {
         return SBI_PY_FOREIGN;
     }
     char *data = from->data ? (char *)from->data + from->byte_offset : NULL;
@@ -79,7 +90,7 @@ sbi_py_opened sbi_py_open_dlpack(sbi_py_operand *operand, const char *name, PyOb
         SBI_PY_OPEN) {
         return SBI_PY_FAILED;
     }
-    if (on_gpu && !settle_on_gpu(operand->tensor, from)) {
+    if (sbi_py_is_on_gpu(from) && !settle_on_gpu(operand->tensor, from)) {
         sb_tensor_release(operand->tensor);
         operand->tensor = NULL;
         return SBI_PY_FAILED;
@@ -100,6 +111,26 @@ static void delete_capsule(PyObject *capsule) {
     }
 }
 
+dlpack_tensor sbi_py_describe(const sb_tensor *tensor) {
+    const sbi_view *view = &tensor->view;
+    dlpack_tensor described = {.data = sb_tensor_data(tensor),
+                               .device_type = DEVICE_CPU,
+                               .ndim = view->ndim,
+                               .kind = (uint8_t)types[view->dtype].kind,
+                               .bits = (uint8_t)types[view->dtype].bits,
+                               .lanes = 1,
+                               .shape = view->shape,
+                               .strides = view->strides};
+    if (!tensor->device->is_host) {
+        const sbi_gpu *gpu = (const sbi_gpu *)tensor->device;
+        const sbi_buffer *buffer = view->memory;
+        described.data = (char *)buffer->memory + view->offset * (int64_t)sb_dtype_size(view->dtype);
+        described.device_type = gpu->driver == &sbi_cuda_driver ? DEVICE_CUDA : DEVICE_ROCM;
+        described.device_id = gpu->index;
+    }
+    return described;
+}
+
 PyObject *sbi_py_export_dlpack(sb_tensor *tensor) {
     const sbi_device *device = tensor->device;
     if (device->is_host || !device->address) {
@@ -110,23 +141,7 @@ PyObject *sbi_py_export_dlpack(sb_tensor *tensor) {
     if (!managed) {
         return sbi_py_raise(SB_ERROR_MEMORY);
     }
-    const sbi_gpu *gpu = (const sbi_gpu *)device;
-    const sbi_view *view = &tensor->view;
-    sbi_buffer *buffer = view->memory;
-    buffer->lent = true;
-    *managed = (dlpack_managed){
-        .tensor = {.data =
-                       (char *)buffer->memory + view->offset * (int64_t)sb_dtype_size(view->dtype),
-                   .device_type = gpu->driver == &sbi_cuda_driver ? DEVICE_CUDA : DEVICE_ROCM,
-                   .device_id = gpu->index,
-                   .ndim = view->ndim,
-                   .kind = (uint8_t)types[view->dtype].kind,
-                   .bits = (uint8_t)types[view->dtype].bits,
-                   .lanes = 1,
-                   .shape = view->shape,
-                   .strides = view->strides},
-        .owner = sb_tensor_retain(tensor),
-        .deleter = delete_managed};
+    *managed = (dlpack_managed){sbi_py_describe(tensor), sb_tensor_retain(tensor), delete_managed};
     PyObject *capsule = PyCapsule_New(managed, capsule_name, delete_capsule);
     if (!capsule) {
         delete_managed(managed);

@@ -28,7 +28,16 @@ typedef struct dlpack_tensor {
 
 bool sbi_py_find_dtype(int kind, Py_ssize_t bits, sb_dtype *dtype);
 
-/* Borrows the memory of a capsule, which it does not consume. */
+bool sbi_py_is_on_gpu(const dlpack_tensor *tensor);
+/* Whether the library has the tensor's device and type. */
+bool sbi_py_is_readable(const dlpack_tensor *tensor, sb_dtype *dtype);
+
+/* For a tensor on the host, or on a CUDA or HIP device. It points at the tensor's own shape. */
+dlpack_tensor sbi_py_describe(const sb_tensor *tensor);
+
+/* Both borrow the memory, and the second does not consume its capsule. */
+sbi_py_opened sbi_py_open_described(sbi_py_operand *operand, const char *name,
+                                    const dlpack_tensor *from);
 sbi_py_opened sbi_py_open_dlpack(sbi_py_operand *operand, const char *name, PyObject *capsule);
 
 /* A capsule over a tensor on a CUDA or HIP device, which it keeps alive. */

@@ -1,0 +1,83 @@
+"""The library's operations and gradient rules, on PyTorch's tensors and on their device."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import torch
+
+from .. import _core
+
+Tensor: TypeAlias = Any
+Number: TypeAlias = float | int | bool
+
+if not hasattr(torch.Tensor, "__dlpack_c_exchange_api__"):
+    raise ImportError(f"samebits.torch needs PyTorch 2.10 or later, not {torch.__version__}")
+
+_DTYPES = (  # in the order of sb_dtype
+    *("float32", "int64", "int32", "int8", "uint8", "bool", "float16", "bfloat16", "float64"),
+    *("int16", "uint16", "uint32", "uint64"),
+)
+_core.aten_setup(
+    torch.Tensor,
+    torch.Tensor.__dlpack_c_exchange_api__,
+    tuple(getattr(torch, name) for name in _DTYPES),
+    torch.get_default_dtype,
+)
+
+call = _core.aten_call
+apply = _core.aten_map
+record = _core.aten_record
+replay = _core.aten_replay
+survey = _core.aten_survey
+
+# What `survey` finds. INTEGER includes bool, and FOREIGN is whatever the library can't read.
+FLOAT32, FLOAT16, BFLOAT16, FLOAT64, INTEGER, FOREIGN = 1, 2, 4, 8, 16, 32
+HALVES = FLOAT16 | BFLOAT16
+FLOATS = FLOAT32 | HALVES
+
+# What `apply` makes of inputs that are all integers.
+DECLINES, GIVES_FLOATS, KEEPS_INT64 = 0, 1, 2
+
+
+def compute(op: str, *inputs: object) -> Tensor:
+    """An elementwise step of a longer formula."""
+    return apply(op, GIVES_FLOATS, None, *inputs)
+
+
+def require(condition: object, rule: str) -> None:
+    """PyTorch gets to say what is wrong. If it sees nothing, the call is one that we lack."""
+    if not condition:
+        raise ValueError(rule)
+
+
+def gradients(
+    op: str,
+    inputs: tuple[Tensor, ...],
+    params: tuple[Any, ...],
+    grad: Tensor,
+    wanted: Sequence[bool] = (True,),
+    kept: Sequence[Tensor] = (),
+) -> tuple[Tensor, ...]:
+    """The gradient of each input, or None, by the operation's own rule.
+
+    `kept` is what that rule reads beside the inputs. Without it, the operation runs again.
+    """
+    mask = sum(1 << i for i, want in enumerate(wanted) if want and inputs[i] is not None)
+    if not mask:
+        return (None,) * len(inputs)
+    _, rule, saved = record(op, inputs, params, mask, True)
+    if sum(x is ... for x in saved) == len(kept):
+        rest = iter(kept)
+        saved = tuple(next(rest) if x is ... else x for x in saved)
+    else:
+        _, rule, saved = record(op, inputs, params, mask, False)
+    return replay(rule, saved, grad)
+
+
+def in_format_of(result: Tensor, *models: Tensor) -> Tensor:
+    """PyTorch's images come out with their channels last if they went in that way."""
+    for x in models:
+        if x.ndim == 4 and result is not None and not x.is_contiguous() and x.stride(1) == 1:
+            if x.is_contiguous(memory_format=torch.channels_last):
+                return result.contiguous(memory_format=torch.channels_last)
+    return result if result is None else result.contiguous()

@@ -1,0 +1,242 @@
+/* PyTorch's tensors in, and results out as PyTorch's tensors. */
+#include "aten.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "cpu/cpu.h"
+
+/* DLManagedTensorVersioned. */
+typedef struct managed {
+    uint32_t major, minor;
+    void *owner;
+    void (*deleter)(struct managed *self);
+    uint64_t flags;
+    dlpack_tensor tensor;
+} managed;
+
+/* DLPackExchangeAPI. Its functions return 0, or else set an exception. */
+typedef struct exchange {
+    uint32_t major, minor;
+    const void *previous;
+    void (*allocate)(void), (*share)(void);
+    int (*adopt)(managed *tensor, void **object);
+    int (*describe)(void *object, dlpack_tensor *tensor);
+    int (*current_stream)(int32_t device_type, int32_t device_id, void **stream);
+} exchange;
+
+static struct {
+    const exchange *table;
+    PyObject *tensor_type, *new_empty_strided, *get_default_dtype;
+    PyObject *dtypes;               /* a tuple, in the order of sb_dtype */
+    PyObject *keywords[SBI_DTYPES]; /* {"dtype": ...} */
+} torch;
+
+PyObject *sbi_aten_setup(PyObject *module, PyObject *const *args, Py_ssize_t count) {
+    (void)module;
+    if (count != 4 || !PyType_Check(args[0]) || PyTuple_Size(args[2]) != SBI_DTYPES) {
+        return PyErr_Format(PyExc_TypeError, "aten_setup takes a type, a capsule, types and a function");
+    }
+    const exchange *table = PyCapsule_GetPointer(args[1], "dlpack_exchange_api");
+    if (!table) {
+        return NULL;
+    }
+    if (table->major != 1 || !table->describe) {
+        return PyErr_Format(PyExc_ImportError, "PyTorch offers DLPack %d, but samebits needs 1",
+                            (int)table->major);
+    }
+    for (int i = 0; i < SBI_DTYPES; i++) {
+        if (!(torch.keywords[i] = Py_BuildValue("{sO}", "dtype", PyTuple_GetItem(args[2], i)))) {
+            return NULL;
+        }
+    }
+    if (!(torch.new_empty_strided = PyObject_GetAttrString(args[0], "new_empty_strided"))) {
+        return NULL;
+    }
+    torch.table = table;
+    torch.tensor_type = Py_NewRef(args[0]);
+    torch.dtypes = Py_NewRef(args[2]);
+    torch.get_default_dtype = Py_NewRef(args[3]);
+    return Py_NewRef(Py_None);
+}
+
+bool sbi_aten_is_tensor(PyObject *object) {
+    return torch.table && PyObject_TypeCheck(object, (PyTypeObject *)torch.tensor_type);
+}
+
+bool sbi_aten_describe(PyObject *tensor, dlpack_tensor *described, sb_dtype *dtype) {
+    if (torch.table->describe(tensor, described) != 0) {
+        PyErr_Clear();
+        return false;
+    }
+    bool has_memory = described->data != NULL;
+    for (int axis = 0; !has_memory && axis < described->ndim; axis++) {
+        has_memory = described->shape[axis] == 0;
+    }
+    return has_memory && described->ndim <= SB_MAX_DIMS && sbi_py_is_readable(described, dtype);
+}
+
+bool sbi_aten_default_dtype(sb_dtype *dtype) {
+    PyObject *type = PyObject_CallNoArgs(torch.get_default_dtype);
+    const Py_ssize_t index = type ? PySequence_Index(torch.dtypes, type) : -1;
+    Py_XDECREF(type);
+    *dtype = index < 0 ? SB_FLOAT32 : (sb_dtype)index;
+    return index >= 0;
+}
+
+void sbi_aten_begin(sbi_aten_call *call) {
+    call->site = (sbi_py_site){{sbi_cpu_device()}};
+    call->model = NULL;
+    call->has_host_array = false;
+    call->count = 0;
+}
+
+/* As in PyTorch, only a host tensor without axes may join a call on a GPU. */
+static bool settle(sbi_aten_call *call, PyObject *object, const dlpack_tensor *described,
+                   const sbi_device *device) {
+    sbi_place *place = &call->site.place;
+    if (device->is_host) {
+        call->has_host_array |= described->ndim > 0;
+        call->model = call->model ? call->model : object;
+    } else if (place->device->is_host) {
+        place->device = device;
+        call->model = object;
+        if (torch.table->current_stream(described->device_type, described->device_id,
+                                        &place->stream) != 0) {
+            return false;
+        }
+    }
+    if (!place->device->is_host &&
+        (call->has_host_array || !(device->is_host || device == place->device))) {
+        PyErr_Format(PyExc_ValueError, "a tensor is on '%s', but not all of them are",
+                     place->device->name);
+        return false;
+    }
+    return true;
+}
+
+static bool open_number(sbi_py_operand *operand, PyObject *number) {
+    const bool is_real = PyFloat_Check(number);
+    if (is_real) {
+        operand->number.real = PyFloat_AsDouble(number);
+    } else if ((operand->number.integer = PyLong_AsLongLong(number)) == -1 && PyErr_Occurred()) {
+        return false;
+    }
+    return sbi_py_wrap(operand, "a number", is_real ? SB_FLOAT64 : SB_INT64, 0, NULL, NULL,
+                       &operand->number) == SBI_PY_OPEN;
+}
+
+static bool open_tensor(sbi_aten_call *call, sbi_py_operand *operand, PyObject *object) {
+    dlpack_tensor described;
+    sb_dtype dtype;
+    if (!sbi_aten_describe(object, &described, &dtype)) {
+        PyErr_SetString(PyExc_TypeError, "samebits can't read a tensor of this kind");
+        return false;
+    }
+    return sbi_py_open_described(operand, "a tensor", &described) == SBI_PY_OPEN &&
+           settle(call, object, &described, operand->tensor->device);
+}
+
+bool sbi_aten_open(sbi_aten_call *call, PyObject *object, sb_tensor **tensor) {
+    sbi_py_operand *operand = &call->operands[call->count++];
+    operand->tensor = NULL;
+    const bool done = object == Py_None || (sbi_aten_is_tensor(object)
+                                                ? open_tensor(call, operand, object)
+                                                : open_number(operand, object));
+    *tensor = operand->tensor;
+    return done;
+}
+
+PyObject *sbi_aten_end(sbi_aten_call *call, PyObject *result) {
+    for (int i = 0; i < call->count; i++) {
+        sb_tensor_release(call->operands[i].tensor);
+    }
+    return result;
+}
+
+PyObject *sbi_aten_empty(const sbi_aten_call *call, const sbi_view *layout) {
+    PyObject *args = Py_BuildValue("ONN", call->model,
+                                   sbi_py_integers(layout->ndim, layout->shape, 1),
+                                   sbi_py_integers(layout->ndim, layout->strides, 1));
+    PyObject *tensor =
+        args ? PyObject_Call(torch.new_empty_strided, args, torch.keywords[layout->dtype]) : NULL;
+    Py_XDECREF(args);
+    return tensor;
+}
+
+/* PyTorch may call this on any thread, without the GIL. */
+static void delete_managed(managed *self) {
+    sb_tensor_release(self->owner);
+    sbi_free(self);
+}
+
+static PyObject *share(sb_tensor *tensor) {
+    managed *shared = sbi_alloc(sizeof *shared);
+    if (!shared) {
+        return sbi_py_raise(SB_ERROR_MEMORY);
+    }
+    *shared = (managed){1, 0, sb_tensor_retain(tensor), delete_managed, 0, sbi_py_describe(tensor)};
+    void *object = NULL;
+    return torch.table->adopt(shared, &object) == 0 ? object : NULL;
+}
+
+/* Whether the elements fill a block that starts with the first. */
+static bool is_block(const sbi_view *view) {
+    int64_t low, high;
+    return sbi_view_extent(view, &low, &high) && low == 0 && high + 1 == sbi_view_count(view);
+}
+
+/* PyTorch can resize its own memory, which it can't do to the library's. */
+static PyObject *copy_out(const sbi_aten_call *call, const sb_tensor *tensor, size_t bytes) {
+    sbi_view layout = tensor->view;
+    if (bytes == 0) {
+        sbi_view_set_c_order(&layout);
+    }
+    PyObject *object = sbi_aten_empty(call, &layout);
+    dlpack_tensor to;
+    if (object && bytes > 0) {
+        if (torch.table->describe(object, &to) == 0) {
+            memcpy(to.data, sb_tensor_data(tensor), bytes);
+        } else {
+            Py_CLEAR(object);
+        }
+    }
+    return object;
+}
+
+PyObject *sbi_aten_deliver(sbi_aten_call *call, sb_tensor *tensor) {
+    if (!tensor) {
+        return Py_NewRef(Py_None);
+    }
+    sb_status status = SB_OK;
+    const uint64_t bytes = (uint64_t)sb_tensor_count(tensor) * sb_dtype_size(tensor->view.dtype);
+    const sb_tensor *owner = sbi_tensor_owner(tensor);
+    if (bytes > 0 && (!owner->charged || owner->bytes == 0 || !is_block(&tensor->view))) {
+        sb_tensor *view = tensor; /* of an operand, or one that repeats its elements */
+        tensor = NULL;
+        SBI_PY_AT(&call->site, status, sb_copy(NULL, &tensor, view));
+        sb_tensor_release(view);
+    }
+    if (status != SB_OK) {
+        return sbi_py_raise(status);
+    }
+    const bool is_small = bytes == 0 || (bytes < SBI_ATEN_SMALL_BYTES && tensor->device->is_host);
+    PyObject *object = is_small && call->model ? copy_out(call, tensor, (size_t)bytes) : share(tensor);
+    sb_tensor_release(tensor);
+    return object;
+}
+
+PyObject *sbi_aten_deliver_all(sbi_aten_call *call, sb_tensor **tensors, int count) {
+    PyObject *results = PyTuple_New(count);
+    for (int i = 0; i < count; i++) {
+        if (!results) {
+            sb_tensor_release(tensors[i]);
+            continue;
+        }
+        PyObject *result = sbi_aten_deliver(call, tensors[i]);
+        if (!result || PyTuple_SetItem(results, i, result) != 0) {
+            Py_CLEAR(results);
+        }
+    }
+    return results;
+}
