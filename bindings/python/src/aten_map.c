@@ -46,9 +46,9 @@ static bool note_type(mapping *m, PyObject *object) {
     m->has_tensor = true;
     if (sbi_dtype_is_float(dtype)) {
         sb_dtype *common = &m->floats[described.ndim == 0];
-        *common = *common == NO_TYPE || *common == dtype           ? dtype
+        *common = *common == NO_TYPE || *common == dtype         ? dtype
                   : *common == SB_FLOAT64 || dtype == SB_FLOAT64 ? SB_FLOAT64
-                                                                   : SB_FLOAT32;
+                                                                 : SB_FLOAT32;
     } else {
         m->has_narrow_integer |= dtype != SB_INT64;
     }
@@ -73,7 +73,8 @@ static bool promote(const mapping *m, long integers, sb_dtype *dtype) {
 static int compare_axes(const sbi_view *views, int count, int a, int b) {
     for (int i = 0; i < count; i++) {
         const int64_t *strides = views[i].strides, *shape = views[i].shape;
-        if (strides[a] != 0 && strides[b] != 0 && (strides[a] != strides[b] || shape[a] > shape[b])) {
+        if (strides[a] != 0 && strides[b] != 0 &&
+            (strides[a] != strides[b] || shape[a] > shape[b])) {
             return strides[a] < strides[b] ? -1 : 1;
         }
     }

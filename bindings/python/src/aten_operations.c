@@ -2,8 +2,8 @@
  * gradients of activations, from the result's gradient g and the input x or the result y. */
 #include "aten.h"
 
-#include "base/integer.h"
 #include "base/error.h"
+#include "base/integer.h"
 #include "ops/pointwise.h"
 
 /* clang-format off */

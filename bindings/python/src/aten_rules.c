@@ -6,15 +6,15 @@
  * a device that computes nothing. */
 #include "aten.h"
 
-#include "base/memory.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "ops/rule.h"
 
 static const char capsule_name[] = "samebits.rule";
 
 typedef struct rule {
-    sbi_node *node;                    /* with nothing saved */
-    int input_count;                   /* of the operation */
+    sbi_node *node;                   /* with nothing saved */
+    int input_count;                  /* of the operation */
     sbi_node *leaves[SBI_MAX_INPUTS]; /* borrowed from the node; NULL where none is wanted */
 } rule;
 
@@ -88,7 +88,8 @@ static sb_status record(recording *r) {
         SBI_TRY(r->inputs[i] ? enlist(r, i) : SB_OK);
     }
     const sbi_tape_mode mode = sbi_tape_set_mode(SBI_TAPE_ON);
-    const sb_status status = sbi_op_call(r->op, NULL, r->outputs, (sbi_tensors)r->inputs, r->params);
+    const sb_status status =
+        sbi_op_call(r->op, NULL, r->outputs, (sbi_tensors)r->inputs, r->params);
     sbi_tape_set_mode(mode);
     SBI_TRY(status);
     sbi_node *node = r->rule.node = atomic_exchange(&r->outputs[0]->node, NULL);
@@ -118,9 +119,10 @@ static PyObject *give_saved(sbi_aten_call *call, const recording *r, sb_tensor *
             return Py_NewRef(PyTuple_GetItem(inputs, i));
         }
     }
-    return saved && r->rehearsed                    ? Py_NewRef(Py_Ellipsis)
-           : saved && is_same(saved, r->outputs[0]) ? Py_NewRef(result)
-                                                    : sbi_aten_deliver(call, sb_tensor_retain(saved));
+    return saved && r->rehearsed ? Py_NewRef(Py_Ellipsis)
+           : saved && is_same(saved, r->outputs[0])
+               ? Py_NewRef(result)
+               : sbi_aten_deliver(call, sb_tensor_retain(saved));
 }
 
 static PyObject *give_rule(recording *r) {
@@ -174,7 +176,8 @@ static PyObject *run_recording(sbi_aten_call *call, recording *r, PyObject *cons
 PyObject *sbi_aten_record(PyObject *module, PyObject *const *args, Py_ssize_t count) {
     (void)module;
     if (count != 5) {
-        return PyErr_Format(PyExc_TypeError, "aten_record takes op, inputs, params, wanted and rehearsed");
+        return PyErr_Format(PyExc_TypeError,
+                            "aten_record takes op, inputs, params, wanted and rehearsed");
     }
     sbi_aten_call call;
     sbi_aten_begin(&call);
@@ -230,13 +233,15 @@ static PyObject *run_replay(sbi_aten_call *call, const rule *r, PyObject *saved,
     sb_tensor *grads[SBI_MAX_INPUTS] = {NULL};
     sb_status status;
     SBI_PY_AT(&call->site, status, replay(r, step, grads));
-    return status == SB_OK ? sbi_aten_deliver_all(call, grads, r->input_count) : sbi_py_raise(status);
+    return status == SB_OK ? sbi_aten_deliver_all(call, grads, r->input_count)
+                           : sbi_py_raise(status);
 }
 
 PyObject *sbi_aten_replay(PyObject *module, PyObject *const *args, Py_ssize_t count) {
     (void)module;
     if (count != 3) {
-        return PyErr_Format(PyExc_TypeError, "aten_replay takes a rule, what it saved and a gradient");
+        return PyErr_Format(PyExc_TypeError,
+                            "aten_replay takes a rule, what it saved and a gradient");
     }
     const rule *r = PyCapsule_GetPointer(args[0], capsule_name);
     if (!r) {

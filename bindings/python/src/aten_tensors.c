@@ -35,7 +35,8 @@ static struct {
 PyObject *sbi_aten_setup(PyObject *module, PyObject *const *args, Py_ssize_t count) {
     (void)module;
     if (count != 4 || !PyType_Check(args[0]) || PyTuple_Size(args[2]) != SBI_DTYPES) {
-        return PyErr_Format(PyExc_TypeError, "aten_setup takes a type, a capsule, types and a function");
+        return PyErr_Format(PyExc_TypeError,
+                            "aten_setup takes a type, a capsule, types and a function");
     }
     const exchange *table = PyCapsule_GetPointer(args[1], "dlpack_exchange_api");
     if (!table) {
@@ -140,9 +141,9 @@ static bool open_tensor(sbi_aten_call *call, sbi_py_operand *operand, PyObject *
 bool sbi_aten_open(sbi_aten_call *call, PyObject *object, sb_tensor **tensor) {
     sbi_py_operand *operand = &call->operands[call->count++];
     operand->tensor = NULL;
-    const bool done = object == Py_None || (sbi_aten_is_tensor(object)
-                                                ? open_tensor(call, operand, object)
-                                                : open_number(operand, object));
+    const bool done =
+        object == Py_None || (sbi_aten_is_tensor(object) ? open_tensor(call, operand, object)
+                                                         : open_number(operand, object));
     *tensor = operand->tensor;
     return done;
 }
@@ -155,9 +156,9 @@ PyObject *sbi_aten_end(sbi_aten_call *call, PyObject *result) {
 }
 
 PyObject *sbi_aten_empty(const sbi_aten_call *call, const sbi_view *layout) {
-    PyObject *args = Py_BuildValue("ONN", call->model,
-                                   sbi_py_integers(layout->ndim, layout->shape, 1),
-                                   sbi_py_integers(layout->ndim, layout->strides, 1));
+    PyObject *args =
+        Py_BuildValue("ONN", call->model, sbi_py_integers(layout->ndim, layout->shape, 1),
+                      sbi_py_integers(layout->ndim, layout->strides, 1));
     PyObject *tensor =
         args ? PyObject_Call(torch.new_empty_strided, args, torch.keywords[layout->dtype]) : NULL;
     Py_XDECREF(args);
@@ -221,7 +222,8 @@ PyObject *sbi_aten_deliver(sbi_aten_call *call, sb_tensor *tensor) {
         return sbi_py_raise(status);
     }
     const bool is_small = bytes == 0 || (bytes < SBI_ATEN_SMALL_BYTES && tensor->device->is_host);
-    PyObject *object = is_small && call->model ? copy_out(call, tensor, (size_t)bytes) : share(tensor);
+    PyObject *object =
+        is_small && call->model ? copy_out(call, tensor, (size_t)bytes) : share(tensor);
     sb_tensor_release(tensor);
     return object;
 }

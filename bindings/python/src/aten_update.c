@@ -36,8 +36,9 @@ static sb_status update(const request *r) {
         if (!x || x->device != call.exec.device || x->view.dtype != SB_FLOAT32 ||
             !sbi_view_is_c_order(&x->view) ||
             (i > 0 && !sbi_view_has_shape(&x->view, item.param->ndim, item.param->shape))) {
-            return SBI_FAIL(SB_ERROR_VALUE, "update: a parameter, its gradient and its moments must "
-                                            "be contiguous float32, of one shape, on one device");
+            return SBI_FAIL(SB_ERROR_VALUE,
+                            "update: a parameter, its gradient and its moments must "
+                            "be contiguous float32, of one shape, on one device");
         }
         *views[i] = &x->view;
     }

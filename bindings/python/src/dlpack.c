@@ -124,7 +124,8 @@ dlpack_tensor sbi_py_describe(const sb_tensor *tensor) {
     if (!tensor->device->is_host) {
         const sbi_gpu *gpu = (const sbi_gpu *)tensor->device;
         const sbi_buffer *buffer = view->memory;
-        described.data = (char *)buffer->memory + view->offset * (int64_t)sb_dtype_size(view->dtype);
+        described.data =
+            (char *)buffer->memory + view->offset * (int64_t)sb_dtype_size(view->dtype);
         described.device_type = gpu->driver == &sbi_cuda_driver ? DEVICE_CUDA : DEVICE_ROCM;
         described.device_id = gpu->index;
     }

@@ -4,7 +4,13 @@ from typing import Any
 
 from ._guard import tensors_in
 
-_NAMESPACES = ("c10d::", "_c10d_functional::", "_c10d_functional_autograd::", "fsdp::", "_dtensor::")
+_NAMESPACES = (
+    "c10d::",
+    "_c10d_functional::",
+    "_c10d_functional_autograd::",
+    "fsdp::",
+    "_dtensor::",
+)
 
 
 def only_moves(name: str) -> bool:

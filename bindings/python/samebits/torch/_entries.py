@@ -88,7 +88,9 @@ def forms(name: str, kernel: Kernel) -> Iterator[tuple[str, Function]]:
     packet, schema = name.partition(".")[0], Guard(name).handle.schema()
     if any(a.is_out for a in schema.arguments):
         return
-    for other in (s for p in (packet, f"{packet}_") for s in torch._C._jit_get_schemas_for_operator(p)):
+    for other in (
+        s for p in (packet, f"{packet}_") for s in torch._C._jit_get_schemas_for_operator(p)
+    ):
         full = f"{other.name}.{other.overload_name}".rstrip(".")
         if full == name or _signature(other) != _signature(schema):
             continue

@@ -20,7 +20,7 @@ _MOVES = """
 _COMPARISONS = """
     _is_all_true _is_any_true _unique _unique2 adaptive_max_pool2d adaptive_max_pool3d all any
     bucketize count_nonzero eq equal ge gt isin isinf isnan isneginf isposinf le logical_and
-    logical_not logical_or logical_xor lt max_pool3d_with_indices ne nonzero nonzero_static
+    logical_not logical_or logical_xor lt max_pool2d_with_indices max_pool3d_with_indices ne nonzero nonzero_static
     searchsorted signbit unique_consecutive unique_dim unique_dim_consecutive
 """
 
@@ -43,7 +43,7 @@ PASSING = frozenset(
 )
 
 # Each is one IEEE 754 operation, so PyTorch's float64 result is the same everywhere.
-EXACT_IN_FLOAT64 = frozenset("abs add ceil div floor mul neg round rsub sub trunc".split())
+EXACT_IN_FLOAT64 = frozenset(["abs", "add", "ceil", "div", "floor", "mul", "neg", "round", "rsub", "sub", "trunc"])
 
 # These have no kernel of their own in the dispatcher's eyes, yet compute.
 OPAQUE = ("aten::fbgemm_linear", "aten::quantized_", "aten::choose_qparams_optimized")

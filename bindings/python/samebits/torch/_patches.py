@@ -1,8 +1,11 @@
 """What a mode changes in PyTorch outside the dispatcher. Each change is undone by the stack."""
 
 import functools
+import importlib
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from importlib.machinery import PathFinder
 from typing import Any
 
 import torch
@@ -35,7 +38,37 @@ def switch_off_shortcuts(stack: ExitStack) -> None:
         if is_on():
             stack.callback(switch, True)
             switch(False)
-    stack.enter_context(torch.compiler.set_stance("force_eager"))
+
+
+class _CompilerWatch:
+    """An import hook that calls `loaded` once torch._dynamo is there."""
+
+    def __init__(self, loaded: Callable[[], None]) -> None:
+        self._loaded = loaded
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        spec: Any = PathFinder.find_spec(name, path) if name == "torch._dynamo" else None
+        if spec:
+            execute = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: (execute(module), self._loaded())
+        return spec
+
+
+def keep_eager(stack: ExitStack) -> None:
+    """Makes torch.compile run functions as they are. Importing the compiler only to tell it so
+    would take seconds."""
+    stances = stack.enter_context(ExitStack())
+
+    def tell() -> None:
+        torch._dynamo = sys.modules["torch._dynamo"]  # its import may not have bound it yet
+        stances.enter_context(torch.compiler.set_stance("force_eager"))
+
+    if "torch._dynamo" in sys.modules:
+        importlib.import_module("torch._dynamo")  # waits for any other thread's import
+        tell()
+    else:
+        sys.meta_path.insert(0, watch := _CompilerWatch(tell))
+        stack.callback(sys.meta_path.remove, watch)
 
 
 def check_autocast(enabled: bool) -> None:

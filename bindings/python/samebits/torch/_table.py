@@ -50,10 +50,13 @@ def pointwise(names: str) -> Callable[[F], F]:
 
 
 def floats(
-    names: str, integers: Integers = "pass", mixing: Mixing = "promote", writes: tuple[int, ...] = ()
+    names: str,
+    integers: Integers = "pass",
+    mixing: Mixing = "promote",
+    as_given: tuple[int, ...] = (),
 ) -> Callable[[F], F]:
     """For a kernel that sees no float type but float32, and no keyword `dtype`."""
-    return _adding(KERNELS, names, lambda f: Kernel(widening(f, integers, mixing, writes)))
+    return _adding(KERNELS, names, lambda f: Kernel(widening(f, integers, mixing, as_given)))
 
 
 def override(names: str) -> Callable[[F], F]:

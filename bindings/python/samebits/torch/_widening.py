@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import torch
 
-from ._library import FLOAT32, FLOAT64, FLOATS, FOREIGN, INTEGER, Tensor, require, survey
+from ._library import FLOAT32, FLOAT64, FLOATS, FOREIGN, INTEGER, require, survey
 
 # Where there is no float: PyTorch computes it, the kernel does, or the result is a float.
 Integers: TypeAlias = Literal["pass", "own", "float"]
@@ -44,9 +44,9 @@ def _result_type(args: tuple[Any, ...], mixing: Mixing) -> Any:
 
 
 def widening(
-    function: Callable[..., Any], integers: Integers, mixing: Mixing, writes: tuple[int, ...]
+    function: Callable[..., Any], integers: Integers, mixing: Mixing, as_given: tuple[int, ...]
 ) -> Callable[..., Any]:
-    """`writes` has the positions of the arguments that the function changes."""
+    """`as_given` has the positions of arguments that the function changes, which keep their type."""
     plain = (FLOAT32,) if integers == "float" else (FLOAT32, FLOAT32 | INTEGER)
 
     def run(*args: Any, dtype: Any = None, **kwargs: Any) -> Any:
@@ -62,20 +62,15 @@ def widening(
             return function(*args, **kwargs) if integers == "own" else NotImplemented
         return convert(args, kwargs)
 
+    def to_float32(x: Any) -> Any:
+        return x.float() if integers == "float" and isinstance(x, torch.Tensor) else widen(x)
+
     def convert(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         dtype = _result_type(args, mixing)
         if dtype == torch.float64 or (mixing == "first" and survey(args) & FLOAT64):
             return NotImplemented
-        wide = [
-            x.float() if integers == "float" and isinstance(x, torch.Tensor) else widen(x)
-            for x in args
-        ]
+        wide = [x if i in as_given else to_float32(x) for i, x in enumerate(args)]
         result = function(*wide, **kwargs)
-        changed: list[tuple[Tensor, Tensor]] = [(args[i], wide[i]) for i in writes]
-        for target, source in changed:
-            if target is not source:
-                target.copy_(source)
-            result = target if result is source else result
         if mixing == "first" and isinstance(result, tuple):
             return (narrow(result[0], dtype), *result[1:])
         return narrow(result, dtype)
