@@ -25,9 +25,9 @@ static sb_status run_task(const void *argument, int64_t index) {
     const sbi_matrix a = sbi_matrix_of(p->plan->args->a);
     const sbi_block block = sbi_grid_block(grid, index % grid->rows.parts * grid->columns.parts +
                                                      index / grid->rows.parts);
-    int64_t rows[MOST_ROWS];
+    sbi_row rows[MOST_ROWS];
     for (int64_t i = 0; i < block.m; i++) {
-        rows[i] = (block.row + i) * a.row;
+        rows[i] = (sbi_row){(block.row + i) * a.row, i};
     }
     const sbi_packed_task task = {block.row, block.column, block.m, block.n,
                                   p->depth,  a.data,       rows};

@@ -7,17 +7,32 @@
 #include "base/args/packed.h"
 #include "cpu/kernels.h"
 
-/* Consecutive k whose elements of A are neighbours, from `offset` in every row. */
+/* Consecutive steps of a block, from step `k`, whose elements of A are neighbours: they start at
+ * `offset` in every row. */
 typedef struct sbi_run {
-    int64_t offset, length;
+    int64_t offset, length, k;
 } sbi_run;
 
-/* totals[m, one panel] += A[m, k] @ b, for one block. Row i of A is the runs from a + rows[i]. */
+/* The next m rows, which have these runs in a block. A step that is in none has only +0 for them.
+ */
+typedef struct sbi_band {
+    int64_t m;
+    const sbi_run *runs, *end;
+} sbi_band;
+
+#define SBI_BANDS 5
+
+/* Where a row lies from the start of A, and which row of the totals is its own. */
+typedef struct sbi_row {
+    int64_t offset, place;
+} sbi_row;
+
+/* totals[m, one panel] += A[m, k] @ b, for one block. */
 typedef struct sbi_panel_block {
-    int64_t m, k;
     const float *a;
-    const int64_t *rows;
-    const sbi_run *runs;
+    const sbi_row *rows;
+    int band_count;
+    sbi_band bands[SBI_BANDS];
     const void *b;
     sb_dtype dtype;
     float *totals;
@@ -67,15 +82,17 @@ typedef struct sbi_packed_plan {
     bool relu;
 } sbi_packed_plan;
 
-/* A block of c, which starts at a panel, and the rows of A for it. Each block of k has its own
- * runs, the first being runs[first_runs[block]]; without runs, A's rows are contiguous. */
+/* A block of c, which starts at a panel, and the rows of A for it. Band i has band_rows[i] of them,
+ * and its runs in block j start at runs[first_runs[j * SBI_BANDS + i]] and end at the next's.
+ * Without runs, A's rows are contiguous. */
 typedef struct sbi_packed_task {
     int64_t row, column, m, n;
     int64_t depth; /* a multiple of 256: so much of k goes through all the panels at a time */
     const float *a;
-    const int64_t *rows;
+    const sbi_row *rows;
     const sbi_run *runs;
     const int64_t *first_runs;
+    int64_t band_rows[SBI_BANDS];
 } sbi_packed_task;
 
 /* The most totals that a task may have unless its depth covers k. */

@@ -25,6 +25,17 @@ static sbi_matrix part_of(const worker *w, sbi_matrix x, int64_t panel) {
     return x.data ? sbi_matrix_at(x, w->task->row, column) : x;
 }
 
+static void list_bands(sbi_panel_block *block, const sbi_packed_task *t, int64_t k) {
+    const int64_t *first = t->first_runs + k / SBI_DOT_BLOCK * SBI_BANDS;
+    block->band_count = 0;
+    for (int i = 0; i < SBI_BANDS; i++) {
+        if (t->band_rows[i] > 0) {
+            block->bands[block->band_count++] =
+                (sbi_band){t->band_rows[i], t->runs + first[i], t->runs + first[i + 1]};
+        }
+    }
+}
+
 /* The blocks of one panel from k = start to end. */
 static void run_panel(const worker *w, int64_t panel, int64_t start, int64_t end, float *totals,
                       int64_t pitch) {
@@ -32,29 +43,36 @@ static void run_panel(const worker *w, int64_t panel, int64_t start, int64_t end
     const sbi_packed_task *t = w->task;
     const struct sbi_packed_kernels *kernels = p->kernels->packed;
     const bool integers = p->args->integers, widens = w->dtype != SB_FLOAT32 && t->m >= WIDEN_ROWS;
-    sbi_panel_block block = {.m = t->m,
-                             .a = t->a,
-                             .rows = t->rows,
-                             .dtype = widens ? SB_FLOAT32 : w->dtype,
-                             .totals = integers ? w->chains : totals,
-                             .pitch = integers ? p->kernels->panel : pitch};
+    sbi_run whole;
+    sbi_panel_block block;
+    block.a = t->a;
+    block.rows = t->rows;
+    block.band_count = 1;
+    block.bands[0] = (sbi_band){t->m, &whole, &whole + 1};
+    block.dtype = widens ? SB_FLOAT32 : w->dtype;
+    block.totals = integers ? w->chains : totals;
+    block.pitch = integers ? p->kernels->panel : pitch;
+    block.wanted[0].data = block.wanted[1].data = NULL;
     for (int64_t k = start; k < end; k += SBI_DOT_BLOCK) {
         const char *b = w->panels + (panel * p->k + k) * w->row_bytes;
-        block.k = sbi_min(SBI_DOT_BLOCK, end - k);
-        const sbi_run whole = {k, block.k};
-        block.runs = t->runs ? t->runs + t->first_runs[k / SBI_DOT_BLOCK] : &whole;
+        const int64_t depth = sbi_min(SBI_DOT_BLOCK, end - k);
+        whole = (sbi_run){k, depth, 0};
+        if (t->runs) {
+            list_bands(&block, t, k);
+        }
         block.b = widens ? (const void *)w->widened : b;
         block.first = k == 0 || integers;
-        const int64_t skipped = k + block.k == end ? p->k - (end - start) : 0;
-        const int64_t ahead = skipped > 0 ? block.k + skipped : SBI_DOT_BLOCK;
+        /* The next block is in the next panel, past the steps that another stretch takes. */
+        const int64_t skipped = k + depth == end ? p->k - (end - start) : 0;
+        const int64_t ahead = skipped > 0 ? depth + skipped : SBI_DOT_BLOCK;
         block.next = (uintptr_t)b + (uintptr_t)(ahead * w->row_bytes);
-        block.next_bytes = (skipped > 0 ? SBI_DOT_BLOCK : block.k) * w->row_bytes;
-        if (k + block.k == p->k) {
+        block.next_bytes = (skipped > 0 ? SBI_DOT_BLOCK : depth) * w->row_bytes;
+        if (k + depth == p->k) {
             block.wanted[0] = part_of(w, sbi_matrix_of(p->args->c), panel);
             block.wanted[1] = part_of(w, p->addend, panel);
         }
         if (widens) {
-            kernels->widen(w->widened, b, w->dtype, block.k);
+            kernels->widen(w->widened, b, w->dtype, depth);
         }
         kernels->tiles(&block);
         if (integers) {
@@ -96,7 +114,7 @@ static sb_status run_tiles(const worker *w, int64_t group) {
 static sb_status run_row(const worker *w) {
     const sbi_packed_plan *p = w->plan;
     const sbi_packed_task *t = w->task;
-    p->kernels->packed->row(w->totals, t->a + t->rows[0], w->panels, w->dtype, p->k,
+    p->kernels->packed->row(w->totals, t->a + t->rows[0].offset, w->panels, w->dtype, p->k,
                             sbi_ceil_div(t->n, p->kernels->panel));
     for (int64_t column = 0; column < t->n; column += SBI_STEP_PIECE) {
         finish(w, w->totals + column, column, SBI_STEP_PIECE);

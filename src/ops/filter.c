@@ -1,5 +1,6 @@
 /* Convolution with weights that are prepared once. Those of one group are a packed matrix of
  * [(row, column, channel), output]. Those of several are kept with the outputs last in memory. */
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -12,6 +13,7 @@ struct sbi_filter {
     sbi_view weight; /* only its shape counts, unless there is a `kept` to hold its memory */
     sb_packed *packed;
     sb_tensor *kept;
+    bool finite;
 };
 
 void sbi_filter_release(sbi_filter *filter) {
@@ -44,6 +46,13 @@ static sb_status pack_taps(sb_context *context, sbi_filter *filter, const sb_ten
     return SB_OK;
 }
 
+static sb_status check_finite(const sbi_call *call, sbi_filter *filter) {
+    double least, greatest;
+    SBI_TRY(call->backend->range(&call->exec, &filter->packed->panels->view, &least, &greatest));
+    filter->finite = isfinite(least) && isfinite(greatest);
+    return SB_OK;
+}
+
 static sb_status prepare(sbi_frame *frame, sbi_filter *filter, const sb_tensor *weight,
                          const sb_conv_options *options) {
     SBI_TRY(sbi_frame_check(frame, "weight", weight));
@@ -57,7 +66,8 @@ static sb_status prepare(sbi_frame *frame, sbi_filter *filter, const sb_tensor *
     filter->weight = *w;
     filter->weight.memory = NULL;
     if (filter->settings.options.groups == 1 && sbi_view_count(w) > 0) {
-        return pack_taps(frame->call.context, filter, weight);
+        SBI_TRY(pack_taps(frame->call.context, filter, weight));
+        return check_finite(&frame->call, filter);
     }
     SBI_TRY(sbi_tensor_empty(&frame->call, &filter->kept, SB_FLOAT32, w->ndim, w->shape));
     sbi_lay_across(filter->kept, 0);
@@ -75,8 +85,7 @@ sb_status sbi_filter_create(sb_context *context, sbi_filter **out, const sb_tens
     if (!filter) {
         return SB_ERROR_MEMORY;
     }
-    filter->packed = NULL;
-    filter->kept = NULL;
+    *filter = (sbi_filter){0};
     const sb_status status = sbi_frame_end(&frame, prepare(&frame, filter, weight, options));
     if (status == SB_OK) {
         *out = filter;
@@ -113,6 +122,7 @@ static sb_status convolve(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
     const bool is_product = filter->packed && is_pointwise(&conv) &&
                             sbi_as_rows(&f.args.a, &conv.x, 1) && f.args.a.column == 1;
     f.args.conv = is_product ? NULL : &conv;
+    f.args.finite = filter->finite;
     f.args.panels = filter->packed ? &filter->packed->panels->view : NULL;
     return sbi_fuse(frame, out, &f);
 }

@@ -145,7 +145,7 @@ static image random_image(sbi_random *random, bool pooling) {
     return s;
 }
 
-static void check_conv(sbi_random *random, image s) {
+static void check_conv(sbi_random *random, image s, const sbi_values *weights) {
     const double *p = s.params;
     int64_t result[4] = {s.shape[0], 0, 0, s.outputs}, work = s.shape[0] * s.shape[3] * s.outputs;
     for (int i = 0; i < 2; i++) {
@@ -154,8 +154,8 @@ static void check_conv(sbi_random *random, image s) {
         work *= result[1 + i] * s.kernel[i];
     }
     sb_tensor *inputs[SBI_MAX_INPUTS] = {
-        new_input(random, &special, mostly_plain(random), 4, s.shape)};
-    inputs[1] = new_input(random, any_weights(random), mostly_plain(random),
+        new_input(random, s.shape[3] < 4 ? &special : &ordinary, mostly_plain(random), 4, s.shape)};
+    inputs[1] = new_input(random, weights, mostly_plain(random),
                           SHAPE(s.outputs, s.shape[3] / (int64_t)p[8], s.kernel[0], s.kernel[1]));
     s.params[9] = add_epilogue(random, inputs, 4, result);
     note("convolution of %s, %g groups, chain %g", sbi_shape_text(4, s.shape).text, p[8], p[9]);
@@ -172,12 +172,13 @@ static void sweep_images(sbi_random *random) {
         {{3, 6, 7, 33}, 40, {1, 1}, {1, 1, 1, 1, 0, 0, 0, 0, 1}},   /* a plain product */
         {{2, 9, 8, 20}, 20, {3, 3}, {1, 1, 1, 1, 1, 1, 1, 1, 20}}}; /* depthwise */
     for (size_t i = 0; i < SBI_COUNT(routes); i++) {
-        check_conv(random, routes[i]);
+        check_conv(random, routes[i], &ordinary);
     }
+    check_conv(random, routes[0], &odd_halves); /* padding times an infinity is NaN */
     for (int round = 0; round < rounds(60); round++) {
         image s = random_image(random, false);
         s.params[8] = s.shape[3] % 3 == 0 && s.outputs % 3 == 0 ? 3 : 1;
-        check_conv(random, s);
+        check_conv(random, s, any_weights(random));
         s = random_image(random, true);
         s.shape[1] += round == 0 ? 300 : 0; /* for the threads */
         for (int i = 10; i < 13; i++) {

@@ -31,6 +31,7 @@ struct sbi_packed_args {
     /* If given, a is unused: its rows are the windows of conv->x, in one group. Of conv->weight and
      * conv->y only the shapes count. */
     const sbi_conv_args *conv;
+    bool finite; /* for `conv`: no weight is infinite or NaN */
     /* a and the panels hold whole numbers up to 255 in size, so each block's chain is exact. c is
      * their int32 sum, which wraps. There is no bias, and no step. */
     bool integers;

@@ -29,9 +29,13 @@ INLINE void step(tile *t, int rows, sb_dtype dtype, const float *const *a, int64
     }
 }
 
-INLINE void add_chains(const tile *t, int rows, float *totals, int64_t pitch, bool first) {
+INLINE void add_chains(const tile *t, int rows, const sbi_panel_block *p, int64_t top, bool first) {
+    float *const all = p->totals;
+    const sbi_row *own = p->rows + top;
+    const int64_t pitch = p->pitch;
     UNROLL
-    for (int i = 0; i < rows; i++, totals += pitch) {
+    for (int i = 0; i < rows; i++) {
+        float *totals = all + own[i].place * pitch;
         UNROLL
         for (int v = 0; v < TILE_VECTORS; v++) {
             const vf total = first ? vf_splat(0) : vf_load(totals + v * LANES);
@@ -40,20 +44,21 @@ INLINE void add_chains(const tile *t, int rows, float *totals, int64_t pitch, bo
     }
 }
 
-INLINE void run_tile(const sbi_panel_block *p, int rows, sb_dtype dtype, int64_t top, fetcher *f) {
+INLINE void run_tile(const sbi_panel_block *p, int rows, sb_dtype dtype, const sbi_band *band,
+                     int64_t top, fetcher *f) {
     const int row_bytes = panel_row_bytes(dtype);
     const float *a[TILE_ROWS];
     UNROLL
     for (int i = 0; i < rows; i++) {
-        a[i] = p->a + p->rows[top + i];
+        a[i] = p->a + p->rows[top + i].offset;
         __asm__("" : "+r"(a[i])); /* or the optimiser adds the parts again in the loop */
     }
     tile t;
     tile_zero(&t, rows, TILE_VECTORS);
     uintptr_t ahead = f->at;
     const uintptr_t pace = f->pace, apart = f->apart;
-    const char *b = p->b;
-    for (const sbi_run *run = p->runs; b != (const char *)p->b + p->k * row_bytes; run++) {
+    for (const sbi_run *run = band->runs; run != band->end; run++) {
+        const char *b = (const char *)p->b + run->k * row_bytes;
         int64_t k = run->offset;
         for (const int64_t end = k + run->length - TURN; k <= end; k += TURN, ahead += pace) {
             UNROLL
@@ -74,19 +79,20 @@ INLINE void run_tile(const sbi_panel_block *p, int rows, sb_dtype dtype, int64_t
     }
     f->at = ahead;
     if (p->first) {
-        add_chains(&t, rows, p->totals + top * p->pitch, p->pitch, true);
+        add_chains(&t, rows, p, top, true);
     } else {
-        add_chains(&t, rows, p->totals + top * p->pitch, p->pitch, false);
+        add_chains(&t, rows, p, top, false);
     }
 }
 
 /* Each shape of tile is a function, so that its loop has the registers to itself. */
-typedef void tile_function(const sbi_panel_block *p, int64_t top, fetcher *f);
+typedef void tile_function(const sbi_panel_block *p, const sbi_band *band, int64_t top, fetcher *f);
 
 #define DEFINE_TILE(name, rows, dtype)                                                             \
-    static void name##_##rows(const sbi_panel_block *p, int64_t top, fetcher *f) {                 \
+    static void name##_##rows(const sbi_panel_block *p, const sbi_band *band, int64_t top,         \
+                              fetcher *f) {                                                        \
         if ((rows) <= TILE_ROWS) {                                                                 \
-            run_tile(p, rows, dtype, top, f);                                                      \
+            run_tile(p, rows, dtype, band, top, f);                                                \
         }                                                                                          \
     }
 #define DEFINE_HEIGHT(rows)                                                                        \
@@ -110,19 +116,35 @@ INLINE void prefetch_rows(sbi_matrix x, int64_t top, int64_t rows) {
     }
 }
 
-/* The strips share the rows evenly: a very low tile can't fill the pipeline. */
+static uint32_t count_strips(const sbi_band *band) {
+    return ((uint32_t)band->m + TILE_ROWS - 1) / TILE_ROWS;
+}
+
+static fetcher plan_fetching(const sbi_panel_block *p) {
+    uint32_t turns = 0;
+    for (const sbi_band *band = p->bands; band < p->bands + p->band_count; band++) {
+        for (const sbi_run *run = band->runs; run != band->end; run++) {
+            turns += count_strips(band) * ((uint32_t)run->length / TURN);
+        }
+    }
+    const uint32_t apart = (uint32_t)p->next_bytes / (uint32_t)count_streams(p->dtype);
+    return (fetcher){p->next, turns > 0 ? (apart + turns - 1) / turns : 0, apart};
+}
+
+/* A band's strips share its rows evenly: a very low tile can't fill the pipeline. */
 void KERNEL(packed_tiles)(const sbi_panel_block *p) {
     const int kind = p->dtype == SB_FLOAT32 ? 0 : p->dtype == SB_FLOAT16 ? 1 : 2;
-    const uint32_t m = (uint32_t)p->m, strips = (m + TILE_ROWS - 1) / TILE_ROWS;
-    const uint32_t low = m / strips, high_strips = m % strips;
-    const uint32_t turns = strips * (uint32_t)sbi_max(1, p->k / TURN);
-    const uint32_t apart = (uint32_t)p->next_bytes / (uint32_t)count_streams(p->dtype);
-    fetcher f = {p->next, (apart + turns - 1) / turns, apart};
-    for (uint32_t strip = 0, top = 0; strip < strips; strip++) {
-        const uint32_t rows = low + (strip < high_strips);
-        prefetch_rows(p->wanted[0], top, rows);
-        prefetch_rows(p->wanted[1], top, rows);
-        tile_functions[rows - 1][kind](p, top, &f);
-        top += rows;
+    fetcher f = plan_fetching(p);
+    int64_t top = 0;
+    for (const sbi_band *band = p->bands; band < p->bands + p->band_count; band++) {
+        const uint32_t strips = count_strips(band), m = (uint32_t)band->m;
+        const uint32_t low = m / strips, high_strips = m % strips;
+        for (uint32_t strip = 0; strip < strips; strip++) {
+            const uint32_t rows = low + (strip < high_strips);
+            prefetch_rows(p->wanted[0], top, rows);
+            prefetch_rows(p->wanted[1], top, rows);
+            tile_functions[rows - 1][kind](p, band, top, &f);
+            top += rows;
+        }
     }
 }
