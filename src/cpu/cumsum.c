@@ -50,19 +50,28 @@ static void sum_integers(uint64_t *x, int64_t stride, int64_t step, int64_t m, i
     }
 }
 
-/* A few sequences at a time, so that their multiplications overlap. */
-static void multiply_along(sbi_matrix x, sb_dtype dtype, int64_t m, int64_t n) {
-    for (int64_t first = 0; first < m; first += ROW_MULTIPLE) {
+static void multiply_integers(uint64_t *x, int64_t stride, int64_t step, int64_t m, int64_t n) {
+    for (int64_t i = 0; i < m; i++) {
+        uint64_t product = 1;
         for (int64_t j = 0; j < n; j++) {
-            for (int64_t i = first; i < sbi_min(m, first + ROW_MULTIPLE); i++) {
-                const int64_t at = i * x.row + j * x.column;
-                if (dtype == SB_FLOAT32) {
-                    x.data[at] = sbi_canonical((j > 0 ? x.data[at - x.column] : 1) * x.data[at]);
-                } else if (j > 0) {
-                    uint64_t *integers = (void *)x.data;
-                    integers[at] *= integers[at - x.column];
-                }
-            }
+            x[i * stride + j * step] = product *= x[i * stride + j * step];
+        }
+    }
+}
+
+static void multiply_floats(float *x, int64_t stride, int64_t step, int64_t m, int64_t n) {
+    const bool across = m > 1 && sbi_abs(stride) < sbi_abs(step);
+    for (int64_t i = 0; i < m; i++) {
+        float product = 1;
+        for (int64_t j = 0; j < (across ? 1 : n); j++) {
+            product *= x[i * stride + j * step];
+            x[i * stride + j * step] = sbi_canonical(product);
+        }
+    }
+    for (int64_t j = 1; across && j < n; j++) {
+        for (int64_t i = 0; i < m; i++) {
+            float *at = x + i * stride + j * step;
+            *at = sbi_canonical(at[-step] * *at);
         }
     }
 }
@@ -80,8 +89,10 @@ static sb_status run_task(const void *argument, int64_t index) {
     const sbi_matrix x = matrix_at(&j->x, first, j->x_step),
                      out = matrix_at(&j->out, first, j->out_step);
     const struct sbi_reduce_kernels *kernels = sbi_cpu_kernels(j->exec)->reduce;
-    if (j->route == PRODUCTS) {
-        multiply_along(out, j->out.dtype, m, j->n);
+    if (j->route == PRODUCTS && j->out.dtype == SB_INT64) {
+        multiply_integers((void *)out.data, out.row, out.column, m, j->n);
+    } else if (j->route == PRODUCTS) {
+        multiply_floats(out.data, out.row, out.column, m, j->n);
     } else if (j->route == ROWS) {
         kernels->cumsum_rows(out, x, m, j->n);
     } else if (j->route == COLUMNS) {

@@ -1,5 +1,4 @@
 /* The operations that go by each element's position: triu, tril and nonzero. */
-#include "base/integer.h"
 #include "ops/cast.h"
 #include "ops/ranges.h"
 #include "ops/scope.h"
@@ -21,12 +20,14 @@ static sb_status triangle(sbi_scope *scope, sb_tensor **out, const sb_tensor *x,
         return sb_cast(scope->context, out, x, view->dtype);
     }
     const int64_t m = view->shape[view->ndim - 2], n = view->shape[view->ndim - 1];
-    SBI_LET(scope, rows, sbi_integer_range, m, sbi_max(-m, sbi_min(n, diagonal)), 1);
-    SBI_LET(scope, edge, sb_reshape, rows, 2, ((const int64_t[]){m, 1}));
-    SBI_LET(scope, columns, sbi_integer_range, n, 0, 1);
-    SBI_LET(scope, kept, (upper ? sb_greater_equal : sb_less_equal), columns, edge);
+    SBI_LET(scope, diagonals, sbi_integer_range, m + n - 1, 1 - m, 1);
+    SBI_LET(scope, edge, sbi_integer, diagonal);
+    SBI_LET(scope, flags, (upper ? sb_greater_equal : sb_less_equal), diagonals, edge);
+    sbi_view matrix = {flags->view.memory, flags->view.offset + m - 1, SB_BOOL, 2, {m, n}, {-1, 1}};
+    sb_tensor **kept = sbi_scope_slot(scope); /* each diagonal repeats its one flag */
+    SBI_TRY(sbi_tensor_alias(kept, flags, &matrix));
     SBI_LET(scope, zero, sb_tensor_create, view->dtype, 0, NULL, NULL);
-    return sb_where(scope->context, out, kept, x, zero);
+    return sb_where(scope->context, out, *kept, x, zero);
 }
 
 sb_status sb_triu(sb_context *context, sb_tensor **out, const sb_tensor *x, int64_t diagonal) {
