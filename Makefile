@@ -100,7 +100,7 @@ test-gpu-host: build-asan
 test-all:
 	SAMEBITS_TEST_ALL=1 $(MAKE) test test-builds
 
-C_FILES = $(shell git ls-files '*.c' '*.h' '*.cl')
+C_FILES = $(shell git ls-files '*.c' '*.h' '*.cl' ':!*_arginfo.h')
 # The analyser's default budget for a function is mostly spent on the kernels' unrolled loops.
 TIDY_FLAGS = -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=30000
 TIDY = xargs -n 1 -P $(JOBS) clang-tidy -p build --quiet $(TIDY_FLAGS:%=--extra-arg=%)

@@ -1,0 +1,124 @@
+/* Objects that hold one of the library's handles, and exceptions. */
+#include <Zend/zend_exceptions.h>
+
+#include "extension.h"
+
+sbi_php_classes sbi_php;
+
+typedef struct holder {
+    void *handle;
+    void (*release)(void *handle);
+    zend_object object;
+} holder;
+
+static zend_object_handlers handlers;
+
+static holder *holder_of(const zend_object *object) {
+    return (holder *)((char *)object - offsetof(holder, object));
+}
+
+static zend_object *create(zend_class_entry *class) {
+    holder *fresh = zend_object_alloc(sizeof *fresh, class);
+    zend_object_std_init(&fresh->object, class);
+    fresh->object.handlers = &handlers;
+    return &fresh->object;
+}
+
+static void destroy(zend_object *object) {
+    const holder *own = holder_of(object);
+    if (own->handle) {
+        own->release(own->handle);
+    }
+    zend_object_std_dtor(object);
+}
+
+/* What var_dump shows. */
+static HashTable *describe(zend_object *object, int *is_temporary) {
+    const sb_tensor *tensor = object->ce == sbi_php.tensor ? holder_of(object)->handle : NULL;
+    zval facts, shape;
+    array_init(&facts);
+    if (tensor) {
+        sbi_php_list(&shape, sb_tensor_shape(tensor), sb_tensor_ndim(tensor));
+        add_assoc_zval(&facts, "shape", &shape);
+        add_assoc_string(&facts, "dtype", sb_dtype_name(sb_tensor_dtype(tensor)));
+        add_assoc_string(&facts, "device", sb_tensor_device(tensor));
+    }
+    *is_temporary = true;
+    return Z_ARR(facts);
+}
+
+void sbi_php_seal(zend_class_entry *class) {
+    handlers = std_object_handlers;
+    handlers.offset = offsetof(holder, object);
+    handlers.free_obj = destroy;
+    handlers.clone_obj = NULL;
+    handlers.compare = zend_objects_not_comparable;
+    handlers.get_debug_info = describe;
+    class->create_object = create;
+}
+
+void **sbi_php_new(zval *out, zend_class_entry *class, void (*release)(void *handle)) {
+    ZVAL_OBJ(out, create(class));
+    holder *fresh = holder_of(Z_OBJ_P(out));
+    fresh->release = release;
+    return &fresh->handle;
+}
+
+static void release_tensor(void *tensor) {
+    sb_tensor_release(tensor);
+}
+
+sb_tensor **sbi_php_new_tensor(zval *out) {
+    return (sb_tensor **)sbi_php_new(out, sbi_php.tensor, release_tensor);
+}
+
+sb_tensor **sbi_php_add_tensor(zval *array, const char *key) {
+    const zval *known = zend_hash_num_elements(Z_ARR_P(array)) > 0
+                            ? zend_symtable_str_find(Z_ARR_P(array), key, strlen(key))
+                            : NULL;
+    if (known) {
+        return (sb_tensor **)&holder_of(Z_OBJ_P(known))->handle;
+    }
+    zval fresh;
+    sb_tensor **slot = sbi_php_new_tensor(&fresh);
+    zend_symtable_str_update(Z_ARR_P(array), key, strlen(key), &fresh);
+    return slot;
+}
+
+void *sbi_php_handle(const zval *object) {
+    return holder_of(Z_OBJ_P(object))->handle;
+}
+
+void *sbi_php_this(const zval *object) {
+    void *handle = sbi_php_handle(object);
+    if (!handle) {
+        sbi_php_check(SBI_FAIL(SB_ERROR_VALUE,
+                               "this %s was not made by samebits, and holds nothing",
+                               ZSTR_VAL(Z_OBJCE_P(object)->name)));
+    }
+    return handle;
+}
+
+void sbi_php_set(zval *object, const char *name, zval *value) {
+    zend_update_property(Z_OBJCE_P(object), Z_OBJ_P(object), name, strlen(name), value);
+    zval_ptr_dtor(value);
+}
+
+void sbi_php_set_text(zval *object, const char *name, const char *text, size_t size) {
+    zval value;
+    ZVAL_STRINGL(&value, text, size == SIZE_MAX ? strlen(text) : size);
+    sbi_php_set(object, name, &value);
+}
+
+bool sbi_php_check(sb_status status) {
+    if (status == SB_OK) {
+        return true;
+    }
+    /* Only the time limit cancels, and PHP then ends the request with its own message. */
+    if (status == SB_ERROR_CANCELLED && zend_atomic_bool_load_ex(&EG(timed_out))) {
+        zend_timeout(0);
+    }
+    zend_class_entry *class = sbi_php.exceptions[status];
+    zend_throw_exception(class ? class : sbi_php.exceptions[SB_OK], sb_last_error(), status);
+    return false;
+}

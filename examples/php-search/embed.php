@@ -1,0 +1,13 @@
+<?php
+
+declare(strict_types=1);
+
+use SameBits\{OnnxModel, Tensor, Tokenizer};
+
+/** A sentence's embedding, of shape (1, 384) and length 1. Loading finds the worker's own copies. */
+function embed(string $folder, string $sentence): Tensor
+{
+    $feeds = Tokenizer::load($folder)->encodeBatch([$sentence], maxLength: 256);
+    $mean = OnnxModel::load("$folder/onnx/model.onnx")->run($feeds)['last_hidden_state']->mean(axis: 1);
+    return $mean->divide($mean->multiply($mean)->sum(axis: 1, keepdims: true)->sqrt());
+}
