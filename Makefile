@@ -24,8 +24,9 @@ endif
 ON_DEVICE = $(wildcard $(foreach name,tensor matmul fixed rl_bits rl_values rl_groups layers functions reduce order softmax \
     norm attention conv index graph* random optim,tests/python/test_py_$(name).py))
 
-.PHONY: all run install develop test test-c test-cli-asan test-python test-gpu test-gpu-host \
-    test-builds test-all lint format bench gpu-report dist clean
+.PHONY: all run install php install-php php-arginfo php-example develop test test-c test-cli-asan \
+    test-python test-php test-gpu test-gpu-host test-builds test-all lint format bench gpu-report \
+    dist clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -40,6 +41,21 @@ run: all
 install: all
 	cmake --install build --prefix $(PREFIX)
 
+php: packages-build packages-php
+	$(CONFIGURE) -B build -DSAMEBITS_PHP=ON
+	cmake --build build --target samebits_php
+
+install-php: php
+	install -m 644 build/php/samebits.so "$(DESTDIR)$$(php-config --extension-dir)"
+
+php-arginfo: packages-php packages-php-test
+	tools/php-arginfo.sh >build/arginfo.h && mv build/arginfo.h bindings/php/samebits_arginfo.h
+
+PORT ?= 8080
+php-example: php packages-php-web $(VENV)/has-hub
+	examples/php-search/serve.sh build/php/samebits.so "$$($(VENV)/bin/hf download --quiet \
+	    Xenova/all-MiniLM-L6-v2 --include tokenizer.json --include onnx/model.onnx)" $(PORT)
+
 packages-%:
 	@tools/install-packages.sh $*
 
@@ -50,19 +66,21 @@ $(VENV)/has-%: pyproject.toml | packages-python
 	$(VENV)/bin/pip install --quiet --no-compile --requirement $@.txt
 	mv $@.txt $@
 
-# Everything in one build: the library, the program, the Python package, tests and yardsticks.
-develop: packages-build packages-test $(VENV)/has-test
+# Everything in one build: the library, the program, the bindings, tests and yardsticks.
+develop: packages-build packages-test packages-php $(VENV)/has-test
 	$(CONFIGURE) -B build -DSAMEBITS_WERROR=ON -DSAMEBITS_TESTS=ON -DSAMEBITS_BENCH=ON \
-	    -DSAMEBITS_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
+	    -DSAMEBITS_PHP=ON -DSAMEBITS_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
 	cmake --build build
 
 # Most of these keep only one core busy, so two lists of them run side by side.
-test: test-c
-	$(MAKE) test-gpu & gpu=$$!; $(MAKE) test-python test-cli-asan; rest=$$?; wait $$gpu && exit $$rest
+test: test-c packages-php-web packages-php-test
+	$(MAKE) test-gpu test-php & first=$$!; \
+	    $(MAKE) test-python test-cli-asan; second=$$?; wait $$first && exit $$second
 
-# The library as other compilers build it: clang, ThreadSanitizer, AArch64's, pip, and the GPUs'.
-test-builds: develop test-c-clang test-c-tsan test-c-aarch64 test-gpu-host
+# The library as other compilers build it: clang, ThreadSanitizer, AArch64's, pip, phpize, the GPUs'.
+test-builds: develop packages-php-test test-c-clang test-c-tsan test-c-aarch64 test-gpu-host
 	$(IN_TREE) $(VENV)/bin/pytest -q -m builds
+	$(PHPUNIT) --group builds
 	$(MAKE) gpu-report SMALL=1 PYTHON=$(VENV)/bin/python
 
 test-c: develop
@@ -82,16 +100,21 @@ test-cli-asan: $(VENV)/has-test test-c-asan
 test-python: develop
 	$(IN_TREE) $(VENV)/bin/pytest -q -m "not builds" tests/python tests/cli
 
+PHPUNIT = php -d extension=$(CURDIR)/build/php/samebits.so "$$(command -v phpunit)" -c tests/php
+test-php: develop packages-php-web packages-php-test
+	$(PHPUNIT) --exclude-group device,builds
+
 # The GPU back end, on PoCL and Oclgrind. PoCL would otherwise compile each kernel a second time, for
 # its group size.
 test-gpu test-builds test-gpu-host: export SAMEBITS_CACHE = $(CURDIR)/build/cache/samebits
 test-gpu test-builds test-gpu-host: export POCL_CACHE_DIR = $(CURDIR)/build/cache/pocl
 test-gpu test-builds test-gpu-host: export POCL_WORK_GROUP_SPECIALIZATION = 0
-test-gpu: develop
+test-gpu: develop packages-php-test
 	build/samebits verify --device opencl
 	SAMEBITS_TEST_DEVICE=opencl ctest --test-dir build --output-on-failure -j $(JOBS) -R sweep
 	$(IN_TREE) $(VENV)/bin/pytest -q -m "not builds" tests/gpu
 	$(IN_TREE) SAMEBITS_DEVICE=opencl $(VENV)/bin/pytest -q $(ON_DEVICE)
+	$(PHPUNIT) --group device
 
 # The host's side of it under ASan. PoCL never frees what its compiler allocates.
 test-gpu-host: build-asan
@@ -113,6 +136,7 @@ lint: packages-lint develop $(VENV)/has-lint
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy --strict
+	phpcs -n --standard=PSR12 $$(git ls-files '*.php' ':!*.stub.php')
 	git ls-files '*.c' ':!tests/gpu' | $(TIDY)
 	git ls-files 'tests/gpu/*.c' | $(TIDY) $(STAND_IN_FLAGS:%=--extra-arg=%)
 
@@ -125,7 +149,7 @@ build/llama.cpp:
 	if command -v micromamba && ! command -v llama-bench; then \
 	    micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge "llama.cpp=*=cpu*"; fi
 
-bench: develop $(VENV)/has-bench build/llama.cpp
+bench: develop $(VENV)/has-bench packages-php-web build/llama.cpp
 	$(IN_TREE) SAMEBITS_YARDSTICKS=$(CURDIR)/build/bench/libyardsticks.so \
 	    SAMEBITS_LLAMA_BENCH="$$(command -v llama-bench || echo $(CURDIR)/build/llama.cpp/bin/llama-bench)" \
 	    $(VENV)/bin/python -m bench $(ARGS)

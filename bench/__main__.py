@@ -17,6 +17,7 @@ SUITES: dict[str, tuple[str, str, dict[str, str]]] = {
     "llm": ("llm", "run", {}),
     "onnx": ("onnx_models", "run", {}),
     "torch": ("torch_mode", "run", {}),
+    "php": ("php.suite", "run", {}),
 }
 
 

@@ -1,9 +1,11 @@
 #!/bin/sh
-# Installs the Debian packages that a job needs and that are missing: `build`, `python`, `test` or
-# `lint`. Without apt it names them and lets the job try.
+# Installs the Debian packages that the named jobs need and that are missing. Without apt it names
+# them and lets the job try.
 set -eu
 
-case $1 in
+[ $# -le 1 ] || { for job; do "$0" "$job"; done && exit; }
+
+case ${1:-} in
 build) packages="gcc libc6-dev make cmake ninja-build pkg-config libjansson-dev
                  libpcre2-dev libutf8proc-dev libprotobuf-c-dev protobuf-c-compiler" ;;
 python) packages="python3 python3-dev python3-venv g++" ;;
@@ -11,8 +13,11 @@ test) packages="git clang libclang-rt-dev libcmocka-dev libmpfr-dev qemu-user
                 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
                 pocl-opencl-icd ocl-icd-libopencl1 oclgrind opencl-c-headers clang-19
                 libamdhip64-dev" ;;
-lint) packages="git clang-format clang-tidy" ;;
-*) echo "usage: $0 build|python|test|lint" >&2 && exit 2 ;;
+php) packages="php-dev php-cli" ;;
+php-web) packages="php-fpm nginx-light" ;;
+php-test) packages="phpunit php-parser valgrind" ;;
+lint) packages="git clang-format clang-tidy php-codesniffer" ;;
+*) echo "usage: $0 build|python|test|php|php-web|php-test|lint..." >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then

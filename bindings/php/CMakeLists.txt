@@ -11,8 +11,8 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.c)
 add_library(samebits_php MODULE ${sources})
 target_include_directories(samebits_php SYSTEM PRIVATE ${includes} ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(samebits_php PRIVATE ZEND_ENABLE_STATIC_TSRMLS_CACHE=1)
-# PHP's macros give every handler the same parameters, and its headers use GNU C.
-target_compile_options(samebits_php PRIVATE -Wno-unused-parameter)
+# PHP's macros name each handler's parameters themselves, and its headers use GNU C.
+target_compile_options(samebits_php PRIVATE -Wno-unused-parameter -Wno-shadow)
 target_link_libraries(samebits_php PRIVATE samebits_internal)
 set_target_properties(samebits_php PROPERTIES C_EXTENSIONS ON
   OUTPUT_NAME samebits PREFIX "" SUFFIX .so LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/php)

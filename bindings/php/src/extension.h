@@ -6,6 +6,11 @@
 #define SBI_PHP_EXTENSION_H
 
 #include <php.h>
+/* These need the first. */
+#include <Zend/zend_exceptions.h>
+#include <Zend/zend_interfaces.h>
+#include <ext/spl/spl_exceptions.h>
+#include <ext/standard/info.h>
 
 #include "base/error.h"
 #include "samebits/samebits.h"

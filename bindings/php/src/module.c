@@ -1,11 +1,6 @@
 /* The extension's entry, and the registration of its classes. */
-#include "extension.h"
-
-#include <Zend/zend_interfaces.h>
-#include <ext/spl/spl_exceptions.h>
-#include <ext/standard/info.h>
-
 #include "models.h"
+
 #include <samebits_arginfo.h>
 
 static void register_exceptions(void) {

@@ -1,6 +1,4 @@
 /* Objects that hold one of the library's handles, and exceptions. */
-#include <Zend/zend_exceptions.h>
-
 #include "extension.h"
 
 sbi_php_classes sbi_php;
@@ -116,7 +114,7 @@ bool sbi_php_check(sb_status status) {
     }
     /* Only the time limit cancels, and PHP then ends the request with its own message. */
     if (status == SB_ERROR_CANCELLED && zend_atomic_bool_load_ex(&EG(timed_out))) {
-        zend_timeout(0);
+        zend_timeout();
     }
     zend_class_entry *class = sbi_php.exceptions[status];
     zend_throw_exception(class ? class : sbi_php.exceptions[SB_OK], sb_last_error(), status);

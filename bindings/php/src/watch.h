@@ -2,6 +2,8 @@
 #ifndef SBI_PHP_WATCH_H
 #define SBI_PHP_WATCH_H
 
+#include <stdbool.h>
+
 #include "base/bytes.h"
 
 /* Start from {0}. */

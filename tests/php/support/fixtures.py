@@ -11,9 +11,9 @@ from operations import operation_cases
 
 import samebits as sb
 
-sys.path.append(str(Path(__file__).parents[2] / "python"))
-from py_hub import hub_folder
-from py_tiny_models import write_tiny_model
+sys.path.append(str(Path(__file__).parents[2]))
+from python.py_hub import hub_folder
+from tiny_models import write_text_model
 
 SENTENCE = "Das Café schließt um acht: 同じビット!"
 PROMPT = "The bank refused the loan because"
@@ -76,7 +76,7 @@ def main(folder):
     a, b, dones = normal(20, 300), normal(300, 30), RNG.random((20, 300)) < 0.05
     for name, array in {"a": a, "b": b, "dones": dones}.items():
         np.save(folder / name, array)
-    write_tiny_model(folder / "tiny")
+    write_text_model(folder / "tiny")
     expected = {
         "sentence": SENTENCE,
         "prompt": PROMPT,
