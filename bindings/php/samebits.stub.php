@@ -658,6 +658,8 @@ final class Rl
     ): array {}
 
     /**
+     * The published algorithm needs $nextActionProbsTarget; without it this is rl-triton's.
+     *
      * @return Tensor[] the targets and the advantages
      * @implementation-alias SameBits\Tensor::matmul
      */

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 7283f6423afd10c5ecd9d178628aef775dda9798 */
+ * Stub hash: a38bcc98975b5e71733a294feaae062bd295d39e */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_SameBits_info, 0, 0, IS_ARRAY, 0)
 ZEND_END_ARG_INFO()

@@ -19,7 +19,8 @@ final class ExampleTest extends TestCase
         $search = fn ($q) => file_get_contents("http://$address/?" . http_build_query(['q' => $q]), context: $lenient);
         try {
             $this->assertSame("Serving http://$address/\n", fgets($pipes[1]));
-            $this->assertMatchesRegularExpression('/<ol>\s*<li>If something arrives broken/', $search('my vase came smashed'));
+            $first = '/<ol>\s*<li>If something arrives broken/';
+            $this->assertMatchesRegularExpression($first, $search('my vase came smashed'));
             $this->assertStringContainsString($minilm['digest'], $search(Fixtures::expected('sentence')));
             $this->assertStringNotContainsString('<script>', $search('"><script>alert(1)</script>'));
             $this->assertStringContainsString('UTF-8', $search("\xff"));

@@ -15,7 +15,8 @@ final class TensorTest extends TestCase
         $this->assertSame([[2, 3], 'float32', $bytes], [$x->shape(), $x->dtype(), $x->toBytes()]);
         $this->assertSame(hash('sha256', $bytes), $x->digest());
         $this->assertSame(array_chunk(unpack('g*', $bytes), 3), Tensor::fromBytes($bytes, [2, 3])->toArray());
-        $this->assertSame([PHP_INT_MIN, PHP_INT_MAX], Tensor::fromArray([PHP_INT_MIN, PHP_INT_MAX], 'int64')->toArray());
+        $extremes = [PHP_INT_MIN, PHP_INT_MAX];
+        $this->assertSame($extremes, Tensor::fromArray($extremes, 'int64')->toArray());
         $this->assertSame([true, false], Tensor::fromArray([1, 0], 'bool')->toArray());
         $this->assertSame("\x00\x3c", Tensor::fromArray([1], 'float16')->toBytes());
         $this->assertSame([[], []], Tensor::fromBytes('', [2, 0])->toArray());
@@ -26,7 +27,8 @@ final class TensorTest extends TestCase
     {
         mt_srand(1);
         $make = function (array $shape) use (&$make) {
-            return $shape ? array_map(fn () => $make(array_slice($shape, 1)), range(1, $shape[0])) : mt_rand(-999, 999) / 8.0;
+            return $shape ? array_map(fn () => $make(array_slice($shape, 1)), range(1, $shape[0]))
+                : mt_rand(-999, 999) / 8.0;
         };
         for ($round = 0; $round < 200; $round++) {
             $shape = array_map(fn () => mt_rand(1, 4), range(1, mt_rand(1, 5)));
@@ -75,7 +77,8 @@ final class TensorTest extends TestCase
         foreach ($cases as [$class, $words, $values]) {
             $this->assertRefused($class, $words, fn () => Tensor::fromArray($values));
         }
-        foreach ([[256, 'uint8'], [-1, 'uint64'], [0.5, 'int64'], [NAN, 'int32'], [1e19, 'int64'], [2, 'bool']] as [$n, $type]) {
+        $misfits = [[256, 'uint8'], [-1, 'uint64'], [0.5, 'int64'], [NAN, 'int32'], [1e19, 'int64'], [2, 'bool']];
+        foreach ($misfits as [$n, $type]) {
             $this->assertRefused(TypeException::class, "does not fit $type", fn () => Tensor::fromArray([$n], $type));
         }
         $this->assertRefused(ValueException::class, "'float'", fn () => Tensor::fromArray([1], 'float'));
@@ -92,7 +95,8 @@ final class TensorTest extends TestCase
         $vast = fn () => Tensor::fromArray([1])->broadcastTo([1 << 20, 1 << 20]);
         $this->assertRefused(MemoryException::class, "PHP's memory", fn () => $vast()->toArray());
         $this->assertRefused(MemoryException::class, "PHP's memory", fn () => $vast()->toBytes());
-        $this->assertRefused(MemoryException::class, "PHP's memory", fn () => Tensor::fromBytes('', [1 << 40, 0])->toArray());
+        $hollow = Tensor::fromBytes('', [1 << 40, 0]);
+        $this->assertRefused(MemoryException::class, "PHP's memory", $hollow->toArray(...));
     }
 
     public function testFiles(): void
@@ -121,7 +125,7 @@ final class TensorTest extends TestCase
         foreach (['Tensor', 'Tokenizer', 'LanguageModel', 'TextStream', 'OnnxModel'] as $name) {
             $class = new \ReflectionClass("SameBits\\$name");
             $this->assertRefused(\Error::class, 'private', fn () => new $class->name());
-            $this->assertRefused(\ReflectionException::class, 'final', fn () => $class->newInstanceWithoutConstructor());
+            $this->assertRefused(\ReflectionException::class, 'final', $class->newInstanceWithoutConstructor(...));
             $text = sprintf('O:%d:"%s":0:{}', strlen($class->name), $class->name);
             $this->assertRefused(\Exception::class, 'not allowed', fn () => unserialize($text));
         }

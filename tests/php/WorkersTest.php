@@ -15,7 +15,8 @@ final class WorkersTest extends TestCase
         $fpm = new Fpm($workers, ['samebits.preload' => $preload, 'samebits.cache_size' => 0]);
         $replies = array_map(fn ($body) => json_decode($body, true) ?? $body, $fpm->getFromAll('digests'));
         $expected = [Fixtures::expected('matmul'), Fixtures::expected('gae'), $minilm['digest'], $gpt2['hash']];
-        $this->assertSame(array_fill(0, $workers, $expected), array_column($replies, 'digests'), print_r($replies, true));
+        $digests = array_column($replies, 'digests');
+        $this->assertSame(array_fill(0, $workers, $expected), $digests, print_r($replies, true));
         $this->assertEqualsCanonicalizing($fpm->workers(), array_column($replies, 'pid'));
         $this->assertSame([true, true, true], array_column($replies[0]['models'], 'preloaded'));
         $pids = [$fpm->master(), ...$fpm->workers()];

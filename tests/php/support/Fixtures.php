@@ -21,7 +21,8 @@ final class Fixtures
             $pid = getmypid();
             register_shutdown_function(fn () => getmypid() === $pid && self::run(['rm', '-r', $folder]));
             $python = getenv('SAMEBITS_PYTHON') ?: self::ROOT . '/.venv/bin/python';
-            self::run(['env', 'PYTHONPATH=' . self::ROOT . '/build/python', $python, __DIR__ . '/fixtures.py', $folder]);
+            $package = self::ROOT . '/build/python';
+            self::run(['env', "PYTHONPATH=$package", $python, __DIR__ . '/fixtures.py', $folder]);
         }
         return $folder;
     }

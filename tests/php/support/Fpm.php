@@ -24,7 +24,8 @@ final class Fpm
         $command = Fixtures::php($settings + ['zend_extension' => 'opcache', 'html_errors' => 0]);
         $command[0] = '/usr/sbin/php-fpm' . PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION;
         $log = ['file', "$this->folder/log", 'a'];
-        $this->process = proc_open([...$command, '-F', '-R', '-y', "$this->folder/fpm.conf"], [1 => $log, 2 => $log], $pipes);
+        array_push($command, '-F', '-R', '-y', "$this->folder/fpm.conf");
+        $this->process = proc_open($command, [1 => $log, 2 => $log], $pipes);
         for ($tries = 0; count($this->workers()) < $workers; $tries++) {
             if ($tries > 6000 || !proc_get_status($this->process)['running']) {
                 throw new \RuntimeException("php-fpm did not start:\n" . $this->log());

@@ -101,7 +101,9 @@ def rl_calls():
     yield from compute("vtrace", X, Y, -X, -Y, FLAGS, rhoBar=2.0)
     taken = PROBABILITIES[..., 0]
     q = (PROBABILITIES, taken, X, normal(3, 4, 2), INTS % 2, Y)
-    yield from compute("retrace", *q, FLAGS, FLAGS & False, 0.9)
+    yield from compute(
+        "retrace", *q, FLAGS, FLAGS & False, 0.9, nextActionProbsTarget=PROBABILITIES
+    )
     yield from compute("discountedReturns episodicPrefixSum", X, FLAGS)
     yield from compute("nStepReturns", X, Y, FLAGS, n=2)
     yield from compute("eligibilityTraces", X, FLAGS, 0.9, 0.8)
