@@ -2,11 +2,13 @@
 
 import functools
 import hashlib
+import importlib
 import os
 import tempfile
 import warnings
 from importlib.metadata import version
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import torch
@@ -68,16 +70,20 @@ def llama():
     return Logits(LlamaForCausalLM(config))
 
 
-def gcn():
-    from torch_geometric.nn import GCNConv
+def graph_layers():
+    """PyG's. Importing it compiles two unrelated classes by a call that newer PyTorch lacks."""
+    with mock.patch("torch.jit.script", lambda x: x, create=True):
+        return importlib.import_module("torch_geometric.nn")
 
-    return Convolutions(GCNConv(12, 16), GCNConv(16, 5))
+
+def gcn():
+    layer = graph_layers().GCNConv
+    return Convolutions(layer(12, 16), layer(16, 5))
 
 
 def gat():
-    from torch_geometric.nn import GATConv
-
-    return Convolutions(GATConv(12, 8, heads=2), GATConv(16, 5))
+    layer = graph_layers().GATConv
+    return Convolutions(layer(12, 8, heads=2), layer(16, 5))
 
 
 def policy():

@@ -1,4 +1,4 @@
-"""InferenceSession: ONNX Runtime's interface, the executor, and optimisations that keep the bits."""
+"""InferenceSession: ONNX Runtime's interface, the executor and its optimisations."""
 
 import os
 import resource
@@ -43,7 +43,7 @@ def heads():
 
 def test_random_graphs_have_the_same_bits_with_and_without_optimisation():
     informative = 0
-    for seed in range(count := 4000 if os.environ.get("SAMEBITS_TEST_ALL") else 300):
+    for seed in range(count := 20000 if os.environ.get("SAMEBITS_TEST_ALL") else 700):
         graph = RandomGraph(seed)
         try:
             [first, *_] = both_ways(graph.model(), graph.feeds, sess_options=threaded(1 + seed % 3))
@@ -218,7 +218,7 @@ def test_a_branch_sees_the_values_around_it_and_only_one_runs(flag):
 
 
 def test_nodes_may_come_in_any_order():
-    graph = RandomGraph(5)
+    graph = max(map(RandomGraph, range(9)), key=lambda each: len(each.nodes))
     model = graph.model()
     expected = bits(both_ways(model, graph.feeds))
     model.graph.node.reverse()
