@@ -67,8 +67,8 @@ static sb_status multiply_integers(sbi_activation *a, const sbi_product_fusion *
     const sbi_move *move = &p->routine.moves[0];
     const sb_tensor *zero = move->count > 1 ? inputs[~move->in[1]] : NULL;
     sb_tensor *column = NULL;
-    if (zero && zero->view.ndim == 1) {
-        const int64_t shape[2] = {zero->view.shape[0], 1};
+    if (zero && (zero->view.ndim == 1 || sb_tensor_count(zero) == 1)) {
+        const int64_t shape[2] = {sb_tensor_count(zero), 1};
         SBI_TRY(sb_reshape(a->context, &column, zero, shape[0] == 1 ? 0 : 2, shape));
     }
     const sb_status status = sbi_matmul_integer_packed(

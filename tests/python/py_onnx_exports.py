@@ -143,6 +143,9 @@ def _export(name, exporter, path):
     make, _, axes = MODELS[name]
     torch.manual_seed(0)
     example = tuple(map(torch.from_numpy, feeds(name, 2).values()))
+    model = make().eval()
+    if (name, exporter) == ("gat", "dynamo"):  # it can't trace GATConv's removal of old loops
+        model.first.add_self_loops = model.second.add_self_loops = False
     if exporter == "dynamo":
         free = [dict.fromkeys(each, torch.export.Dim.DYNAMIC) for each in axes.values()]
         options = {"dynamo": True, "dynamic_shapes": tuple(free), "verbose": False}
@@ -150,7 +153,7 @@ def _export(name, exporter, path):
         options = {"dynamo": False, "dynamic_axes": axes, "opset_version": 17}
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
-        torch.onnx.export(make().eval(), example, path, input_names=list(axes), **options)
+        torch.onnx.export(model, example, path, input_names=list(axes), **options)
 
 
 def exported(name, exporter):
