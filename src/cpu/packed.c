@@ -9,6 +9,7 @@
 
 enum {
     MOST_ROWS = 256,
+    TASKS_A_THREAD = 4,
     LEAST_ROWS = 60,       /* fewer would want b faster than memory gives it */
     SHARED_BYTES = 8 << 20 /* of b, for tasks that follow one another to find in the last cache */
 };
@@ -55,7 +56,9 @@ static sb_status multiply(const sbi_packed_plan *plan) {
     /* With few rows the time goes to reading, as if there were more. */
     const double work = (double)sbi_max(m, 4) * (double)sbi_max(n, 16) * (double)(k + 8);
     const int threads = sbi_useful_threads(plan->exec->threads, work);
-    sbi_grid_plan(&p.grid, 1, threads);
+    /* Several tasks each let a thread that runs faster take more. */
+    const int each = threads > 1 ? sbi_useful_threads(TASKS_A_THREAD, work / threads / 3) : 1;
+    sbi_grid_plan(&p.grid, 1, threads * each);
     return sbi_parallel_for(threads, sbi_grid_blocks(&p.grid), run_task, &p);
 }
 

@@ -34,9 +34,10 @@ typedef struct plan {
     int64_t *first_runs;
 } plan;
 
+/* Threads differ in speed, so the last one ends a part of a task after the others. */
 static double estimate_time(const plan *p, const sbi_chunks *chunks, int64_t parts, int threads) {
     const double columns = (double)(sbi_ceil_div(p->panels, parts) * p->conv->kernels->panel);
-    return (double)sbi_ceil_div(sbi_chunks_count(chunks) * parts, threads) *
+    return ((double)sbi_ceil_div(sbi_chunks_count(chunks) * parts, threads) + 0.25) *
            ((double)(chunks->pixels + FETCH_PIXELS) * (double)p->product->k * columns +
             (double)sbi_chunks_floats(chunks) * STAGE_COLUMNS);
 }
