@@ -3,6 +3,7 @@
 
 #include "graph/operators/recipe.h"
 #include "graph/operators/reductions.h"
+#include "ops/group_norm.h"
 
 static float epsilon(const sbi_work *w) {
     return sbi_attribute_float(w->node, "epsilon", 1e-5f);
@@ -73,21 +74,20 @@ static sb_status check_channels(const sbi_view *x) {
 }
 
 /* Before opset 21, GroupNormalization has a scale and a bias for each group, not each channel. */
+static sbi_ref for_channels(sbi_work *w, sbi_ref parameter, int64_t groups, int64_t channels) {
+    if (w->node->opset >= 21 || groups == channels || channels % groups != 0) {
+        return parameter;
+    }
+    const int64_t shape[] = {groups, channels / groups};
+    return RESHAPED(w, DO(w, sb_broadcast_to, RESHAPED(w, parameter, groups, 1), 2, shape), channels);
+}
+
 static sbi_ref group_norm(sbi_work *w) {
-    const sbi_view *x = &w->in[0]->view;
-    NEED(w, check_channels(x));
-    const int64_t batch = x->shape[0], channels = x->shape[1], area = sbi_span(x, 2, x->ndim);
+    NEED(w, check_channels(&w->in[0]->view));
+    const int64_t channels = w->in[0]->view.shape[1];
     const int64_t groups = sbi_attribute_int(w->node, "num_groups", sbi_max(channels, 1));
-    EXPECT(w, channels % groups == 0, "%" PRId64 " groups can't share %" PRId64 " channels", groups,
-           channels);
-    const bool by_group = w->node->opset < 21 && sbi_attribute(w->node, "num_groups");
-    const int64_t members = channels / groups, own = by_group ? 1 : members;
-    const sb_norm_options options = {sizeof options, epsilon(w), 2};
-    const sbi_ref cut = RESHAPED(w, w->in[0], batch, groups, members, area);
-    const sbi_ref y = scaled_and_shifted(w, DO(w, sb_layer_norm, cut, NULL, NULL, &options),
-                                         RESHAPED(w, w->in[1], groups, own, 1),
-                                         RESHAPED(w, w->in[2], groups, own, 1));
-    return DO(w, sb_reshape, y, x->ndim, x->shape);
+    return DO(w, sbi_group_norm, w->in[0], for_channels(w, w->in[1], groups, channels),
+              for_channels(w, w->in[2], groups, channels), groups, epsilon(w));
 }
 
 static void give_running(sbi_work *w, size_t output, sbi_ref batch) {
