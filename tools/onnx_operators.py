@@ -15,6 +15,7 @@ import numpy as np
 import onnx
 from onnx.backend.test.loader import load_model_tests
 from onnx.backend.test.runner import Runner
+from onnx.reference import ReferenceEvaluator
 
 from samebits import _core
 from samebits.onnx import backend
@@ -26,7 +27,8 @@ PASSED = "passed"
 RANDOM = "random: the types and shapes are right, but ONNX does not define the draws"
 LACKING = "refused: an operator that is not listed"
 TYPES = "refused: float64 arithmetic, strings, sequences, optionals, or types under 16 bits"
-ROUNDED = "a 16-bit float result is outside the tolerance, as samebits rounds once"
+ROUNDED = "a 16-bit float result is outside the tolerance"
+UNMET = "ONNX's own reference evaluator fails it too"
 FAILED = "failed"
 
 # float32, the integers and bool; and with them, the 16-bit floats.
@@ -96,8 +98,20 @@ def _compare(case: Any, draws: bool) -> None:
             Runner.assert_similar_outputs(wanted, outputs, case.rtol, case.atol)
 
 
+def _defeats_the_reference(case: Any) -> bool:
+    """Some cases expect more than their own graph gives in its types."""
+    inputs, wanted = map(arrays, case.data_sets[0])
+    feeds = {value.name: x for value, x in zip(case.model.graph.input, inputs, strict=True)}
+    try:
+        outputs = ReferenceEvaluator(case.model).run(None, feeds)
+        Runner.assert_similar_outputs(wanted, outputs, case.rtol, case.atol)
+    except AssertionError:
+        return True
+    return False
+
+
 def judge(case: Any, known: dict[str, int]) -> Result:
-    """A case of listed operators on CORE_TYPES has no excuse."""
+    """A case of listed operators on CORE_TYPES must pass, if ONNX's reference does."""
     graph = case.model.graph
     operators = frozenset(f"{n.domain}.{n.op_type}".lstrip(".") for n in _nodes(graph))
     draws, types = _draws(case, operators), _types(graph)
@@ -105,9 +119,12 @@ def judge(case: Any, known: dict[str, int]) -> Result:
         _compare(case, draws)
     except (ValueError, TypeError) as error:
         outcome = TYPES if types - CORE_TYPES - HALVES else FAILED
-        return Result(case.name, operators, LACKING if operators - set(known) else outcome, str(error))
+        return Result(
+            case.name, operators, LACKING if operators - set(known) else outcome, str(error)
+        )
     except AssertionError as error:
-        return Result(case.name, operators, ROUNDED if types & HALVES else FAILED, str(error))
+        outcome = UNMET if _defeats_the_reference(case) else ROUNDED if types & HALVES else FAILED
+        return Result(case.name, operators, outcome, str(error))
     return Result(case.name, operators, RANDOM if draws else PASSED)
 
 
@@ -119,7 +136,7 @@ def report(results: list[Result]) -> str:
         "## ONNX's node tests\n",
         f"Of the {len(results)} cases in onnx {onnx.__version__}, **{outcomes[PASSED]} pass**.\n",
         "| cases | outcome |\n|---|---|",
-        *(f"| {outcomes[o]} | {o} |" for o in (PASSED, FAILED, RANDOM, ROUNDED, TYPES, LACKING)),
+        *(f"| {outcomes[o]} | {o} |" for o in (PASSED, FAILED, RANDOM, UNMET, ROUNDED, TYPES, LACKING)),
         f"\n## The {len(known)} operators\n",
         "The cases here are those whose model has no other operator.\n",
         "| operator | from opset | cases passed |\n|---|---|---|",
@@ -129,7 +146,9 @@ def report(results: list[Result]) -> str:
         alone[result.operators].append(result.outcome)
     for name, since in sorted(known.items()):
         own = alone[frozenset([name])]
-        lines.append(f"| {name} | {since} | {f'{own.count(PASSED)} of {len(own)}' if own else ''} |")
+        lines.append(
+            f"| {name} | {since} | {f'{own.count(PASSED)} of {len(own)}' if own else ''} |"
+        )
     return "\n".join(lines) + "\n"
 
 

@@ -18,7 +18,7 @@ def test_operators_have_their_twins_bits():
     for node, wanted in [
         *(
             (Node(op, 20, X), getattr(sb, op.lower())(X))
-            for op in "Exp Erf Tanh Sigmoid Sin Cos Gelu Softmax".split()
+            for op in ["Exp", "Erf", "Tanh", "Sigmoid", "Sin", "Cos", "Gelu", "Softmax"]
         ),
         (Node("LogSoftmax", 13, X, axis=1), sb.log_softmax(X, 1)),
         (Node("Swish", 24, X), sb.silu(X)),
@@ -107,7 +107,10 @@ def test_random_operators_follow_the_seed():
 @pytest.mark.parametrize(
     ("node", "words"),
     [
-        (Node("Pad", 18, X, ints(), mode="mirror"), "mode is 'mirror', but must be one of constant"),
+        (
+            Node("Pad", 18, X, ints(), mode="mirror"),
+            "mode is 'mirror', but must be one of constant",
+        ),
         (Node("Conv", 11, IMAGE, IMAGE, strides=[0, 1]), "strides has the value 0"),
         (Node("Conv", 11, IMAGE, IMAGE, strides=[1, 1], pads=[1, 1]), "pads has 2 numbers"),
         (Node("MaxPool", 12, IMAGE, kernel_shape=[1] * 4), "4 spatial axes"),

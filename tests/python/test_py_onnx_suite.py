@@ -39,7 +39,7 @@ def runnable(cases, results):
     pairs = []
     for case, result in zip(cases, results, strict=True):
         values = [*case.model.graph.input, *case.model.graph.output]
-        if result.outcome in (table.PASSED, table.RANDOM, table.ROUNDED) and all(
+        if result.outcome in (table.PASSED, table.RANDOM, table.UNMET, table.ROUNDED) and all(
             value.type.tensor_type.elem_type != onnx.TensorProto.BFLOAT16 for value in values
         ):
             inputs = map(np.asarray, table.arrays(case.data_sets[0][0]))
@@ -49,23 +49,28 @@ def runnable(cases, results):
 
 def test_every_case_of_a_listed_operator_passes(results):
     assert {r.name: r.detail for r in results if r.outcome == table.FAILED} == {}
-    assert sum(r.outcome == table.PASSED for r in results) > 1400
+    assert sum(r.outcome == table.PASSED for r in results) > 1600
 
 
-def test_a_listed_operator_that_fails_is_caught(cases):
+def test_a_listed_operator_that_fails_is_caught(cases, monkeypatch):
     by_name = {case.name: case for case in cases}
     assert table.judge(by_name["test_det_2d"], table.listed()).outcome == table.LACKING
     assert table.judge(by_name["test_det_2d"], {"Det": 11}).outcome == table.FAILED
-    wrong = pickle.loads(pickle.dumps(by_name["test_add"]))
-    wrong.model.graph.node[0].op_type = "Sub"
-    assert table.judge(wrong, table.listed()).outcome == table.FAILED
+    add = by_name["test_add"]
+    wrong = onnx.ModelProto.FromString(add.model.SerializeToString())
+    wrong.graph.node[0].op_type = "Sub"
+    prepared = backend.prepare(wrong)
+    monkeypatch.setattr(backend, "prepare", lambda _: prepared)
+    assert table.judge(add, table.listed()).outcome == table.FAILED
 
 
 def test_the_table_is_current(results):
     written = table.PAGE.read_text().partition(table.MARK)[2].strip()
     wanted = table.report(results).strip()
     if f"onnx {onnx.__version__}," not in written:  # another release has other cases
-        written, wanted = (re.findall(r"^\| [a-zA-Z][\w.]* \| \d+", t, re.M) for t in (written, wanted))
+        written, wanted = (
+            re.findall(r"^\| [a-zA-Z][\w.]* \| \d+", t, re.M) for t in (written, wanted)
+        )
     assert written == wanted, "run tools/onnx_operators.py"
 
 

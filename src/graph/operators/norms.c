@@ -79,7 +79,8 @@ static sbi_ref for_channels(sbi_work *w, sbi_ref parameter, int64_t groups, int6
         return parameter;
     }
     const int64_t shape[] = {groups, channels / groups};
-    return RESHAPED(w, DO(w, sb_broadcast_to, RESHAPED(w, parameter, groups, 1), 2, shape), channels);
+    return RESHAPED(w, DO(w, sb_broadcast_to, RESHAPED(w, parameter, groups, 1), 2, shape),
+                    channels);
 }
 
 static sbi_ref group_norm(sbi_work *w) {

@@ -4,7 +4,7 @@
 #include "graph/operators/recipe.h"
 #include "graph/operators/reductions.h"
 #include "graph/operators/windows.h"
-#include "samebits/conv.h"
+#include "ops/fused.h"
 #include "samebits/index.h"
 
 static sb_pool_options options_of(const sbi_work *w, const sbi_windows *windows) {
@@ -19,6 +19,19 @@ static sb_pool_options options_of(const sbi_work *w, const sbi_windows *windows)
         options.padding_after[i] = windows->axes[i].after;
     }
     return options;
+}
+
+/* The result keeps the input's channels last, if they are. */
+static sbi_ref by_operation(sbi_work *w, const sbi_windows *windows, bool is_max) {
+    const sbi_ref x = w->in[0];
+    const sb_pool_options options = options_of(w, windows);
+    if (windows->ndim == 1) {
+        return DO(w, is_max ? sb_max_pool1d : sb_avg_pool1d, x, &options);
+    }
+    if (x->view.shape[1] > 1 && x->view.strides[1] == 1) {
+        return DO(w, sbi_pool_channels_last, x, &options, is_max);
+    }
+    return DO(w, is_max ? sb_max_pool2d : sb_avg_pool2d, x, &options);
 }
 
 static sbi_ref over_taps(sbi_work *w, sb_reducer *reducer, const sbi_windows *windows, sbi_ref taps,
@@ -62,8 +75,7 @@ static sbi_ref max_pool(sbi_work *w) {
     sbi_windows windows;
     NEED(w, sbi_windows_place(w, &windows, &x->view, NULL));
     if (windows.ndim <= 2 && !sbi_node_wants(w->run, 1)) {
-        const sb_pool_options options = options_of(w, &windows);
-        return DO(w, windows.ndim == 1 ? sb_max_pool1d : sb_max_pool2d, x, &options);
+        return by_operation(w, &windows, true);
     }
     const sbi_ref taps = sbi_unfolded(w, &windows, x, sbi_real(w, -INFINITY));
     const sbi_ref y = over_taps(w, sb_max, &windows, taps, false);
@@ -88,13 +100,28 @@ static sbi_ref divisors(sbi_work *w, sbi_windows windows) {
     return over_taps(w, sb_sum, &windows, sbi_unfolded(w, &windows, ones, NULL), false);
 }
 
+/* The taps that ceil_mode puts past the padding count in ONNX's reference, but not in PyTorch. We
+ * follow PyTorch where it has the pool, which is without dilation. */
+static void pad_dilated_overhang(sbi_windows *windows) {
+    bool dilated = false;
+    for (int i = 0; i < windows->ndim; i++) {
+        dilated |= windows->axes[i].dilation > 1;
+    }
+    for (int i = 0; dilated && i < windows->ndim; i++) {
+        sbi_window_axis *a = &windows->axes[i];
+        a->after = sbi_max(a->after, (a->count - 1) * a->stride + a->span - a->before - a->size);
+    }
+}
+
 static sbi_ref average_pool(sbi_work *w) {
     const sbi_ref x = w->in[0];
     sbi_windows windows;
     NEED(w, sbi_windows_place(w, &windows, &x->view, NULL));
+    if (sbi_flag(w, "count_include_pad")) {
+        pad_dilated_overhang(&windows);
+    }
     if (windows.ndim <= 2) {
-        const sb_pool_options options = options_of(w, &windows);
-        return DO(w, windows.ndim == 1 ? sb_avg_pool1d : sb_avg_pool2d, x, &options);
+        return by_operation(w, &windows, false);
     }
     const sbi_ref total = over_taps(w, sb_sum, &windows, sbi_unfolded(w, &windows, x, NULL), false);
     return DO(w, sb_divide, total, divisors(w, windows));
@@ -121,22 +148,32 @@ static sbi_ref global_pool(sbi_work *w) {
     return reducer ? sbi_reduced(w, reducer, x, 2, x->view.ndim, true) : norm_from(w, x, 2, true);
 }
 
+/* The shape that a pool with the node's attributes would turn into x's. */
+static sb_status unpooled_shape(const sbi_work *w, const sbi_view *x, sbi_ints *shape) {
+    sbi_ints kernel, strides, pads;
+    SBI_TRY(sbi_attribute_ints(w->node, "kernel_shape", &kernel));
+    SBI_TRY(sbi_attribute_ints(w->node, "strides", &strides));
+    SBI_TRY(sbi_attribute_ints(w->node, "pads", &pads));
+    const int n = x->ndim - 2;
+    bool fits = kernel.count == n && (!strides.count || strides.count == n) && (!pads.count || pads.count == 2 * n);
+    for (int axis = 0; fits && axis < x->ndim; axis++) {
+        const int i = axis - 2;
+        shape->at[axis] = x->shape[axis];
+        fits = x->shape[axis] <= INT32_MAX;
+        if (fits && i >= 0) {
+            shape->at[axis] = (x->shape[axis] - 1) * (strides.count ? strides.at[i] : 1) + kernel.at[i] - (pads.count ? pads.at[i] + pads.at[n + i] : 0);
+        }
+    }
+    return fits ? SB_OK : SBI_FAIL(SB_ERROR_VALUE, "the attributes don't fit shape %s", SBI_SHAPE(x));
+}
+
 static sbi_ref max_unpool(sbi_work *w) {
     const sbi_view *x = &w->in[0]->view;
-    sbi_windows windows;
     sbi_ints shape;
-    NEED(w, sbi_windows_read(w, &windows, x, NULL));
-    NEED(w, sbi_node_ints(w->run, 2, &shape));
-    EXPECT(w,
-           sbi_view_has_shape(&w->in[1]->view, x->ndim, x->shape) &&
-               (!shape.given || shape.count == x->ndim),
+    NEED(w, w->in[2] ? sbi_node_ints(w->run, 2, &shape) : unpooled_shape(w, x, &shape));
+    EXPECT(w, sbi_view_has_shape(&w->in[1]->view, x->ndim, x->shape) && (!w->in[2] || shape.count == x->ndim),
            "the input has shape %s, which I must have too, and output_shape as many axes",
            SBI_SHAPE(x));
-    for (int axis = 0; !shape.given && axis < x->ndim; axis++) {
-        const sbi_window_axis *a = &windows.axes[sbi_max(0, axis - 2)];
-        shape.at[axis] =
-            axis < 2 ? x->shape[axis] : (a->size - 1) * a->stride + a->span - a->before - a->after;
-    }
     const sbi_ref zeros = DO(w, sb_tensor_create, x->dtype, x->ndim, shape.at, NULL);
     const int64_t count = sbi_view_count(x);
     const sbi_ref flat = DO(w, sb_put_along_axis, RESHAPED(w, zeros, -1),
@@ -157,8 +194,7 @@ static const sbi_recipe recipes[] = {
     OPERATOR("GlobalLpPool", 2, 1, 1, 1, global_pool, .takes = FLOATS, ATTRIBUTES("p:i"),
              .rules = "p=1.."),
     OPERATOR("MaxUnpool", 9, 2, 3, 1, max_unpool, .apart = FROM(1), READS(FROM(2)),
-             ATTRIBUTES("kernel_shape:I! pads:I strides:I"), .rules = WINDOW_RULES,
-             .check = sbi_windows_check),
+             ATTRIBUTES("kernel_shape:I! pads:I strides:I"), .rules = WINDOW_RULES),
 };
 
 FAMILY(pool, recipes);

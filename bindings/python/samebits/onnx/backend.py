@@ -13,6 +13,7 @@ import onnx as _onnx
 from onnx.backend import base as _base
 
 from .._core import UnsupportedModelError as _UnsupportedModelError
+from .._tensor import Tensor as _Tensor
 from ._session import InferenceSession as _InferenceSession
 
 __all__ = [
@@ -25,6 +26,22 @@ __all__ = [
     "run_node",
     "supports_device",
 ]
+
+
+_BFLOAT16 = _onnx.helper.tensor_dtype_to_np_dtype(_onnx.TensorProto.BFLOAT16)
+
+
+def _taken(value: _Any) -> _Any:
+    """The onnx package has a NumPy type for bfloat16. float32 holds each of its values."""
+    if isinstance(value, _np.ndarray | _np.generic) and value.dtype.name == "bfloat16":
+        return _Tensor(_np.asarray(value, _np.float32)).bfloat16()
+    return value
+
+
+def _given(value: _Any) -> _Any:
+    if not isinstance(value, _Tensor):
+        return value
+    return value.numpy().astype(_BFLOAT16 if str(value.dtype) == "bfloat16" else value.dtype)
 
 
 class BackendRep(_base.BackendRep):  # type: ignore[misc]
@@ -40,9 +57,12 @@ class BackendRep(_base.BackendRep):  # type: ignore[misc]
         if not isinstance(inputs, _Mapping):
             values = inputs if isinstance(inputs, list | tuple) else [inputs]
             if len(values) != len(self._inputs):
-                raise ValueError(f"{len(values)} inputs are given, but the model has {self._inputs}")
+                raise ValueError(
+                    f"{len(values)} inputs are given, but the model has {self._inputs}"
+                )
             inputs = dict(zip(self._inputs, values, strict=True))
-        outputs: tuple[_Any, ...] = self._outputs(*self._session.run(None, inputs, seed=seed))
+        results = self._session.run(None, {k: _taken(x) for k, x in inputs.items()}, seed=seed)
+        outputs: tuple[_Any, ...] = self._outputs(*map(_given, results))
         return outputs
 
 
@@ -68,7 +88,9 @@ class Backend(_base.Backend):  # type: ignore[misc]
     ) -> BackendRep:
         """Load a ModelProto, its bytes or its path."""
         if not cls.supports_device(device):
-            raise ValueError(f"device is {device!r}, but must be 'CPU'; SAMEBITS_DEVICE picks a GPU")
+            raise ValueError(
+                f"device is {device!r}, but must be 'CPU'; SAMEBITS_DEVICE picks a GPU"
+            )
         if isinstance(model, _InferenceSession):
             return BackendRep(model)
         if not isinstance(model, str | bytes | _os.PathLike):
