@@ -136,7 +136,10 @@ def report(results: list[Result]) -> str:
         "## ONNX's node tests\n",
         f"Of the {len(results)} cases in onnx {onnx.__version__}, **{outcomes[PASSED]} pass**.\n",
         "| cases | outcome |\n|---|---|",
-        *(f"| {outcomes[o]} | {o} |" for o in (PASSED, FAILED, RANDOM, UNMET, ROUNDED, TYPES, LACKING)),
+        *(
+            f"| {outcomes[o]} | {o} |"
+            for o in (PASSED, FAILED, RANDOM, UNMET, ROUNDED, TYPES, LACKING)
+        ),
         f"\n## The {len(known)} operators\n",
         "The cases here are those whose model has no other operator.\n",
         "| operator | from opset | cases passed |\n|---|---|---|",

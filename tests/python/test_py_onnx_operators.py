@@ -144,7 +144,22 @@ def test_slices_and_pads():
 @pytest.mark.parametrize("dtype", [np.float32, np.int64])
 def test_einsum(dtype):
     sizes = dict(zip("bhijkB.", (2, 3, 4, 5, 6, 2, 2), strict=True))
-    for equation in ["bhik,bhjk->bhij", "ij,jk", "ji", "iji->j", "ii", "i,j->ji", "ij,ij->", "...ij,...jk", "i...,...->...", "ij,k->i", "ij,jk,kB->Bi", "bi,bi,bi->b", "ijk,kj -> i", "Bi,ib"]:
+    for equation in [
+        "bhik,bhjk->bhij",
+        "ij,jk",
+        "ji",
+        "iji->j",
+        "ii",
+        "i,j->ji",
+        "ij,ij->",
+        "...ij,...jk",
+        "i...,...->...",
+        "ij,k->i",
+        "ij,jk,kB->Bi",
+        "bi,bi,bi->b",
+        "ijk,kj -> i",
+        "Bi,ib",
+    ]:
         terms = equation.partition("->")[0].strip().replace("...", ".").split(",")
         operands = [(3 * normal(i, *map(sizes.get, t))).astype(dtype) for i, t in enumerate(terms)]
         wanted = np.asarray(np.einsum(equation, *[x.astype(np.float64) for x in operands]), dtype)

@@ -60,8 +60,8 @@ static sb_status check_loop(const sbi_onnx_node *node) {
 static const sbi_recipe recipes[] = {
     OPERATOR("If", 1, 1, 1, SBI_ANY_NUMBER, branch, READS(FROM(0)), .check = check_if,
              ATTRIBUTES("else_branch:g! then_branch:g!")),
-    OPERATOR("Loop", 1, 0, SBI_LOOP_VALUES, SBI_LOOP_VALUES, loop, READS(FROM(0)), .check = check_loop,
-             ATTRIBUTES("body:g!")),
+    OPERATOR("Loop", 1, 0, SBI_LOOP_VALUES, SBI_LOOP_VALUES, loop, READS(FROM(0)),
+             .check = check_loop, ATTRIBUTES("body:g!")),
 };
 
 FAMILY(control, recipes);

@@ -155,23 +155,28 @@ static sb_status unpooled_shape(const sbi_work *w, const sbi_view *x, sbi_ints *
     SBI_TRY(sbi_attribute_ints(w->node, "strides", &strides));
     SBI_TRY(sbi_attribute_ints(w->node, "pads", &pads));
     const int n = x->ndim - 2;
-    bool fits = kernel.count == n && (!strides.count || strides.count == n) && (!pads.count || pads.count == 2 * n);
+    bool fits = kernel.count == n && (!strides.count || strides.count == n) &&
+                (!pads.count || pads.count == 2 * n);
     for (int axis = 0; fits && axis < x->ndim; axis++) {
         const int i = axis - 2;
         shape->at[axis] = x->shape[axis];
         fits = x->shape[axis] <= INT32_MAX;
         if (fits && i >= 0) {
-            shape->at[axis] = (x->shape[axis] - 1) * (strides.count ? strides.at[i] : 1) + kernel.at[i] - (pads.count ? pads.at[i] + pads.at[n + i] : 0);
+            shape->at[axis] = (x->shape[axis] - 1) * (strides.count ? strides.at[i] : 1) +
+                              kernel.at[i] - (pads.count ? pads.at[i] + pads.at[n + i] : 0);
         }
     }
-    return fits ? SB_OK : SBI_FAIL(SB_ERROR_VALUE, "the attributes don't fit shape %s", SBI_SHAPE(x));
+    return fits ? SB_OK
+                : SBI_FAIL(SB_ERROR_VALUE, "the attributes don't fit shape %s", SBI_SHAPE(x));
 }
 
 static sbi_ref max_unpool(sbi_work *w) {
     const sbi_view *x = &w->in[0]->view;
     sbi_ints shape;
     NEED(w, w->in[2] ? sbi_node_ints(w->run, 2, &shape) : unpooled_shape(w, x, &shape));
-    EXPECT(w, sbi_view_has_shape(&w->in[1]->view, x->ndim, x->shape) && (!w->in[2] || shape.count == x->ndim),
+    EXPECT(w,
+           sbi_view_has_shape(&w->in[1]->view, x->ndim, x->shape) &&
+               (!w->in[2] || shape.count == x->ndim),
            "the input has shape %s, which I must have too, and output_shape as many axes",
            SBI_SHAPE(x));
     const sbi_ref zeros = DO(w, sb_tensor_create, x->dtype, x->ndim, shape.at, NULL);

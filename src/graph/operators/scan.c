@@ -30,8 +30,8 @@ static sbi_ref run_scan(sbi_work *w, sbi_iteration *it) {
     const sbi_ref *series = w->in + it->carried;
     for (size_t i = 0; i < scanned; i++) {
         int axis;
- NEED(w, sbi_node_axis(scan_setting(w, "scan_input_axes", i), series[i]->view.ndim, &axis));
- axes[i] = (uint8_t)axis;
+        NEED(w, sbi_node_axis(scan_setting(w, "scan_input_axes", i), series[i]->view.ndim, &axis));
+        axes[i] = (uint8_t)axis;
         EXPECT(w, i == 0 || series[i]->view.shape[axes[i]] == length,
                "the scan inputs differ in length");
         length = series[i]->view.shape[axes[i]];
@@ -39,8 +39,7 @@ static sbi_ref run_scan(sbi_work *w, sbi_iteration *it) {
     memcpy((void *)it->inputs, (const void *)w->in, it->carried * sizeof(sbi_ref));
     while (!w->status && it->done < length) {
         for (size_t i = 0; i < scanned; i++) {
-            const int64_t at =
-                scan_setting(w, directions, i) ? -1 - it->done : it->done;
+            const int64_t at = scan_setting(w, directions, i) ? -1 - it->done : it->done;
             it->inputs[it->carried + i] = DO(w, sb_select, series[i], axes[i], at);
         }
         sbi_iterate(w, it);
@@ -60,7 +59,8 @@ static sbi_ref scan(sbi_work *w) {
 }
 
 /* Scans one batch item, as a node with the inputs in `own`, and adds the results to the stacks. */
-static void scan_item(sbi_work *w, int64_t item, sbi_ref *own, sbi_ref *stacks, sb_tensor **results) {
+static void scan_item(sbi_work *w, int64_t item, sbi_ref *own, sbi_ref *stacks,
+                      sb_tensor **results) {
     sbi_node_run run = *w->run;
     run.inputs = own;
     run.input_count--;
@@ -86,7 +86,8 @@ static void scan_item(sbi_work *w, int64_t item, sbi_ref *own, sbi_ref *stacks, 
 /* In opset 8, all tensors have a batch axis first, and input 0 is the sequences' lengths. */
 static sbi_ref batched_scan(sbi_work *w) {
     const sbi_view *first = &w->in[1]->view;
-    EXPECT(w, first->ndim > 0 && first->shape[0] > 0, "input 1 has shape %s, but needs a batch", SBI_SHAPE(first));
+    EXPECT(w, first->ndim > 0 && first->shape[0] > 0, "input 1 has shape %s, but needs a batch",
+           SBI_SHAPE(first));
     struct {
         sbi_ref own[SBI_LOOP_VALUES], stacks[SBI_LOOP_VALUES];
         sb_tensor *results[SBI_LOOP_VALUES];
@@ -110,16 +111,19 @@ static sb_status check_scan(const sbi_onnx_node *node) {
         return SBI_FAIL(SB_ERROR_UNSUPPORTED, "sequence_lens is not supported");
     }
     if (scanned > count) {
-        return SBI_FAIL(SB_ERROR_VALUE, "num_scan_inputs is %zu, but there are %zu inputs", scanned, count);
+        return SBI_FAIL(SB_ERROR_VALUE, "num_scan_inputs is %zu, but there are %zu inputs", scanned,
+                        count);
     }
     SBI_TRY(sbi_carried_check(node, first, count - scanned));
     return sbi_subgraph_check(node, "body", count, node->output_count);
 }
 
 static const sbi_recipe recipes[] = {
-    OPERATOR("Scan", 8, 0, SBI_LOOP_VALUES, SBI_LOOP_VALUES, batched_scan, READS(FROM(0)), .check = check_scan,
-             ATTRIBUTES("body:g! directions:I num_scan_inputs:i!"), .rules = "num_scan_inputs=1.. directions=0..1"),
-    OPERATOR("Scan", 9, 1, SBI_LOOP_VALUES, SBI_LOOP_VALUES, scan, READS(FROM(0)), .check = check_scan,
+    OPERATOR("Scan", 8, 0, SBI_LOOP_VALUES, SBI_LOOP_VALUES, batched_scan, READS(FROM(0)),
+             .check = check_scan, ATTRIBUTES("body:g! directions:I num_scan_inputs:i!"),
+             .rules = "num_scan_inputs=1.. directions=0..1"),
+    OPERATOR("Scan", 9, 1, SBI_LOOP_VALUES, SBI_LOOP_VALUES, scan, READS(FROM(0)),
+             .check = check_scan,
              ATTRIBUTES("body:g! num_scan_inputs:i! scan_input_axes:I scan_input_directions:I "
                         "scan_output_axes:I scan_output_directions:I"),
              .rules = "num_scan_inputs=1.. scan_input_directions=0..1 scan_output_directions=0..1"),

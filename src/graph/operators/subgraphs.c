@@ -9,7 +9,7 @@ const sbi_onnx_graph *sbi_subgraph(const sbi_onnx_node *node, const char *name) 
 }
 
 sb_status sbi_subgraph_check(const sbi_onnx_node *node, const char *name, size_t inputs,
-                              size_t outputs) {
+                             size_t outputs) {
     const sbi_onnx_graph *graph = sbi_subgraph(node, name);
     if (graph->input_count != inputs || graph->output_count != outputs) {
         return SBI_FAIL(SB_ERROR_VALUE,
@@ -83,7 +83,7 @@ sbi_ref sbi_finished_stack(sbi_work *w, const sbi_iteration *it, size_t index) {
 }
 
 sbi_ref sbi_with_iteration(sbi_work *w, size_t skipped, size_t carried,
-                              sbi_ref (*run)(sbi_work *, sbi_iteration *)) {
+                           sbi_ref (*run)(sbi_work *, sbi_iteration *)) {
     const sbi_onnx_graph *body = sbi_subgraph(w->node, "body");
     sbi_iteration it = {body, skipped, carried, body->output_count - carried};
     const size_t inputs = body->input_count + it.stacked;

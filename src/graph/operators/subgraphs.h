@@ -10,7 +10,8 @@
 const sbi_onnx_graph *sbi_subgraph(const sbi_onnx_node *node, const char *name);
 
 /* Checks how many inputs and outputs the graph in an attribute has. */
-sb_status sbi_subgraph_check(const sbi_onnx_node *node, const char *name, size_t inputs, size_t outputs);
+sb_status sbi_subgraph_check(const sbi_onnx_node *node, const char *name, size_t inputs,
+                             size_t outputs);
 
 /* Checks that no input from `first` on is left out, and that `count` values have an output. */
 sb_status sbi_carried_check(const sbi_onnx_node *node, size_t first, size_t count);
