@@ -1,1 +1,152 @@
-#include "missing.c" /* NOLINT(bugprone-suspicious-include) */
+#include "formats/tokenizer/tokenizer.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "base/memory.h"
+#include "formats/tokenizer/digest.h"
+
+enum {
+    LARGEST_FILE = 64 << 20,
+    MANY_TOKENS = 10000
+};
+
+static sb_status read_model(sb_tokenizer *tokenizer, const json_t *model, size_t added) {
+    static const char *const types[] = {"WordPiece", "BPE", NULL};
+    /* The oldest files give no type. */
+    int type = sbi_json_field(model, "merges") != NULL;
+    const bool evident = type || sbi_json_field(model, "max_input_chars_per_word");
+    SBI_TRY(sbi_read_choice(model, "type", evident ? SBI_JSON_OPTIONAL : SBI_JSON_REQUIRED, types,
+                            &type));
+    SBI_TRY(sbi_vocabulary_read(&tokenizer->vocabulary, model, added));
+    tokenizer->is_bpe = type;
+    return type ? sbi_bpe_read(&tokenizer->bpe, &tokenizer->vocabulary, model)
+                : sbi_wordpiece_read(&tokenizer->wordpiece, &tokenizer->vocabulary, model);
+}
+
+static sb_status read_steps(sb_tokenizer *tokenizer, const json_t *root) {
+    const char *name = "normalizer";
+    SBI_TRY(sbi_json_within(sbi_normalizer_read(&tokenizer->normalizer, sbi_json_field(root, name)),
+                            name));
+    name = "pre_tokenizer";
+    SBI_TRY(
+        sbi_json_within(sbi_splitter_read(&tokenizer->splitter, sbi_json_field(root, name)), name));
+    if (tokenizer->splitter.marks_first && !sbi_normalizer_keeps_start(&tokenizer->normalizer)) {
+        return SBI_FAIL(SB_ERROR_UNSUPPORTED, "pre_tokenizer: Metaspace: the \"prepend_scheme\" "
+                                              "\"first\" is not supported after this normalizer");
+    }
+    name = "decoder";
+    return sbi_json_within(sbi_spelling_read(&tokenizer->spelling, sbi_json_field(root, name)),
+                           name);
+}
+
+static sb_status read_root(sb_tokenizer *tokenizer, const json_t *root) {
+    static const char *const versions[] = {"1.0", NULL};
+    json_t *model = sbi_json_field(root, "model"), *added = NULL;
+    if (!json_is_object(model)) {
+        return SBI_FAIL(SB_ERROR_FORMAT, "the JSON is not a tokenizer: it has no \"model\" object");
+    }
+    SBI_TRY(sbi_read_choice(root, "version", SBI_JSON_OPTIONAL, versions, &(int){0}));
+    SBI_TRY(sbi_json_array(root, "added_tokens", SBI_JSON_OPTIONAL, &added));
+    SBI_TRY(sbi_json_within(read_model(tokenizer, model, json_array_size(added)), "model"));
+    SBI_TRY(read_steps(tokenizer, root));
+    SBI_TRY(sbi_json_within(
+        sbi_added_read(tokenizer->added, &tokenizer->vocabulary, &tokenizer->normalizer, added),
+        "added_tokens"));
+    return sbi_layout_read(&tokenizer->layout, &tokenizer->vocabulary, root);
+}
+
+static sb_status read_file(sb_tokenizer *tokenizer, const char *path) {
+    json_t *root;
+    sb_status status = sbi_json_load(&root, path, LARGEST_FILE, tokenizer->digest);
+    if (status == SB_OK) {
+        status = read_root(tokenizer, root);
+    }
+    json_decref(root);
+#ifdef __GLIBC__
+    /* The JSON took ten times what we keep, in small blocks, which glibc would hold on to. */
+    if (tokenizer->vocabulary.size > MANY_TOKENS) {
+        malloc_trim(0);
+    }
+#endif
+    return sbi_name_file(status, path);
+}
+
+static sb_status find_file(sbi_bytes *file, const char *path) {
+    static const char name[] = "/tokenizer.json";
+    const size_t size = strlen(path);
+    struct stat about;
+    if (stat(path, &about) != 0 || !S_ISDIR(about.st_mode)) {
+        return sbi_bytes_append(file, path, size + 1);
+    }
+    SBI_TRY(sbi_bytes_append(file, path, size - (path[size - 1] == '/')));
+    return sbi_bytes_append(file, name, sizeof name);
+}
+
+sb_status sb_tokenizer_load(sb_tokenizer **out, const char *path) {
+    SBI_REQUIRE(out);
+    *out = NULL;
+    SBI_REQUIRE(path);
+    sb_tokenizer *tokenizer = sbi_alloc(sizeof *tokenizer);
+    if (!tokenizer) {
+        return SB_ERROR_MEMORY;
+    }
+    memset(tokenizer, 0, sizeof *tokenizer);
+    atomic_init(&tokenizer->references, 1);
+    sbi_bytes file = {0};
+    sb_status status = find_file(&file, path);
+    if (status == SB_OK) {
+        status = read_file(tokenizer, file.data);
+    }
+    sbi_bytes_free(&file);
+    if (status != SB_OK) {
+        sb_tokenizer_release(tokenizer);
+        return status;
+    }
+    *out = tokenizer;
+    return SB_OK;
+}
+
+sb_tokenizer *sb_tokenizer_retain(sb_tokenizer *tokenizer) {
+    if (tokenizer) {
+        atomic_fetch_add(&tokenizer->references, 1);
+    }
+    return tokenizer;
+}
+
+void sb_tokenizer_release(sb_tokenizer *tokenizer) {
+    if (tokenizer && atomic_fetch_sub(&tokenizer->references, 1) == 1) {
+        sbi_vocabulary_free(&tokenizer->vocabulary);
+        sbi_added_free(&tokenizer->added[0]);
+        sbi_added_free(&tokenizer->added[1]);
+        sbi_normalizer_free(&tokenizer->normalizer);
+        sbi_splitter_free(&tokenizer->splitter);
+        sbi_bpe_free(&tokenizer->bpe);
+        sbi_free(tokenizer);
+    }
+}
+
+const char *sbi_tokenizer_digest(const sb_tokenizer *tokenizer) {
+    return tokenizer->digest;
+}
+
+int64_t sb_tokenizer_vocab_size(const sb_tokenizer *tokenizer) {
+    return tokenizer->vocabulary.size;
+}
+
+sb_text sb_tokenizer_id_to_token(const sb_tokenizer *tokenizer, int64_t id) {
+    return sbi_token_flags(&tokenizer->vocabulary, id)
+               ? sbi_token_spelling(&tokenizer->vocabulary, (int32_t)id)
+               : (sb_text){0};
+}
+
+int64_t sb_tokenizer_token_to_id(const sb_tokenizer *tokenizer, const char *token, size_t size) {
+    return token ? sbi_vocabulary_find(&tokenizer->vocabulary, (sb_text){token, size}, ~0U) : -1;
+}
+
+bool sb_tokenizer_is_special(const sb_tokenizer *tokenizer, int64_t id) {
+    return sbi_token_flags(&tokenizer->vocabulary, id) & SBI_TOKEN_SPECIAL;
+}
