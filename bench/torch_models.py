@@ -1,6 +1,6 @@
-"""Small models, each trained for a few steps by ordinary PyTorch code that knows nothing of samebits.
+"""Small models, each trained for a few steps by ordinary PyTorch code.
 
-`python -m bench.torch_models [DEVICE] [MODEL...]` prints, as JSON, each one's digest in plain
+`python -m bench.torch_models [DEVICE [MODEL...]]` prints, as JSON, each one's digest in plain
 PyTorch and in the mode. The tests and `make gpu-report` compare those.
 """
 
@@ -108,7 +108,7 @@ def llama(device: str) -> list[Tensor]:
 
 
 def _graph_layers() -> Any:
-    """PyTorch Geometric 2.8 scripts two classes as it loads, and PyTorch 2.16 has no TorchScript."""
+    """PyTorch Geometric 2.8 calls torch.jit.script as it loads, which PyTorch 2.16 lacks."""
     script = getattr(torch.jit, "script", lambda definition: definition)
     with mock.patch.object(torch.jit, "script", script, create=True):
         return importlib.import_module("torch_geometric.nn")

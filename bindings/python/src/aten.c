@@ -141,6 +141,7 @@ bool sbi_py_init_aten(PyObject *module) {
                                       FAST("aten_map", sbi_aten_map),
                                       FAST("aten_record", sbi_aten_record),
                                       FAST("aten_replay", sbi_aten_replay),
+                                      FAST("aten_differentiate", sbi_aten_differentiate),
                                       FAST("aten_update", sbi_aten_update),
                                       {"aten_survey", aten_survey, METH_O, NULL},
                                       {NULL, NULL, 0, NULL}};

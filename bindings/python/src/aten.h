@@ -45,6 +45,7 @@ PyObject *sbi_aten_deliver_all(sbi_aten_call *call, sb_tensor **tensors, int cou
 /* An operation of the library's list or of aten_operations.c. NULL with an exception set. */
 const sbi_op *sbi_aten_find(PyObject *name);
 extern const sbi_op_family sbi_aten_ops;
+extern const sbi_device sbi_aten_stage;
 
 /* Both take a tuple with an item for each of the operation's names. False with an exception set. */
 bool sbi_aten_read_params(const sbi_op *op, PyObject *tuple, double params[SBI_MAX_PARAMS]);
@@ -53,6 +54,7 @@ bool sbi_aten_open_inputs(sbi_aten_call *call, const sbi_op *op, PyObject *tuple
 
 /* The module's functions. */
 typedef PyObject *sbi_aten_function(PyObject *module, PyObject *const *args, Py_ssize_t count);
-sbi_aten_function sbi_aten_setup, sbi_aten_map, sbi_aten_record, sbi_aten_replay, sbi_aten_update;
+sbi_aten_function sbi_aten_setup, sbi_aten_map, sbi_aten_record, sbi_aten_replay;
+sbi_aten_function sbi_aten_differentiate, sbi_aten_update;
 
 #endif

@@ -3,7 +3,8 @@
  * changes to them. aten_replay runs the rule on them again.
  *
  * A backward operator has the tensors but not the rule. For it the operation is only rehearsed, on
- * a device that computes nothing. */
+ * a device that computes nothing. One that is composed of several has no single rule, and
+ * aten_differentiate runs it forward and back. */
 #include "aten.h"
 
 #include "base/error.h"
@@ -17,40 +18,6 @@ typedef struct rule {
     int input_count;                  /* of the operation */
     sbi_node *leaves[SBI_MAX_INPUTS]; /* borrowed from the node; NULL where none is wanted */
 } rule;
-
-static sb_status allocate_nothing(const sbi_exec *exec, uint64_t bytes, void **memory) {
-    (void)exec, (void)bytes;
-    return (*memory = sbi_alloc(1)) ? SB_OK : SB_ERROR_MEMORY;
-}
-
-#define SKIP(name, ...)                                                                            \
-    static sb_status skip_##name(const sbi_exec *exec, __VA_ARGS__ *last) {                        \
-        (void)exec, (void)last;                                                                    \
-        return SB_OK;                                                                              \
-    }
-#define SKIP_PRIMITIVE(name) SKIP(name, const sbi_##name##_args)
-#define SKIP_ENTRY(name) .name = skip_##name,
-
-SBI_PRIMITIVES(SKIP_PRIMITIVE)
-SKIP_PRIMITIVE(matmul)
-
-static sb_status skip_write(const sbi_exec *exec, const sbi_view *to, const void *host) {
-    (void)exec, (void)to, (void)host;
-    return SB_OK;
-}
-
-static sb_status skip_copy(const sbi_exec *exec, const sbi_view *to, const sbi_view *from) {
-    return skip_write(exec, to, from);
-}
-
-/* An operation that reads its inputs' values can't be rehearsed. */
-static const sbi_backend idle = {.allocate = allocate_nothing,
-                                 .free = sbi_free,
-                                 .write = skip_write,
-                                 .copy = skip_copy,
-                                 .matmul = skip_matmul,
-                                 SBI_PRIMITIVES(SKIP_ENTRY)};
-static const sbi_device stage = {"rehearsal", "", &idle, .is_host = true};
 
 static void delete_rule(PyObject *capsule) {
     rule *r = PyCapsule_GetPointer(capsule, capsule_name);
@@ -72,7 +39,7 @@ static sb_status enlist(recording *r, int i) {
     sb_tensor *input = r->inputs[i];
     sbi_call call;
     SBI_TRY(sbi_call_begin(&call, NULL));
-    input->device = r->rehearsed ? &stage : input->device;
+    input->device = r->rehearsed ? &sbi_aten_stage : input->device;
     if (input->device == call.exec.device) {
         SBI_TRY(sbi_context_charge(call.context, 0));
         input->charged = call.context;
@@ -83,7 +50,7 @@ static sb_status enlist(recording *r, int i) {
     return SB_OK;
 }
 
-static sb_status record(recording *r) {
+static sb_status run_on_tape(recording *r) {
     for (int i = 0; r->op->inputs[i]; r->rule.input_count = ++i) {
         SBI_TRY(r->inputs[i] ? enlist(r, i) : SB_OK);
     }
@@ -91,7 +58,11 @@ static sb_status record(recording *r) {
     const sb_status status =
         sbi_op_call(r->op, NULL, r->outputs, (sbi_tensors)r->inputs, r->params);
     sbi_tape_set_mode(mode);
-    SBI_TRY(status);
+    return status;
+}
+
+static sb_status record(recording *r) {
+    SBI_TRY(run_on_tape(r));
     sbi_node *node = r->rule.node = atomic_exchange(&r->outputs[0]->node, NULL);
     bool is_single = node && node->rule && node->input_count <= SBI_MAX_INPUTS;
     for (size_t i = 0; is_single && i < node->input_count; i++) {
@@ -161,34 +132,66 @@ static PyObject *give(sbi_aten_call *call, recording *r, PyObject *inputs) {
 }
 
 static PyObject *run_recording(sbi_aten_call *call, recording *r, PyObject *const *args) {
-    if (!(r->op = sbi_aten_find(args[0])) || !sbi_aten_read_params(r->op, args[2], r->params) ||
-        !sbi_aten_open_inputs(call, r->op, args[1], r->inputs) ||
-        ((r->wanted = PyLong_AsLong(args[3])) == -1 && PyErr_Occurred())) {
-        return NULL;
-    }
     r->rehearsed = args[4] == Py_True;
-    const sbi_py_site site = r->rehearsed ? (sbi_py_site){{&stage}} : call->site;
+    const sbi_py_site site = r->rehearsed ? (sbi_py_site){{&sbi_aten_stage}} : call->site;
     sb_status status;
     SBI_PY_AT(&site, status, record(r));
-    return status == SB_OK ? give(call, r, args[1]) : sbi_py_raise(status);
+    return status == SB_OK                                  ? give(call, r, args[1])
+           : status == SB_ERROR_UNSUPPORTED && r->rehearsed ? Py_NewRef(Py_None)
+                                                            : sbi_py_raise(status);
 }
 
-PyObject *sbi_aten_record(PyObject *module, PyObject *const *args, Py_ssize_t count) {
-    (void)module;
+static sb_status go_there_and_back(recording *r, const sb_tensor *grad) {
+    SBI_TRY(run_on_tape(r));
+    return sb_backward(NULL, r->outputs[0],
+                       &(sb_backward_options){sizeof(sb_backward_options), grad});
+}
+
+static PyObject *run_both_passes(sbi_aten_call *call, recording *r, PyObject *const *args) {
+    sb_tensor *grad, *grads[SBI_MAX_INPUTS];
+    if (!sbi_aten_open(call, args[4], &grad)) {
+        return NULL;
+    }
+    sb_status status;
+    SBI_PY_AT(&call->site, status, go_there_and_back(r, grad));
+    if (status != SB_OK) {
+        return sbi_py_raise(status);
+    }
+    for (int i = 0; i < r->rule.input_count; i++) {
+        grads[i] = r->inputs[i] ? sb_tensor_grad(r->inputs[i]) : NULL;
+    }
+    return sbi_aten_deliver_all(call, grads, r->rule.input_count);
+}
+
+/* The arguments are op, inputs, params, wanted, and one more for `run`. */
+static PyObject *with_recording(PyObject *const *args, Py_ssize_t count,
+                                PyObject *(*run)(sbi_aten_call *, recording *, PyObject *const *)) {
     if (count != 5) {
-        return PyErr_Format(PyExc_TypeError,
-                            "aten_record takes op, inputs, params, wanted and rehearsed");
+        return PyErr_Format(PyExc_TypeError, "there are %zd arguments, but must be 5", count);
     }
     sbi_aten_call call;
     sbi_aten_begin(&call);
-    recording r = {NULL};
-    PyObject *result = run_recording(&call, &r, args);
+    recording r = {sbi_aten_find(args[0])};
+    const bool is_ready = r.op && sbi_aten_read_params(r.op, args[2], r.params) &&
+                          sbi_aten_open_inputs(&call, r.op, args[1], r.inputs) &&
+                          !((r.wanted = PyLong_AsLong(args[3])) == -1 && PyErr_Occurred());
+    PyObject *result = is_ready ? run(&call, &r, args) : NULL;
     sbi_node_release(r.rule.node);
     for (int i = 0; i < SBI_MAX_SAVED; i++) {
         sb_tensor_release(r.saved[i]);
         sb_tensor_release(i < SBI_MAX_OUTPUTS ? r.outputs[i] : NULL);
     }
     return sbi_aten_end(&call, result);
+}
+
+PyObject *sbi_aten_record(PyObject *module, PyObject *const *args, Py_ssize_t count) {
+    (void)module;
+    return with_recording(args, count, run_recording);
+}
+
+PyObject *sbi_aten_differentiate(PyObject *module, PyObject *const *args, Py_ssize_t count) {
+    (void)module;
+    return with_recording(args, count, run_both_passes);
 }
 
 /* `grads` has a place for each of the operation's inputs. */

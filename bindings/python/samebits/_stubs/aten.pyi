@@ -23,9 +23,15 @@ def aten_map(op: str, integers: int, out: object, /, *inputs: object) -> Any:
 
 def aten_record(
     op: str, inputs: tuple[object, ...], params: tuple[Any, ...], wanted: int, rehearsed: bool, /
-) -> tuple[tuple[Any, ...], object, tuple[Any, ...]]:
-    """The results, the rule and what it saved. `wanted` has a bit for each input's gradient."""
+) -> Any:
+    """The results, the rule and what it saved. `wanted` has a bit for each input's gradient.
 
+    A rehearsal gives None if the operation has no single rule.
+    """
+
+def aten_differentiate(
+    op: str, inputs: tuple[object, ...], params: tuple[Any, ...], wanted: int, grad: object, /
+) -> tuple[Any, ...]: ...
 def aten_replay(rule: object, saved: tuple[object, ...], grad: object, /) -> tuple[Any, ...]:
     """Each input's gradient or None, in a shape that the input broadcasts to."""
 

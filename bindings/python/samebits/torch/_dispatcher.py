@@ -48,7 +48,9 @@ def _one_by_one(name: str) -> Function:
 def _is_in_python(name: str) -> bool:
     """Then what it computes with PyTorch comes to us in turn."""
     path = name.replace("::", "/")
-    return any(f"{path}/{key}" in torch.library._impls for key in _COMPUTING)
+    return name in torch._library.custom_ops.OPDEFS or any(
+        f"{path}/{key}" in torch.library._impls for key in _COMPUTING
+    )
 
 
 def _needs_guard(guard: Guard) -> bool:
@@ -127,6 +129,3 @@ class Registry:
             self._retired.append([kernel(n, key) for n, key, *_ in self._plan if n in declared])
         while self._libraries:
             self._libraries.popitem()[1].reset()
-
-    def taken_over(self) -> list[str]:
-        return sorted({name for name, *_ in _taken_over()})

@@ -65,19 +65,20 @@ def gradients(
     mask = sum(1 << i for i, want in enumerate(wanted) if want and inputs[i] is not None)
     if not mask:
         return (None,) * len(inputs)
-    _, rule, saved = record(op, inputs, params, mask, True)
-    if sum(x is ... for x in saved) == len(kept):
-        rest = iter(kept)
-        saved = tuple(next(rest) if x is ... else x for x in saved)
-    else:
-        _, rule, saved = record(op, inputs, params, mask, False)
-    return replay(rule, saved, grad)
+    rehearsal = record(op, inputs, params, mask, True)
+    if not rehearsal or sum(x is ... for x in rehearsal[2]) != len(kept):
+        return _core.aten_differentiate(op, inputs, params, mask, grad)
+    rest = iter(kept)
+    return replay(rehearsal[1], tuple(next(rest) if x is ... else x for x in rehearsal[2]), grad)
 
 
 def in_format_of(result: Tensor, *models: Tensor) -> Tensor:
     """PyTorch's images come out with their channels last if they went in that way."""
+    if result is None:
+        return None
     for x in models:
-        if x.ndim == 4 and result is not None and not x.is_contiguous() and x.stride(1) == 1:
-            if x.is_contiguous(memory_format=torch.channels_last):
-                return result.contiguous(memory_format=torch.channels_last)
-    return result if result is None else result.contiguous()
+        if x.ndim > 3 and x.stride(1) <= x.stride(-1):
+            layout = torch._prims_common.suggest_memory_format(x)
+            if layout != torch.contiguous_format:
+                return result.contiguous(memory_format=layout)
+    return result.contiguous()

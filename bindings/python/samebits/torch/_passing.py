@@ -18,10 +18,11 @@ _MOVES = """
 """
 
 _COMPARISONS = """
-    _is_all_true _is_any_true _unique _unique2 adaptive_max_pool2d adaptive_max_pool3d all any
-    bucketize count_nonzero eq equal ge gt isin isinf isnan isneginf isposinf le logical_and
-    logical_not logical_or logical_xor lt max_pool2d_with_indices max_pool3d_with_indices ne nonzero nonzero_static
-    searchsorted signbit unique_consecutive unique_dim unique_dim_consecutive
+    _cummax_helper _cummin_helper _is_all_true _is_any_true _unique _unique2 adaptive_max_pool2d
+    adaptive_max_pool3d all any bucketize count_nonzero cummax cummin eq equal ge gt isin isinf
+    isnan isneginf isposinf le logical_and logical_not logical_or logical_xor lt
+    max_pool2d_with_indices max_pool3d_with_indices ne nonzero nonzero_static searchsorted signbit
+    unique_consecutive unique_dim unique_dim_consecutive
 """
 
 _QUESTIONS = """
@@ -33,9 +34,10 @@ _QUESTIONS = """
 
 # PyTorch writes these in other operators, and in the same way for every device.
 _COMPOSITES = """
-    _euclidean_dist _safe_softmax _unsafe_index_put _unsafe_masked_index
+    _euclidean_dist _safe_softmax _trilinear _unsafe_index_put _unsafe_masked_index
     _unsafe_masked_index_put_accumulate allclose arange dist index_put linear linspace log_softmax
-    logspace normal_functional rand rand_like randint randint_like randn randn_like randperm softmax
+    logspace normal normal_functional put rand rand_like randint randint_like randn randn_like
+    randperm softmax
 """
 
 PASSING = frozenset(
@@ -43,7 +45,9 @@ PASSING = frozenset(
 )
 
 # Each is one IEEE 754 operation, so PyTorch's float64 result is the same everywhere.
-EXACT_IN_FLOAT64 = frozenset(["abs", "add", "ceil", "div", "floor", "mul", "neg", "round", "rsub", "sub", "trunc"])
+EXACT_IN_FLOAT64 = frozenset(
+    ("add", "sub", "rsub", "mul", "div", "neg", "abs", "ceil", "floor", "round", "trunc")
+)
 
 # These have no kernel of their own in the dispatcher's eyes, yet compute.
 OPAQUE = ("aten::fbgemm_linear", "aten::quantized_", "aten::choose_qparams_optimized")

@@ -46,7 +46,7 @@ def _result_type(args: tuple[Any, ...], mixing: Mixing) -> Any:
 def widening(
     function: Callable[..., Any], integers: Integers, mixing: Mixing, as_given: tuple[int, ...]
 ) -> Callable[..., Any]:
-    """`as_given` has the positions of arguments that the function changes, which keep their type."""
+    """The arguments at the positions `as_given` keep their type: the function writes to them."""
     plain = (FLOAT32,) if integers == "float" else (FLOAT32, FLOAT32 | INTEGER)
 
     def run(*args: Any, dtype: Any = None, **kwargs: Any) -> Any:

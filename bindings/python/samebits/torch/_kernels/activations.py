@@ -80,6 +80,11 @@ def hardtanh_backward(g: Tensor, x: Tensor, low: Number, high: Number) -> Tensor
     return torch.where((x <= low) | (x >= high), 0, g)
 
 
+@floats("hardshrink_backward softshrink_backward")
+def shrink_backward(g: Tensor, x: Tensor, limit: Number) -> Tensor:
+    return torch.where((x >= -limit) & (x <= limit), 0, g)
+
+
 def _times(x: Tensor, factor: Number) -> Tensor:
     return x if factor == 1 else compute("multiply", x, factor)
 
@@ -132,7 +137,7 @@ def _softmax(op: str) -> None:
     raw(f"_{op}")(lambda x, axis, to_float: run(x.float() if to_float else x, axis))
 
     def backward(g: Tensor, y: Tensor, axis: int, _: object) -> Tensor:
-        return gradients(op, (y.detach(),), (axis,), g, kept=(y,))[0]
+        return gradients(op, (y.detach(),), (axis,), g, kept=(y,))[0].contiguous()
 
     floats(f"_{op}_backward_data")(backward)
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import torch
 
 from .._guard import Guard, Key
-from .._library import FLOAT64, FOREIGN, Tensor, call, compute, require, survey
+from .._library import FLOAT64, FLOATS, FOREIGN, Tensor, call, compute, require, survey
 from .._table import Function, override, raw
 from .._taped import is_recorded, is_transformed
 
@@ -173,7 +173,7 @@ def dropout_in_place(x: Tensor, p: float, train: bool) -> Any:
 @raw("native_dropout")
 def dropout_with_mask(x: Tensor, p: float, train: bool | None) -> Any:
     """The form that dropout takes on CUDA."""
-    if survey((x,)) & (FOREIGN | FLOAT64):
+    if survey((x,)) & ~FLOATS:
         return NotImplemented
     if train is False or p == 0 or x.numel() == 0:
         return x.clone(), torch.ones_like(x, dtype=torch.bool)
@@ -184,7 +184,7 @@ def dropout_with_mask(x: Tensor, p: float, train: bool | None) -> Any:
 @raw("native_dropout_backward")
 def dropout_with_mask_backward(g: Tensor, mask: Tensor, scale: float) -> Any:
     """`scale` is 1 / (1 - p) in float64. The library rounds p first."""
-    if survey((g,)) & (FOREIGN | FLOAT64):
+    if survey((g,)) & ~FLOATS:
         return NotImplemented
     factor: Any = scale
     if 1 < scale < math.inf:

@@ -20,9 +20,23 @@ def _normalised_axes(x: Tensor, shape: Sequence[int]) -> int:
     return len(shape)
 
 
+def _with_negative_eps(x: Tensor, axes: range, weight: Tensor, bias: Tensor, eps: float) -> Results:
+    """The same formula, step by step, for an eps that the library refuses and PyTorch takes."""
+    variance, mean = torch.var_mean(x, list(axes), correction=0, keepdim=True)
+    reciprocal = (variance + eps).rsqrt()
+    terms = (
+        -0.0 if bias is None else bias,
+        (x - mean) * reciprocal,
+        1 if weight is None else weight,
+    )
+    return compute("add_scaled", *terms), mean, reciprocal
+
+
 @floats("native_layer_norm", mixing="first")
 def layer_norm(x: Tensor, shape: list[int], weight: Tensor, bias: Tensor, eps: float) -> Results:
     count = _normalised_axes(x, shape)
+    if eps < 0:
+        return _with_negative_eps(x, range(-count, 0), weight, bias, eps)
     (y,), _, saved = record("layer_norm", (x, weight, bias), (eps, count), 1, False)
     each = (2, *x.shape[:-count], *(1,) * count)
     return y, *(saved[_STATISTICS].view(each) if x.numel() else x.new_zeros(each)).unbind()
@@ -92,7 +106,8 @@ def _train(inputs: Results, running: Results, momentum: float, eps: float) -> Re
     if running[0] is None:
         (y,), _, saved = record("batch_norm", (*inputs, *running), (eps, 0, True), 1, False)
         return y, *saved[_STATISTICS].unbind()
-    receiver = batch_statistics.receiver
+    # The library refuses a momentum outside 0 to 1, which PyTorch takes.
+    receiver = batch_statistics.receiver or (None if 0 <= momentum <= 1 else move_toward)
     start = [torch.zeros_like(x, dtype=torch.float32) for x in running] if receiver else running
     params = (eps, 1 if receiver else momentum)
     (y, *updated), _, saved = record("batch_norm_update", (*inputs, *start), params, 1, False)

@@ -55,6 +55,7 @@ _unpool(3)
 
 
 def _average(
+    x: Tensor,
     kernel: Sizes,
     stride: Any = (),
     padding: Any = (0,),
@@ -63,23 +64,28 @@ def _average(
     divisor: int | None = None,
 ) -> tuple[tuple[int, ...], float]:
     """The library's parameters, and a factor for the result."""
-    params = _window(kernel, stride, padding, (1,), ceil)
+    params = [*_window(kernel, stride, padding, (1,), ceil and divisor is None), counts_padding]
     if divisor is None:
-        return (*params, counts_padding), 1
-    require(divisor and not ceil, "a divisor must not be 0, and can't go with ceil_mode")
-    return (*params, True), kernel[0] * kernel[-1] / divisor
+        return tuple(params), 1
+    require(divisor, "the divisor can't be 0")
+    # With padding under all of the last window, every window's own divisor is the kernel's size.
+    for i, size in enumerate(x.shape[-2:] if ceil else ()):
+        step, before, span = params[i], params[4 + i], params[8 + i]
+        last = min(-((span - size - 2 * before) // step), (size + before - 1) // step)
+        params[6 + i] = max(last * step + span - size - before, 0)
+    return (*params[:-1], True), kernel[0] * kernel[-1] / divisor
 
 
 @floats("avg_pool2d")
 def avg_pool(x: Tensor, *window: Any) -> Tensor:
-    params, factor = _average(*window)
+    params, factor = _average(x, *window)
     y = call("avg_pool2d", (x,), params)
     return in_format_of(y if factor == 1 else compute("multiply", y, factor), x)
 
 
 @floats("avg_pool2d_backward")
 def avg_pool_backward(g: Tensor, x: Tensor, *window: Any) -> Tensor:
-    params, factor = _average(*window)
+    params, factor = _average(x, *window)
     g = g if factor == 1 else compute("multiply", g, factor)
     return in_format_of(gradients("avg_pool2d", (x,), params, g)[0], x)
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import torch
 
 from .._library import Number, Tensor, call, compute, require
-from .._table import floats
+from .._table import floats, override
 
 Axes: TypeAlias = int | Sequence[int] | None
 
@@ -96,6 +96,18 @@ def shrink_to_norm(x: Tensor, order: Number, axes: Axes, most: Number) -> Tensor
 def renorm(x: Tensor, order: Number, axis: int, most: Number) -> Tensor:
     require(x.ndim > 1 and order > 0 and most >= 0 and -x.ndim <= axis < x.ndim, "bad arguments")
     return shrink_to_norm(x, order, [i for i in range(x.ndim) if i != axis % x.ndim], most)
+
+
+@override("cdist")
+def distances(a: Tensor, b: Tensor, order: float = 2, *_: int | None) -> Tensor:
+    """From the differences, where PyTorch may expand the squares."""
+    require(min(a.ndim, b.ndim) >= 2 and a.shape[-1] == b.shape[-1] and order >= 0, "bad arguments")
+    differences = a.float().unsqueeze(-2) - b.float().unsqueeze(-3)
+    return (
+        torch.linalg.vector_norm(differences, order, -1).to(a.dtype)
+        if a.shape[-1]
+        else NotImplemented
+    )
 
 
 def _running(op: str) -> None:

@@ -50,7 +50,7 @@ def _resizer(name: str, how: Filter) -> None:
         steps = how.steps(tuple(shape), sizes, options)
         for params in steps[::-1]:
             axis = params[0]
-            like = g.new_empty(()).expand(*g.shape[:axis], shape[axis], *g.shape[axis + 1 :])
+            like = g.new_zeros(()).expand(*g.shape[:axis], shape[axis], *g.shape[axis + 1 :])
             (g,) = gradients("resize", (like,), params, g)
         return g if steps else g.clone()
 
