@@ -1,12 +1,14 @@
 """OpenAI's requests. A parameter that we can't honour is refused, never ignored."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..llm._batch import Prompt, Settings
 from ._errors import Refusal
+
+_Neutral: TypeAlias = Mapping[str, Sequence[object]]
 
 _MOST_ALTERNATIVES = 20
 # These describe the caller, and ask nothing of the reply.
@@ -17,7 +19,7 @@ class Fields(BaseModel):
     model_config = ConfigDict(extra="allow", strict=True, allow_inf_nan=False)
 
     # For parameters that we lack, the values besides null that ask for what we do anyway.
-    neutral: ClassVar[Mapping[str, Sequence[object]]] = {}
+    neutral: ClassVar[_Neutral] = {}
 
     def check(self, within: str = "") -> None:
         for name, value in (self.model_extra or {}).items():
@@ -32,13 +34,13 @@ class Fields(BaseModel):
 
 
 class StreamOptions(Fields):
-    neutral = {"include_obfuscation": [False]}
+    neutral: ClassVar[_Neutral] = {"include_obfuscation": [False]}
 
     include_usage: bool | None = None
 
 
 class Shared(Fields):
-    neutral = {
+    neutral: ClassVar[_Neutral] = {
         "frequency_penalty": [0],
         "presence_penalty": [0],
         "logit_bias": [{}],
@@ -111,7 +113,7 @@ class TextPart(Fields):
 
 
 class Message(Fields):
-    neutral = {"tool_calls": [[]], "annotations": [[]]}
+    neutral: ClassVar[_Neutral] = {"tool_calls": [[]], "annotations": [[]]}
 
     role: Literal["system", "developer", "user", "assistant"]
     content: str | list[TextPart]
