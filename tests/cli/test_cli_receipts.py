@@ -20,12 +20,12 @@ def model(in_a_scratch_folder):
     write_text_model("m")
 
 
-def make(*words, prompt="the café", model="m", **options):
+def make(*words, prompt="the café", model="m", count="12", **options):
     run(
         "generate",
         model,
         "-n",
-        "12",
+        count,
         "--receipt",
         "r.json",
         *words,
@@ -126,7 +126,7 @@ def test_true_logits_with_tokens_that_the_sampler_would_not_draw_fail(words):
 
 
 def test_an_output_that_is_cut_short_or_runs_past_a_stop_fails():
-    whole, short = make(), make("-n", "8")
+    whole, short = make(), make(count="8")
     for finish in ("length", "unfinished", "stop"):
         short["output"]["finish"] = finish
         assert verdict(short | {"settings": whole["settings"]}) == ("ending", 8)

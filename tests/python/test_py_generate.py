@@ -142,5 +142,8 @@ def test_gpt2s_receipt_holds_with_other_threads(tmp_path):
     text = program("generate", "openai-community/gpt2", prompt, "--receipt", path)
     receipt = json.loads(path.read_text())
     assert text == prompt + receipt["output"]["text"] + "\n"
-    assert receipt["output"]["hash"] == "GPT2HASH"
+    assert (
+        receipt["output"]["hash"]
+        == "3088bf6130552aaea44114db90c3d6818a37fff74a15e67d10b76fb638fe47c1"
+    )
     assert program("verify", path, "--threads", "1").startswith("OK: ")

@@ -14,6 +14,9 @@ from samebits.server import _detmatmul
 HELLO = [{"role": "user", "content": "héllo"}]
 OPENAI_DEFAULTS = {"temperature": 1, "top_k": 0}
 
+# The openai package marks its client for /v1/completions as deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:deprecated:DeprecationWarning")
+
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
@@ -93,11 +96,11 @@ def test_chat_whole_and_streamed(model, client):
     openai.types.chat.ChatCompletion.model_validate(reply.to_dict())
 
     parts = [{"role": "user", "content": [{"type": "text", "text": t} for t in ("hé", "llo")]}]
-    with client.chat.completions.stream(**request, messages=parts, max_completion_tokens=30) as s:
+    with client.chat.completions.stream(**request, messages=parts, max_completion_tokens=20) as s:
         chunks = [event.chunk.choices[0] for event in s if event.type == "chunk"]
     assert [chunk.delta.role for chunk in chunks[:2]] == ["assistant", None]
-    assert "".join(chunk.delta.content for chunk in chunks[:19]) in result.continuation
-    assert [chunk.logprobs.content[0] for chunk in chunks[:20]] == rated
+    assert "".join(chunk.delta.content for chunk in chunks) == result.continuation
+    assert [chunk.logprobs.content[0] for chunk in chunks] == rated
     history = [*HELLO, choice.message.model_dump() | {"content": "hi"}, *HELLO]
     client.chat.completions.create(model="tiny", messages=history, presence_penalty=0)
 

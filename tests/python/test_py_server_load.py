@@ -22,6 +22,9 @@ from samebits.llm._batch import Batch
 
 PROGRAM = os.environ.get("SAMEBITS_PROGRAM", Path(__file__).resolve().parents[2] / "build/samebits")
 
+# The openai package marks its client for /v1/completions as deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:deprecated:DeprecationWarning")
+
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):

@@ -32,8 +32,9 @@ static sb_status adopt(sb_receipt **out, json_t *root, const char *path) {
         return status;
     }
     SBI_TRY(sbi_receipt_wrap(out, root));
-    /* /dev/stdin and /dev/fd/N are not where the receipt's files lie. */
-    const char *slash = path && strncmp(path, "/dev/", 5) != 0 ? strrchr(path, '/') : NULL;
+    const bool has_folder =
+        path && strcmp(path, "/dev/stdin") != 0 && strncmp(path, "/dev/fd/", 8) != 0;
+    const char *slash = has_folder ? strrchr(path, '/') : NULL;
     if (slash) {
         snprintf((*out)->folder, SBI_PATH_SIZE, "%.*s", (int)(slash - path) + 1, path);
     }

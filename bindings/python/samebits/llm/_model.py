@@ -18,9 +18,10 @@ from ._calls import interruptibly
 if TYPE_CHECKING:
     from ._chat import ChatTemplate
 
-# The hub's patterns cross folders, and other formats' copies of a model lie in those.
-_WANTED = ["*.json", "chat_template.jinja", "model*.safetensors"]
-_UNWANTED = ["*/*"]
+# The hub's patterns cross folders, where other copies of a model lie, as they do in Mistral's
+# consolidated files.
+_WANTED = ["*.json", "chat_template.jinja", "*.safetensors"]
+_UNWANTED = ["*/*", "consolidated*"]
 
 
 class Model:
