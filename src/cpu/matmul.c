@@ -213,7 +213,8 @@ static void choose_route(plan *p) {
         width = sbi_product_width(kernels, x, p->route);
     }
     p->staged = x->k == 0 || x->c.column != 1 || p->args->alpha != 1 || p->args->beta != 0;
-    const int64_t height = p->staged ? STAGE_FLOATS / sbi_min(width, x->n) : 8192;
+    const int64_t height = sbi_min(sbi_product_height(kernels, x),
+                                   p->staged ? STAGE_FLOATS / sbi_min(width, x->n) : INT64_MAX);
     const int64_t row_unit = x->m <= SBI_FEW_ROWS ? x->m : kernels->tile_rows;
     p->grid.rows =
         (sbi_grid_axis){.size = x->m, .unit = row_unit, .most = height / row_unit * row_unit};

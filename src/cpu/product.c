@@ -10,7 +10,10 @@ enum {
     CHAIN_FLOATS = 8 << 10,    /* the waiting chains of SBI_ROUTE_ROWS; they must stay in L1 */
     STREAM_COLUMNS = 4096,
     STRETCH = 65 * SBI_DOT_BLOCK,
-    A_ROWS = 96 /* in a packed block of a */
+    A_ROWS = 1536, /* the most in a packed block of a */
+    A_PITCH = SBI_DOT_BLOCK + 16,
+    A_PIECE = 96, /* the rows that are turned at a time, within the cache */
+    A_USES = 4    /* the blocks of b that it meets */
 };
 
 sbi_route sbi_product_route(const sbi_kernels *kernels, const sbi_product *p) {
@@ -28,32 +31,29 @@ sbi_route sbi_product_route(const sbi_kernels *kernels, const sbi_product *p) {
     return few_rows && p->b.row == 1 ? SBI_ROUTE_COLUMNS : SBI_ROUTE_PACK;
 }
 
-int64_t sbi_product_width(const sbi_kernels *kernels, const sbi_product *p, sbi_route route) {
-    int64_t width = STREAM_COLUMNS;
-    if (route == SBI_ROUTE_ROWS) {
-        width = CHAIN_FLOATS / p->m;
-    } else if (route != SBI_ROUTE_COLUMNS) { /* a block of b takes half of L2 */
-        const int64_t floats =
-            sbi_min(sbi_host_get()->l2_bytes, 2 << 20) / 2 / (int64_t)sizeof(float);
-        width = sbi_min(width, floats / sbi_min(p->k, SBI_DOT_BLOCK));
-    }
-    return width / kernels->panel * kernels->panel;
-}
-
 /* Tiles read a in place unless its k is scattered and there are enough panels to repay a copy. */
 static bool wants_packed_a(const sbi_kernels *kernels, const sbi_product *p) {
     return sbi_abs(p->a.column) > 64 && p->m > SBI_FEW_ROWS && p->n > kernels->panel;
 }
 
-static void run_with_packed_a(const sbi_kernels *kernels, const sbi_product *p, float *buffer) {
-    sbi_product part = *p;
-    part.a = (sbi_matrix){buffer, SBI_DOT_BLOCK, 1};
-    for (int64_t i = 0; i < p->m; i += A_ROWS) {
-        part.m = sbi_min(A_ROWS, p->m - i);
-        part.c = sbi_matrix_at(p->c, i, 0);
-        kernels->pack(buffer, SBI_DOT_BLOCK, 0, sbi_matrix_at(p->a, i, 0), part.m, p->k);
-        kernels->tiles(&part);
+/* A block of b takes half of L2. */
+static int64_t block_width(const sbi_kernels *kernels, const sbi_product *p) {
+    const int64_t floats = sbi_min(sbi_host_get()->l2_bytes, 2 << 20) / 2 / (int64_t)sizeof(float);
+    return sbi_min(STREAM_COLUMNS, floats / sbi_min(p->k, SBI_DOT_BLOCK)) / kernels->panel *
+           kernels->panel;
+}
+
+int64_t sbi_product_width(const sbi_kernels *kernels, const sbi_product *p, sbi_route route) {
+    if (route == SBI_ROUTE_ROWS) {
+        return CHAIN_FLOATS / p->m / kernels->panel * kernels->panel;
     }
+    return route == SBI_ROUTE_COLUMNS
+               ? STREAM_COLUMNS
+               : block_width(kernels, p) * (wants_packed_a(kernels, p) ? A_USES : 1);
+}
+
+int64_t sbi_product_height(const sbi_kernels *kernels, const sbi_product *p) {
+    return wants_packed_a(kernels, p) ? A_ROWS : 8192;
 }
 
 /* Up to `depth` steps from k, added to the totals of those before. */
@@ -66,31 +66,53 @@ static sbi_product slice_depth(const sbi_product *p, int64_t k, int64_t depth) {
     return slice;
 }
 
+/* One block of k, `width` columns at a time. They are packed if there is a `buffer`. */
+static sb_status run_block(const sbi_exec *exec, const sbi_product *p, int64_t width, float *buffer,
+                           int64_t panel_stride) {
+    const sbi_kernels *kernels = sbi_cpu_kernels(exec);
+    for (int64_t j = 0; j < p->n; j += width) {
+        SBI_TRY(sbi_exec_check(exec));
+        sbi_product part = *p;
+        part.n = sbi_min(width, p->n - j);
+        part.b = sbi_matrix_at(p->b, 0, j);
+        part.c = sbi_matrix_at(p->c, 0, j);
+        if (buffer) {
+            kernels->pack(buffer, kernels->panel, panel_stride, part.b, part.k, part.n);
+            part.b = (sbi_matrix){buffer, kernels->panel, 1};
+            part.panel_stride = panel_stride;
+        }
+        kernels->tiles(&part);
+    }
+    return SB_OK;
+}
+
 static sb_status run_tiles(const sbi_exec *exec, const sbi_product *p, sbi_route route) {
     const sbi_kernels *kernels = sbi_cpu_kernels(exec);
+    const bool packs_a = wants_packed_a(kernels, p) && p->m <= A_ROWS;
+    const int64_t panels = sbi_ceil_div(p->n, kernels->panel);
+    const int64_t parts = sbi_ceil_div(p->n, block_width(kernels, p));
+    const int64_t part_panels = sbi_ceil_div(panels, parts);
     /* The extra cache line keeps the panels' rows from sharing a set while they are written. */
     const int64_t panel_stride = sbi_min(p->k, SBI_DOT_BLOCK) * kernels->panel + 16;
-    const int64_t b_floats =
-        route == SBI_ROUTE_PACK ? sbi_ceil_div(p->n, kernels->panel) * panel_stride : 0;
-    const int64_t a_floats = wants_packed_a(kernels, p) ? SBI_DOT_BLOCK * A_ROWS : 0;
+    const int64_t b_floats = route == SBI_ROUTE_PACK ? part_panels * panel_stride : 0;
+    const int64_t a_floats = packs_a ? A_PITCH * p->m : 0;
     float *buffer = NULL;
     if ((b_floats || a_floats) &&
         !(buffer = sbi_scratch(SBI_SCRATCH_TASK, (size_t)(b_floats + a_floats) * sizeof(float)))) {
         return SB_ERROR_MEMORY;
     }
     for (int64_t k = 0; k < p->k; k += SBI_DOT_BLOCK) {
-        SBI_TRY(sbi_exec_check(exec));
         sbi_product block = slice_depth(p, k, SBI_DOT_BLOCK);
-        if (route == SBI_ROUTE_PACK) {
-            block.panel_stride = panel_stride;
-            kernels->pack(buffer, kernels->panel, block.panel_stride, block.b, block.k, p->n);
-            block.b = (sbi_matrix){buffer, kernels->panel, 1};
+        if (packs_a) {
+            const sbi_matrix a = block.a;
+            block.a = (sbi_matrix){buffer + b_floats, A_PITCH, 1};
+            for (int64_t i = 0; i < p->m; i += A_PIECE) {
+                kernels->pack(block.a.data + i * A_PITCH, A_PITCH, 0, sbi_matrix_at(a, i, 0),
+                              sbi_min(A_PIECE, p->m - i), block.k);
+            }
         }
-        if (a_floats) {
-            run_with_packed_a(kernels, &block, buffer + b_floats);
-        } else {
-            kernels->tiles(&block);
-        }
+        SBI_TRY(run_block(exec, &block, part_panels * kernels->panel, b_floats ? buffer : NULL,
+                          panel_stride));
     }
     return SB_OK;
 }

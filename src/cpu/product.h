@@ -17,6 +17,8 @@ sbi_route sbi_product_route(const sbi_kernels *kernels, const sbi_product *produ
 
 /* The most columns that sbi_product_run takes: as many as keep its working set in cache. */
 int64_t sbi_product_width(const sbi_kernels *kernels, const sbi_product *product, sbi_route route);
+/* And the most rows. */
+int64_t sbi_product_height(const sbi_kernels *kernels, const sbi_product *product);
 
 /* Writes the totals. Uses the thread's SBI_SCRATCH_TASK. */
 sb_status sbi_product_run(const sbi_exec *exec, const sbi_product *product, sbi_route route);
