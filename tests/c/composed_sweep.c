@@ -130,7 +130,7 @@ static void sweep_reductions(sbi_random *random, int round) {
 
 static void sweep_positions(sbi_random *random) {
     trial t = with_input(random, 2);
-    t.params[0] = below(&t, 8) ? below(&t, 9) - 4 : below(&t, 2) ? INFINITY : -INFINITY;
+    t.params[0] = (below(&t, 9) - 4) * (below(&t, 8) ? 1 : 1e30);
     run(&t, below(&t, 2) ? "triu" : "tril", 1);
     t = with_input(random, 1);
     run(&t, "nonzero", 0);

@@ -63,7 +63,7 @@ static void decompose(float *q, float *r, float *a, int64_t m, int64_t n, int64_
 
 static bool qr(oracle_array *out, const sb_tensor *const *in, const double *params) {
     const int last = sb_tensor_ndim(in[0]) - 1;
-    int64_t shapes[2][SB_MAX_DIMS], batch = 1;
+    int64_t shapes[2][SB_MAX_DIMS] = {{0}}, batch = 1;
     for (int axis = 0; axis <= last; axis++) {
         shapes[0][axis] = shapes[1][axis] = sb_tensor_shape(in[0])[axis];
         batch *= axis < last - 1 ? shapes[0][axis] : 1;

@@ -30,7 +30,7 @@ def theirs(name):
     return getattr(torch, name, None) or getattr(F, name.replace("log_", "log"))
 
 
-# Worst errors, as docs/numerics.md gives them.
+# A little over the worst errors that docs/numerics.md gives.
 ULPS = {
     "exp2": 1, "log2": 0.6, "log10": 0.6, "tan": 3.6, "asin": 2.5, "acos": 2.5, "atan": 1.6,
     "sinh": 2, "cosh": 1.5, "asinh": 2, "acosh": 2, "atanh": 2.5, "logit": 3, "erfinv": 3,
