@@ -15,7 +15,9 @@ from py_llm_support import edit_json, load_reference, logits_of, save_model
 
 import samebits as sb
 
+ROOT = Path(__file__).parents[2]
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+PRETRAINED = ["distilbert/distilgpt2", "openai-community/gpt2", SMOL]
 PROMPTS = ["The bank refused the loan because", "def fibonacci(n):\n", "Le café d'à côté est"]
 LLAMA3 = {
     "rope_type": "llama3",
@@ -43,7 +45,7 @@ TINY = {
 }
 
 
-@pytest.mark.parametrize("name", ["distilbert/distilgpt2", "openai-community/gpt2", SMOL])
+@pytest.mark.parametrize("name", PRETRAINED)
 def test_a_pretrained_model_follows_transformers(name):
     folder = hub_folder(name)
     model, reference = sb.llm.load(name), load_reference(folder)
@@ -57,6 +59,19 @@ def test_a_pretrained_model_follows_transformers(name):
         assert expected[len(known) - 1 : -1].argmax(1).tolist() == result.tokens
         assert result.text == tokenizer.decode(ids)
     assert model.score(ids)[len(known) - 1 :].tolist() == result.logprobs
+
+
+@pytest.mark.skipif("SAMEBITS_TEST_ALL" not in os.environ, reason="slow: set SAMEBITS_TEST_ALL=1")
+@pytest.mark.parametrize("name", PRETRAINED)
+def test_a_long_text_follows_transformers(name):
+    folder = hub_folder(name)
+    model = sb.llm.load(folder)
+    ids = model.encode((ROOT / "docs/architecture.md").read_text(encoding="utf-8"))[:1020]
+    result = model.generate(ids, 4, stop_at_end_token=False)
+    ids += result.tokens
+    logits = model.logits(ids)
+    assert np.abs(logits - logits_of(load_reference(folder), ids)).max() < 1e-3
+    assert model.score(ids)[-4:].tolist() == result.logprobs
 
 
 @pytest.mark.parametrize("case", TINY)
@@ -100,7 +115,8 @@ def test_random_bytes_become_the_text_that_tokenizers_gives(tmp_path):
 def test_a_generation_resumes_from_its_own_tokens(tmp_path):
     model = sb.llm.load(save_model(tmp_path, "gpt2"))
     whole = model.generate(IDS[:3], 20, 2, seed=5, stop_at_end_token=False).tokens
-    assert model.generate(IDS[:3] + whole[:8], 12, 2, seed=5).tokens == whole[8:]
+    rest = model.generate(IDS[:3] + whole[:8], 12, 2, seed=5, stop_at_end_token=False).tokens
+    assert rest == whole[8:]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
@@ -108,6 +124,5 @@ def test_16_bit_weights_take_little_more_memory_than_their_file():
     folder = hub_folder(SMOL)
     program = f"from bench.resident import *; print(growth_of_generating({SMOL!r}, [5] * 40, 2))"
     environment = os.environ | {"SAMEBITS_DEVICE": "cpu"}
-    root = Path(__file__).parents[2]
-    peak = subprocess.check_output([sys.executable, "-c", program], cwd=root, env=environment)
+    peak = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, env=environment)
     assert 1 < int(peak) / (folder / "model.safetensors").stat().st_size < 1.25
