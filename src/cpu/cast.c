@@ -87,6 +87,18 @@ static void saturate(uint64_t *restrict to, const double *from, int64_t n, sb_dt
     }
 }
 
+/* To int8 or uint8. The limits are applied to the bits, so that the loop has no branches. */
+static void saturate_bytes(uint8_t *restrict to, const float *from, int64_t n, bool is_signed) {
+    const int32_t above = (int32_t)sbi_float_bits(is_signed ? 127.0F : 255.0F),
+                  below = (int32_t)sbi_float_bits(is_signed ? 128.0F : 0.0F);
+    for (int64_t i = 0; i < n; i++) {
+        const uint32_t bits = sbi_float_bits(from[i]), sign = bits & 0x80000000;
+        const int32_t size = (int32_t)(bits ^ sign), limit = sign ? below : above;
+        const int32_t kept = (size < limit ? size : limit) & -(size <= 0x7f800000);
+        to[i] = (uint8_t)(int32_t)sbi_float_from_bits(sign | (uint32_t)kept);
+    }
+}
+
 static void to_integers(const sbi_kernels *kernels, piece *restrict out, sb_dtype dtype,
                         sbi_line from) {
     const int64_t n = from.n;
@@ -129,6 +141,8 @@ static void cast_piece(const sbi_kernels *kernels, piece *restrict out, sb_dtype
         EACH(out->u8[i] = between.doubles[i] != 0)
     } else if (dtype == SB_BOOL) {
         EACH(out->u8[i] = floats[i] != 0)
+    } else if (from.dtype == SB_FLOAT32 && from.stride == 1 && sb_dtype_size(dtype) == 1) {
+        saturate_bytes(out->u8, floats, n, dtype == SB_INT8);
     } else {
         to_integers(kernels, out, dtype, from);
     }

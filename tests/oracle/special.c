@@ -34,9 +34,7 @@ static float angle(float a, float b) {
                              -0x1.d33e3cp-10F) *
                             s,
                         t, t),
-                k = steep  ? 1
-                    : left ? 2
-                           : 0;
+                k = (float)(steep ? 1 : 2 * left);
     return copysignf(FMA(k, 0x1.921fb6p0F, FMA(k, -0x1.777a5cp-25F, steep != left ? -p : p)), a);
 }
 
