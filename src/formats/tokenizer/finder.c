@@ -75,7 +75,8 @@ void sbi_finder_free(sbi_finder *finder) {
 /* Runs after each repeat and each group. A step is a call, or a character passed since the last. */
 static int count_steps(pcre2_callout_block *block, void *own) {
     sbi_search *search = own;
-    const size_t at = block->current_position, last = search->last_seen;
+    const bool anew = block->callout_flags & PCRE2_CALLOUT_STARTMATCH;
+    const size_t at = block->current_position, last = anew ? block->start_match : search->last_seen;
     search->steps_left -= 1 + (int64_t)(at > last ? at - last : last - at);
     search->last_seen = at;
     return search->steps_left < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
@@ -88,7 +89,7 @@ static sb_status prepare_regex(sbi_search *search) {
         return no_memory();
     }
     SBI_TRY(sbi_regex_alphabet_spell(&search->finder->alphabet, &search->spelt, search->text));
-    search->spelt_at = search->last_seen = 0;
+    search->spelt_at = 0;
     search->steps_left = FREE_STEPS + STEPS_PER_CHARACTER * (int64_t)search->spelt.size;
     pcre2_set_callout(search->limits, count_steps, search);
     pcre2_set_match_limit(search->limits, UINT32_MAX);
