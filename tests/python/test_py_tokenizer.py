@@ -190,10 +190,13 @@ def test_the_c_example_embeds_a_batch_as_python_does_each_sentence():
     sentences = ["A café serves coffee.", "Espresso is sold at the coffee shop downstairs.", "税"]
     lines = subprocess.check_output([EXAMPLE, folder, *sentences], text=True).splitlines()
     session = InferenceSession(folder / "onnx" / "model.onnx")
-    for line, sentence in zip(lines, sentences, strict=True):
+    embeddings = []
+    for sentence in sentences:
         feeds = pair_of("minilm")[0].encode_batch([sentence])
         mask = feeds["attention_mask"][0].astype(np.float32)
         mean = sb.divide(sb.matmul(mask, session.run(None, feeds)[0][0]), sb.sum(mask))
-        assert line.split()[0] == sb.digest(sb.divide(mean, sb.vector_norm(mean)))
-    same, alike, unlike = (float(line.split()[1]) for line in lines)
-    assert same == 1 and alike > 0.5 and unlike < 0.3
+        embeddings.append(sb.divide(mean, sb.vector_norm(mean)))
+    assert [line.split()[0] for line in lines] == list(map(sb.digest, embeddings))
+    cosines = [float(line.split()[1]) for line in lines]
+    assert cosines == pytest.approx(np.array(embeddings) @ embeddings[0], abs=1e-4)
+    assert cosines[0] == 1 and cosines[1] > cosines[2]
