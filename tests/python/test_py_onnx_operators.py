@@ -130,6 +130,16 @@ def test_resize():
     Node("Resize", 13, (x * 9).astype(np.int32), None, floats(1, 1, 2, 2), **pytorch).check()
 
 
+def test_grid_sample():
+    grid, paddings = normal(0, 2, 3, 7, 2) * 1.5, ("zeros", "border", "reflection")
+    for mode, padding, aligned in itertools.product(
+        ("linear", "nearest", "cubic"), paddings, (0, 1)
+    ):
+        Node(
+            "GridSample", 20, IMAGE, grid, mode=mode, padding_mode=padding, align_corners=aligned
+        ).check()
+
+
 def test_slices_and_pads():
     bounds = [-(2**63), -9, -4, -1, 0, 2, 4, 9]
     model = Node("Slice", 13, X, ints(0), ints(0), ints(-1), ints(1))
@@ -206,7 +216,8 @@ LOOPS = """
 g (int64 n, float[N, 2] x, float limit) => (float[2] total, float[M, 2] all, float[2, N] back) {
     going = Constant<value = bool {1}>()
     zero = Constant<value = float[2] {0, 0}>()
-    total, all = Loop<body = b (int64 i, bool c, float[2] t) => (bool more, float[2] u, float[2] s) {
+    total, all = Loop<body = b (int64 i, bool c, float[2] t)
+                             => (bool more, float[2] u, float[2] s) {
         row = Gather(x, i)
         u = Add(t, row)
         s = Neg(u)

@@ -81,8 +81,9 @@ typedef struct sbi_family {
 /* clang-format off */
 #define SBI_OPERATOR_FAMILIES(X) \
     X(activation) X(arithmetic) X(attention) X(control) X(conv) X(creation) X(einsum) X(function) \
-    X(gather) X(loss) X(ml) X(norm) X(pad) X(pool) X(product) X(quantize) X(random) X(recurrent) \
-    X(reduction) X(resize) X(scan) X(scatter) X(shape) X(slice) X(softmax) X(sort)
+    X(gather) X(grid_sample) X(loss) X(ml) X(norm) X(pad) X(pool) X(product) X(quantize) \
+    X(random) X(recurrent) X(reduction) X(resize) X(scan) X(scatter) X(shape) X(slice) X(softmax) \
+    X(sort)
 /* clang-format on */
 
 #define SBI_DECLARE_FAMILY(name) extern const sbi_family sbi_##name##_operators;

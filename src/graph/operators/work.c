@@ -60,18 +60,25 @@ sbi_ref sbi_keep(sbi_work *w, sb_status status) {
     return w->held[w->count++] = fresh;
 }
 
+static bool is_among(sbi_ref x, const sbi_ref *list, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (list[i] == x) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A loop's body may hand back the same tensor at every run, and one reference to it is enough. */
 void sbi_forget(sbi_work *w, size_t count, const sbi_ref *kept, size_t kept_count) {
     const size_t end = w->count;
     w->count = count;
     for (size_t i = count; i < end; i++) {
-        bool wanted = false;
-        for (size_t k = 0; k < kept_count; k++) {
-            wanted |= kept[k] == w->held[i];
-        }
-        if (wanted) {
-            w->held[w->count++] = w->held[i];
+        sb_tensor *x = w->held[i];
+        if (is_among(x, kept, kept_count) && !is_among(x, (const sbi_ref *)w->held, w->count)) {
+            w->held[w->count++] = x;
         } else {
-            sb_tensor_release(w->held[i]);
+            sb_tensor_release(x);
         }
     }
 }
