@@ -343,7 +343,7 @@ def test_copies_and_pickles(dtype):
         (ValueError, "gradient has shape", lambda x: x.backward(B)),
         (ValueError, "one of the two bounds", sb.clamp),
         (ValueError, "device 'abacus' is not available", lambda x: x.to("abacus")),
-        (TypeError, "must be an integer", lambda x: x // 2),
+        (TypeError, "must be an integer", lambda x: sb.bitwise_and(x, 2)),
         (TypeError, "only a float tensor", lambda x: sb.Tensor([1], requires_grad=True)),
         (ValueError, "comes after", lambda x: x.flatten(1, 0)),
         (ValueError, "one shape", lambda x: sb.stack([x, x.T])),
