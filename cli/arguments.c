@@ -127,7 +127,7 @@ static void print_list(const cli_option *options) {
         char names[64];
         snprintf(names, sizeof names, "%s%s%s %s", option->alias ? option->alias : "",
                  option->alias ? ", " : "    ", option->name, option->value ? option->value : "");
-        printf("  %-23s %s\n", names, option->help);
+        printf("  %-24s %s\n", names, option->help);
     }
 }
 
