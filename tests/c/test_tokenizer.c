@@ -188,7 +188,7 @@ static bool exercise(void) {
 }
 
 TEST(a_changed_byte_is_refused_or_does_no_harm) {
-    static const char choices[] = "0179 ab_[](){}^-+?|$";
+    static const char choices[] = "0179 ab_[](){}^-+?|$,:\"\\\x80";
     uint32_t seed = 1;
     int accepted = 0;
     const int count = rounds(1500);

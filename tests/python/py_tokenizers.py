@@ -68,7 +68,6 @@ def train(model, trainer, **parts):
     for name, part in parts.items():
         setattr(tokenizer, name, part)
     corpus = [(ROOT / "LICENSE").read_text(), *TEXTS, *mixed_texts(100, FRAGMENTS[::2])]
-    corpus = [text.replace("\0", "") for text in corpus]  # Jansson reads no key that has one
     tokenizer.train_from_iterator(corpus, trainer(vocab_size=700, special_tokens=SPECIAL))
     return json.loads(tokenizer.to_str())
 

@@ -39,8 +39,8 @@ def test_a_missing_file_is_named(tmp_path):
     [
         (b"", "not valid JSON: line 1"),
         (b'{"model":\n{"vocab": {"a": 0,', "not valid JSON: line 2"),
-        (b'{"model": {"vocab": {"a": 0, "a": 1}}}', "duplicate"),
-        (b'{"model": {"vocab": {"\xff": 0}}}', "not valid JSON"),
+        (b'{"model": {"vocab": {}, "vocab": {}}}', "duplicate"),
+        (b'{"model": {"vocab": {\n\n}}, "version": ?}', "not valid JSON: line 3"),
         (b"[" * 100000, "not valid JSON"),
         (b'{"a": 0, "b": 1}', "not a tokenizer"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
@@ -54,6 +54,22 @@ def test_a_file_that_is_no_tokenizer(tmp_path, content, words):
         Tokenizer(tmp_path / "t.json")
 
 
+@pytest.mark.parametrize(
+    ("vocab", "merges"),
+    [
+        *((vocab, b"[]") for vocab in [b"[]", b"null", b'{"a":0,}', b'{"a" 0}', b'{"a":0 "b":1}']),
+        *((b'{"%s":0}' % key, b"[]") for key in [b"\xff", b"\n", b"\\ud800", b'a":1,"a', b'a""b']),
+        *((b'{"a":%s}' % id, b"[]") for id in [b"00", b"0.0", b'"0"', b"0:0", b"", b"0 0"]),
+        *((b'{"a":0,"aa":1}', merges) for merges in [b"{}", b'["a a",]', b'["a a"}', b"[] 0"]),
+        *((b'{"a":0,"aa":1}', b"[%s]" % pair) for pair in [b'["a"]', b'["a","a",""]', b'["a",0]']),
+    ],
+)
+def test_a_damaged_vocabulary_or_list_of_merges(tmp_path, vocab, merges):
+    (tmp_path / "t.json").write_bytes(b'{"model":{"merges":%s,"vocab":%s}}' % (merges, vocab))
+    with pytest.raises(ValueError, match=r'model: ("vocab"|"merges"|merge 1) '):
+        Tokenizer(tmp_path / "t.json")
+
+
 FIRST = {"type": "Metaspace", "replacement": "_", "prepend_scheme": "first"}
 STRIP = {"type": "Strip", "content": " ", "start": 1, "stop": 1}
 REFUSALS = [
@@ -61,11 +77,10 @@ REFUSALS = [
     ({"model": {"type": "Unigram"}}, 'model: "type" is "Unigram", which is not supported'),
     ({"model": {"dropout": 0.1}}, '"dropout" is 0.1'),
     ({"model": {"end_of_word_suffix": "</w>"}}, '"end_of_word_suffix" is "</w>"'),
-    ({"model": {"vocab": {"a": -1}}}, 'vocab: "a" is -1'),
-    ({"model": {"vocab": {"a": 2**31}}}, "must be an id from 0 to"),
+    ({"model": {"vocab": {"a": -1}}}, '"vocab" has "a": -1'),
+    ({"model": {"vocab": {"a": 2**31}}}, "an id from 0 to"),
     ({"model": {"vocab": {"a": 0, "b": 0}}}, '"a" and "b" both have the id 0'),
     ({"model": {"vocab": {"a" * 5000: 0}}}, "over the limit of 4096 bytes"),
-    ({"model": {"vocab": {"\0": 0}}}, "NUL byte in object key"),
     ({"model": {"merges": ["a b c"]}}, "merge 1 is .* two tokens"),
     ({"model": {"merges": [["q", "q"]]}}, "lacks a part or the result"),
     ({"normalizer": {"type": "Precompiled"}}, 'normalizer: "type" is "Precompiled"'),

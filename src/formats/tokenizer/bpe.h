@@ -22,7 +22,9 @@ typedef struct sbi_bpe {
     bool names_unknown, fuses_unknown, prefers_whole_words;
 } sbi_bpe;
 
-sb_status sbi_bpe_read(sbi_bpe *bpe, const sbi_vocabulary *vocabulary, const json_t *model);
+/* `merges` is the model's list, as it is written. */
+sb_status sbi_bpe_read(sbi_bpe *bpe, const sbi_vocabulary *vocabulary, const json_t *model,
+                       sb_text merges);
 void sbi_bpe_free(sbi_bpe *bpe);
 
 /* Appends a word's ids, as int64_t. `scratch` is kept from word to word. */

@@ -8,32 +8,39 @@ static int32_t id_of(const sbi_bpe *bpe, sb_text spelling) {
     return sbi_vocabulary_find(bpe->vocabulary, spelling, SBI_TOKEN_IN_MODEL);
 }
 
-static sb_text string_of(const json_t *value) {
-    return (sb_text){json_string_value(value), json_string_length(value)};
-}
-
-/* A merge is "left right", or ["left", "right"]. */
-static bool split_merge(const json_t *entry, sb_text *left, sb_text *right) {
-    if (json_array_size(entry) == 2) {
-        *left = string_of(json_array_get(entry, 0));
-        *right = string_of(json_array_get(entry, 1));
-        return left->data && right->data;
+/* A merge is "left right", or ["left", "right"]. A part's data is NULL if it is neither. */
+static sb_status split_merge(sb_text parts[2], sb_text entry, sbi_bytes scratch[2]) {
+    parts[0] = parts[1] = (sb_text){0};
+    if (entry.data[0] == '[') {
+        sbi_json_walk walk = sbi_json_walk_over(entry, '[');
+        for (int i = 0; i < 2 && sbi_json_walk_next(&walk); i++) {
+            SBI_TRY(sbi_json_unquote(&parts[i], walk.value, &scratch[i]));
+        }
+        parts[1].data = !sbi_json_walk_next(&walk) && walk.complete ? parts[1].data : NULL;
+        return SB_OK;
     }
-    const sb_text both = string_of(entry);
+    sb_text both;
+    SBI_TRY(sbi_json_unquote(&both, entry, scratch));
     const char *space = both.data ? memchr(both.data, ' ', both.size) : NULL;
-    if (!space) {
-        return false;
+    const size_t cut = space ? (size_t)(space - both.data) : 0;
+    if (space && !memchr(space + 1, ' ', both.size - cut - 1)) {
+        parts[0] = sbi_text_between(both, 0, cut);
+        parts[1] = sbi_text_between(both, cut + 1, both.size);
     }
-    *left = sbi_text_between(both, 0, (size_t)(space - both.data));
-    *right = sbi_text_between(both, left->size + 1, both.size);
-    return !memchr(right->data, ' ', right->size);
+    return SB_OK;
 }
 
-static sb_status read_merge(sbi_bpe *bpe, const json_t *entry, int32_t rank) {
-    sb_text left, right;
-    if (!split_merge(entry, &left, &right)) {
+static sb_status read_merge(sbi_bpe *bpe, sb_text entry, int32_t rank, sbi_bytes scratch[2]) {
+    /* The heading of a merges.txt is sometimes copied in with it. */
+    if (sbi_text_starts_with(entry, SBI_TEXT("\"#version"))) {
+        return SB_OK;
+    }
+    sb_text parts[2];
+    SBI_TRY(split_merge(parts, entry, scratch));
+    const sb_text left = parts[0], right = parts[1];
+    if (!left.data || !right.data) {
         return SBI_FAIL(SB_ERROR_FORMAT, "merge %d is %s, but must be two tokens", (int)rank + 1,
-                        sbi_json_show(entry).text);
+                        SBI_WRITTEN(entry));
     }
     sbi_bpe_merge *merge = &bpe->merges[rank];
     *merge = (sbi_bpe_merge){id_of(bpe, left), id_of(bpe, right), -1};
@@ -45,29 +52,32 @@ static sb_status read_merge(sbi_bpe *bpe, const json_t *entry, int32_t rank) {
     }
     if (merge->result < 0) {
         return SBI_FAIL(SB_ERROR_FORMAT, "merge %d is %s, but \"vocab\" lacks a part or the result",
-                        (int)rank + 1, sbi_json_show(entry).text);
+                        (int)rank + 1, SBI_WRITTEN(entry));
     }
     *sbi_bpe_slot(bpe, merge->left, merge->right) = rank; /* a repeat takes the later rank */
     return SB_OK;
 }
 
-static sb_status read_merges(sbi_bpe *bpe, const json_t *model) {
-    json_t *list;
-    SBI_TRY(sbi_json_array(model, "merges", SBI_JSON_REQUIRED, &list));
-    const size_t count = json_array_size(list);
+static sb_status read_merges(sbi_bpe *bpe, sb_text list) {
+    size_t count = 0;
+    sbi_json_walk walk = sbi_json_walk_over(list, '[');
+    while (sbi_json_walk_next(&walk)) {
+        count++;
+    }
+    if (!walk.complete) {
+        return SBI_FAIL(SB_ERROR_FORMAT, "\"merges\" is %s, but must be a valid list",
+                        SBI_WRITTEN(list));
+    }
     bpe->merges = sbi_alloc((uint64_t)count * sizeof *bpe->merges);
-    if (!bpe->merges) {
-        return SB_ERROR_MEMORY;
+    sb_status status = bpe->merges ? sbi_slots_create(&bpe->ranks, count) : SB_ERROR_MEMORY;
+    sbi_bytes scratch[2] = {{0}};
+    walk = sbi_json_walk_over(list, '[');
+    for (int32_t rank = 0; status == SB_OK && sbi_json_walk_next(&walk); rank++) {
+        status = read_merge(bpe, walk.value, rank, scratch);
     }
-    SBI_TRY(sbi_slots_create(&bpe->ranks, count));
-    for (size_t i = 0; i < count; i++) {
-        const json_t *entry = json_array_get(list, i);
-        /* The heading of a merges.txt is sometimes copied in with it. */
-        if (!sbi_text_starts_with(string_of(entry), SBI_TEXT("#version"))) {
-            SBI_TRY(read_merge(bpe, entry, (int32_t)i));
-        }
-    }
-    return SB_OK;
+    sbi_bytes_free(&scratch[0]);
+    sbi_bytes_free(&scratch[1]);
+    return status;
 }
 
 static sb_status refuse_variants(const json_t *model) {
@@ -96,7 +106,8 @@ static void find_single_tokens(sbi_bpe *bpe, bool falls_back) {
     }
 }
 
-sb_status sbi_bpe_read(sbi_bpe *bpe, const sbi_vocabulary *vocabulary, const json_t *model) {
+sb_status sbi_bpe_read(sbi_bpe *bpe, const sbi_vocabulary *vocabulary, const json_t *model,
+                       sb_text merges) {
     bool falls_back = false;
     sb_text unknown = {0};
     SBI_TRY(refuse_variants(model));
@@ -108,7 +119,7 @@ sb_status sbi_bpe_read(sbi_bpe *bpe, const sbi_vocabulary *vocabulary, const jso
     bpe->names_unknown = unknown.data != NULL;
     bpe->unknown = unknown.data ? id_of(bpe, unknown) : -1;
     find_single_tokens(bpe, falls_back);
-    return read_merges(bpe, model);
+    return read_merges(bpe, merges);
 }
 
 void sbi_bpe_free(sbi_bpe *bpe) {

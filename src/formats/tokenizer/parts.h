@@ -3,7 +3,7 @@
 #define SBI_FORMATS_TOKENIZER_PARTS_H
 
 #include "base/error.h"
-#include "formats/json/json.h"
+#include "formats/json/bulk.h"
 #include "formats/tokenizer/unicode.h"
 
 /* The most steps that a section may have. */
@@ -59,6 +59,9 @@ bool sbi_text_starts_with(sb_text text, sb_text start);
 
 /* Appends the text, with `new` in place of each `old`, which is not empty. */
 sb_status sbi_append_replaced(sbi_bytes *out, sb_text text, sb_text old, sb_text new);
+
+/* Part of the file, fit for a message. */
+#define SBI_WRITTEN(part) ((part).data ? sbi_excerpt_of((part).data, (part).size).text : "missing")
 
 #define SBI_TEXT(string) ((sb_text){string, sizeof(string) - 1})
 

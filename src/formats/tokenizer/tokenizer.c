@@ -2,28 +2,30 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "base/memory.h"
 #include "formats/tokenizer/digest.h"
 
 enum {
-    LARGEST_FILE = 64 << 20,
-    MANY_TOKENS = 10000
+    LARGEST_FILE = 64 << 20
 };
 
-static sb_status read_model(sb_tokenizer *tokenizer, const json_t *model, size_t added) {
+/* The model's two long fields, as they are written. */
+typedef struct bulk {
+    sb_text vocab, merges;
+} bulk;
+
+static sb_status read_model(sb_tokenizer *tokenizer, const json_t *model, const bulk *lists,
+                            size_t added) {
     static const char *const types[] = {"WordPiece", "BPE", NULL};
     /* The oldest files give no type. */
     int type = sbi_json_field(model, "merges") != NULL;
     const bool evident = type || sbi_json_field(model, "max_input_chars_per_word");
     SBI_TRY(sbi_read_choice(model, "type", evident ? SBI_JSON_OPTIONAL : SBI_JSON_REQUIRED, types,
                             &type));
-    SBI_TRY(sbi_vocabulary_read(&tokenizer->vocabulary, model, added));
+    SBI_TRY(sbi_vocabulary_read(&tokenizer->vocabulary, lists->vocab, added));
     tokenizer->is_bpe = type;
-    return type ? sbi_bpe_read(&tokenizer->bpe, &tokenizer->vocabulary, model)
+    return type ? sbi_bpe_read(&tokenizer->bpe, &tokenizer->vocabulary, model, lists->merges)
                 : sbi_wordpiece_read(&tokenizer->wordpiece, &tokenizer->vocabulary, model);
 }
 
@@ -43,7 +45,7 @@ static sb_status read_steps(sb_tokenizer *tokenizer, const json_t *root) {
                            name);
 }
 
-static sb_status read_root(sb_tokenizer *tokenizer, const json_t *root) {
+static sb_status read_root(sb_tokenizer *tokenizer, const json_t *root, const bulk *lists) {
     static const char *const versions[] = {"1.0", NULL};
     json_t *model = sbi_json_field(root, "model"), *added = NULL;
     if (!json_is_object(model)) {
@@ -51,7 +53,7 @@ static sb_status read_root(sb_tokenizer *tokenizer, const json_t *root) {
     }
     SBI_TRY(sbi_read_choice(root, "version", SBI_JSON_OPTIONAL, versions, &(int){0}));
     SBI_TRY(sbi_json_array(root, "added_tokens", SBI_JSON_OPTIONAL, &added));
-    SBI_TRY(sbi_json_within(read_model(tokenizer, model, json_array_size(added)), "model"));
+    SBI_TRY(sbi_json_within(read_model(tokenizer, model, lists, json_array_size(added)), "model"));
     SBI_TRY(read_steps(tokenizer, root));
     SBI_TRY(sbi_json_within(
         sbi_added_read(tokenizer->added, &tokenizer->vocabulary, &tokenizer->normalizer, added),
@@ -59,19 +61,23 @@ static sb_status read_root(sb_tokenizer *tokenizer, const json_t *root) {
     return sbi_layout_read(&tokenizer->layout, &tokenizer->vocabulary, root);
 }
 
-static sb_status read_file(sb_tokenizer *tokenizer, const char *path) {
+static sb_status read_text(sb_tokenizer *tokenizer, sb_text text) {
+    const sb_text model = sbi_json_member(text, "model");
+    const bulk lists = {sbi_json_member(model, "vocab"), sbi_json_member(model, "merges")};
     json_t *root;
-    sb_status status = sbi_json_load(&root, path, LARGEST_FILE, tokenizer->digest);
-    if (status == SB_OK) {
-        status = read_root(tokenizer, root);
-    }
+    SBI_TRY(sbi_json_parse_around(&root, text, lists.vocab, lists.merges));
+    const sb_status status = read_root(tokenizer, root, &lists);
     json_decref(root);
-#ifdef __GLIBC__
-    /* The JSON took ten times what we keep, in small blocks, which glibc would hold on to. */
-    if (tokenizer->vocabulary.size > MANY_TOKENS) {
-        malloc_trim(0);
+    return status;
+}
+
+static sb_status read_file(sb_tokenizer *tokenizer, const char *path) {
+    sbi_bytes text = {0};
+    sb_status status = sbi_json_read(&text, path, LARGEST_FILE, tokenizer->digest);
+    if (status == SB_OK) {
+        status = read_text(tokenizer, sbi_text_of(&text));
     }
-#endif
+    sbi_bytes_free(&text);
     return sbi_name_file(status, path);
 }
 

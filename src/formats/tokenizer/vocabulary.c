@@ -87,36 +87,55 @@ sb_status sbi_vocabulary_put(sbi_vocabulary *vocabulary, int32_t id, sb_text spe
     return SB_OK;
 }
 
-static sb_status allocate(sbi_vocabulary *vocabulary, json_t *vocab, size_t more) {
+static sb_status refuse_entry(const sbi_json_walk *walk) {
+    return SBI_FAIL(
+        SB_ERROR_FORMAT,
+        "\"vocab\" has %s: %s, but each entry must be a new string and an id from 0 to %d",
+        SBI_WRITTEN(walk->key), SBI_WRITTEN(walk->value), SBI_MAX_TOKEN_ID);
+}
+
+static sb_status allocate(sbi_vocabulary *vocabulary, sb_text vocab, size_t more) {
     size_t ids = 0;
-    const char *key;
-    json_t *value;
-    json_object_foreach(vocab, key, value) {
-        const int64_t id = json_integer_value(value);
-        if (!json_is_integer(value) || id < 0 || id > SBI_MAX_TOKEN_ID) {
-            return sbi_json_refuse(key, value, "an id from 0 to 4194303");
+    sbi_json_walk walk = sbi_json_walk_over(vocab, '{');
+    for (; sbi_json_walk_next(&walk); vocabulary->model_count++) {
+        const int32_t id = sbi_json_index(walk.value);
+        if (id < 0 || id > SBI_MAX_TOKEN_ID) {
+            return refuse_entry(&walk);
         }
         ids = (size_t)id < ids ? ids : (size_t)id + 1;
+    }
+    if (!walk.complete) {
+        return SBI_FAIL(SB_ERROR_FORMAT, "\"vocab\" is %s, but must be a valid object",
+                        SBI_WRITTEN(vocab));
     }
     vocabulary->tokens = sbi_alloc((uint64_t)(ids + more) * sizeof *vocabulary->tokens);
     if (!vocabulary->tokens) {
         return SB_ERROR_MEMORY;
     }
     memset(vocabulary->tokens, 0, (ids + more) * sizeof *vocabulary->tokens);
-    return sbi_slots_create(&vocabulary->slots, json_object_size(vocab) + more);
+    return sbi_slots_create(&vocabulary->slots, (size_t)vocabulary->model_count + more);
 }
 
-sb_status sbi_vocabulary_read(sbi_vocabulary *vocabulary, const json_t *model, size_t more) {
-    json_t *vocab, *value;
-    SBI_TRY(sbi_json_object(model, "vocab", SBI_JSON_REQUIRED, &vocab));
-    SBI_TRY(sbi_json_within(allocate(vocabulary, vocab, more), "vocab"));
-    const char *key;
-    json_object_foreach(vocab, key, value) {
-        SBI_TRY(sbi_vocabulary_put(vocabulary, (int32_t)json_integer_value(value),
-                                   (sb_text){key, strlen(key)}, SBI_TEXT(""), SBI_TOKEN_IN_MODEL));
-        vocabulary->model_count++;
+static sb_status read_entry(sbi_vocabulary *vocabulary, const sbi_json_walk *walk,
+                            sbi_bytes *scratch) {
+    sb_text spelling;
+    SBI_TRY(sbi_json_unquote(&spelling, walk->key, scratch));
+    if (!spelling.data || sbi_vocabulary_find(vocabulary, spelling, ~0U) >= 0) {
+        return refuse_entry(walk);
     }
-    return SB_OK;
+    return sbi_vocabulary_put(vocabulary, sbi_json_index(walk->value), spelling, SBI_TEXT(""),
+                              SBI_TOKEN_IN_MODEL);
+}
+
+sb_status sbi_vocabulary_read(sbi_vocabulary *vocabulary, sb_text vocab, size_t more) {
+    sbi_bytes scratch = {0};
+    sb_status status = allocate(vocabulary, vocab, more);
+    for (sbi_json_walk walk = sbi_json_walk_over(vocab, '{');
+         status == SB_OK && sbi_json_walk_next(&walk);) {
+        status = read_entry(vocabulary, &walk, &scratch);
+    }
+    sbi_bytes_free(&scratch);
+    return status;
 }
 
 void sbi_vocabulary_free(sbi_vocabulary *vocabulary) {

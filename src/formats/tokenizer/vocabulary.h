@@ -49,8 +49,8 @@ typedef struct sbi_vocabulary {
     sbi_slots slots;
 } sbi_vocabulary;
 
-/* Reads the model's "vocab", and leaves room to add `more` tokens, which take the next ids. */
-sb_status sbi_vocabulary_read(sbi_vocabulary *vocabulary, const json_t *model, size_t more);
+/* Reads the model's "vocab", as it is written, and leaves room to add `more` tokens. */
+sb_status sbi_vocabulary_read(sbi_vocabulary *vocabulary, sb_text vocab, size_t more);
 void sbi_vocabulary_free(sbi_vocabulary *vocabulary);
 
 /* Gives an id its spelling, or adds flags to one that has it. `normal` is for SBI_TOKEN_NORMALIZED.
