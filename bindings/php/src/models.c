@@ -193,15 +193,15 @@ static void preload(const char *path) {
               .is_preloaded = true};
     sbi_php_model *model;
     if (w.kind != SBI_PHP_TOKENIZER && strcmp(sbi_php_device_name(), "cpu") != 0) {
-        zend_error(E_CORE_WARNING,
-                   "samebits.preload: %s is left to each worker, since device %s "
-                   "can't be opened before a fork",
-                   path, sbi_php_device_name());
+        sbi_set_error("%.600s is left to each worker, since device %.64s can't be opened before a fork",
+                      path, sbi_php_device_name());
     } else if (fetch(&model, &w, path) == SB_OK) {
         sbi_php_model_release(model);
-    } else {
-        zend_error(E_CORE_WARNING, "samebits.preload: %s", sb_last_error());
+        return;
     }
+    /* Not as a PHP warning, which the usual settings of a server would show to nobody. */
+    sbi_set_error("samebits.preload: %.1000s", sb_last_error());
+    php_log_err(sb_last_error());
 }
 
 void sbi_php_preload(void) {

@@ -36,7 +36,7 @@ sb_status sbi_php_load(zval *out, zend_class_entry *class, sbi_php_kind kind, co
 void sbi_php_share(zval *out, zend_class_entry *class, sbi_php_model *model);
 void sbi_php_model_release(void *model);
 
-/* Loads the models of samebits.preload on the CPU, with no thread. A failure is a warning. */
+/* Loads the models of samebits.preload on the CPU, with no thread. A failure is logged. */
 void sbi_php_preload(void);
 void sbi_php_forget_models(void);
 
