@@ -289,6 +289,94 @@ final class Tensor
     public function log10(): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
+    public function square(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function lgamma(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function digamma(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function erfinv(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function logit(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function logSigmoid(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function mish(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function hardsigmoid(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function hardswish(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function bitwiseNot(): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function fmod(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function truncDivide(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function atan2(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function logaddexp(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function xlogy(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function bitwiseAnd(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function bitwiseOr(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function bitwiseXor(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function leftShift(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function rightShift(Tensor|array|int|float|bool $b): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function lerp(
+        Tensor|array|int|float|bool $b,
+        Tensor|array|int|float|bool $weight,
+    ): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function prod(array|int|null $axis = null, bool $keepdims = false): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function vectorNorm(
+        array|int|null $axis = null,
+        bool $keepdims = false,
+        float $ord = 2.0,
+    ): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function cumprod(int $axis): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function triu(int $diagonal = 0): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function tril(int $diagonal = 0): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public static function linspace(float $start, float $stop, int $count): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
     public function leakyRelu(Tensor|array|int|float|bool $slope = 0.01): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */

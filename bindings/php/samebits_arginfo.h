@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: a38bcc98975b5e71733a294feaae062bd295d39e */
+ * Stub hash: 6a79389b8bc6acfb0103cefca6d910c23e8f7348 */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_SameBits_info, 0, 0, IS_ARRAY, 0)
 ZEND_END_ARG_INFO()
@@ -191,6 +191,78 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_SameBits_Tensor_log10 arginfo_class_SameBits_Tensor_toDevice
 
+#define arginfo_class_SameBits_Tensor_square arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_lgamma arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_digamma arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_erfinv arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_logit arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_logSigmoid arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_mish arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_hardsigmoid arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_hardswish arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_bitwiseNot arginfo_class_SameBits_Tensor_toDevice
+
+#define arginfo_class_SameBits_Tensor_fmod arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_truncDivide arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_atan2 arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_logaddexp arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_xlogy arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_bitwiseAnd arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_bitwiseOr arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_bitwiseXor arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_leftShift arginfo_class_SameBits_Tensor_add
+
+#define arginfo_class_SameBits_Tensor_rightShift arginfo_class_SameBits_Tensor_add
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_lerp, 0, 2, SameBits\\Tensor, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, b, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL, NULL)
+	ZEND_ARG_OBJ_TYPE_MASK(0, weight, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL, NULL)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_prod, 0, 0, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_MASK(0, axis, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_NULL, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, keepdims, _IS_BOOL, 0, "false")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_vectorNorm, 0, 0, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_MASK(0, axis, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_NULL, "null")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, keepdims, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ord, IS_DOUBLE, 0, "2.0")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_cumprod, 0, 1, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_INFO(0, axis, IS_LONG, 0)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_triu, 0, 0, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, diagonal, IS_LONG, 0, "0")
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_SameBits_Tensor_tril arginfo_class_SameBits_Tensor_triu
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_linspace, 0, 3, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_INFO(0, start, IS_DOUBLE, 0)
+	ZEND_ARG_TYPE_INFO(0, stop, IS_DOUBLE, 0)
+	ZEND_ARG_TYPE_INFO(0, count, IS_LONG, 0)
+ZEND_END_ARG_INFO()
+
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_leakyRelu, 0, 0, SameBits\\Tensor, 0)
 	ZEND_ARG_OBJ_TYPE_MASK(0, slope, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL, "0.01")
 ZEND_END_ARG_INFO()
@@ -213,26 +285,23 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_cast, 0, 1,
 	ZEND_ARG_TYPE_INFO(0, dtype, IS_STRING, 0)
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_sum, 0, 0, SameBits\\Tensor, 0)
-	ZEND_ARG_TYPE_MASK(0, axis, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_NULL, "null")
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, keepdims, _IS_BOOL, 0, "false")
-ZEND_END_ARG_INFO()
+#define arginfo_class_SameBits_Tensor_sum arginfo_class_SameBits_Tensor_prod
 
-#define arginfo_class_SameBits_Tensor_mean arginfo_class_SameBits_Tensor_sum
+#define arginfo_class_SameBits_Tensor_mean arginfo_class_SameBits_Tensor_prod
 
-#define arginfo_class_SameBits_Tensor_max arginfo_class_SameBits_Tensor_sum
+#define arginfo_class_SameBits_Tensor_max arginfo_class_SameBits_Tensor_prod
 
-#define arginfo_class_SameBits_Tensor_min arginfo_class_SameBits_Tensor_sum
+#define arginfo_class_SameBits_Tensor_min arginfo_class_SameBits_Tensor_prod
 
-#define arginfo_class_SameBits_Tensor_argmax arginfo_class_SameBits_Tensor_sum
+#define arginfo_class_SameBits_Tensor_argmax arginfo_class_SameBits_Tensor_prod
 
-#define arginfo_class_SameBits_Tensor_argmin arginfo_class_SameBits_Tensor_sum
+#define arginfo_class_SameBits_Tensor_argmin arginfo_class_SameBits_Tensor_prod
 
-#define arginfo_class_SameBits_Tensor_any arginfo_class_SameBits_Tensor_sum
+#define arginfo_class_SameBits_Tensor_any arginfo_class_SameBits_Tensor_prod
 
-#define arginfo_class_SameBits_Tensor_all arginfo_class_SameBits_Tensor_sum
+#define arginfo_class_SameBits_Tensor_all arginfo_class_SameBits_Tensor_prod
 
-#define arginfo_class_SameBits_Tensor_logsumexp arginfo_class_SameBits_Tensor_sum
+#define arginfo_class_SameBits_Tensor_logsumexp arginfo_class_SameBits_Tensor_prod
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_var, 0, 0, SameBits\\Tensor, 0)
 	ZEND_ARG_TYPE_MASK(0, axis, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_NULL, "null")
@@ -242,9 +311,7 @@ ZEND_END_ARG_INFO()
 
 #define arginfo_class_SameBits_Tensor_std arginfo_class_SameBits_Tensor_var
 
-ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_cumsum, 0, 1, SameBits\\Tensor, 0)
-	ZEND_ARG_TYPE_INFO(0, axis, IS_LONG, 0)
-ZEND_END_ARG_INFO()
+#define arginfo_class_SameBits_Tensor_cumsum arginfo_class_SameBits_Tensor_cumprod
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_softmax, 0, 0, SameBits\\Tensor, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, axis, IS_LONG, 0, "-1")
@@ -924,6 +991,33 @@ static const zend_function_entry class_SameBits_Tensor_methods[] = {
 	ZEND_MALIAS(SameBits_Tensor, exp2, matmul, arginfo_class_SameBits_Tensor_exp2, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, log2, matmul, arginfo_class_SameBits_Tensor_log2, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, log10, matmul, arginfo_class_SameBits_Tensor_log10, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, square, matmul, arginfo_class_SameBits_Tensor_square, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, lgamma, matmul, arginfo_class_SameBits_Tensor_lgamma, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, digamma, matmul, arginfo_class_SameBits_Tensor_digamma, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, erfinv, matmul, arginfo_class_SameBits_Tensor_erfinv, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, logit, matmul, arginfo_class_SameBits_Tensor_logit, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, logSigmoid, matmul, arginfo_class_SameBits_Tensor_logSigmoid, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, mish, matmul, arginfo_class_SameBits_Tensor_mish, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, hardsigmoid, matmul, arginfo_class_SameBits_Tensor_hardsigmoid, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, hardswish, matmul, arginfo_class_SameBits_Tensor_hardswish, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, bitwiseNot, matmul, arginfo_class_SameBits_Tensor_bitwiseNot, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, fmod, matmul, arginfo_class_SameBits_Tensor_fmod, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, truncDivide, matmul, arginfo_class_SameBits_Tensor_truncDivide, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, atan2, matmul, arginfo_class_SameBits_Tensor_atan2, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, logaddexp, matmul, arginfo_class_SameBits_Tensor_logaddexp, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, xlogy, matmul, arginfo_class_SameBits_Tensor_xlogy, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, bitwiseAnd, matmul, arginfo_class_SameBits_Tensor_bitwiseAnd, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, bitwiseOr, matmul, arginfo_class_SameBits_Tensor_bitwiseOr, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, bitwiseXor, matmul, arginfo_class_SameBits_Tensor_bitwiseXor, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, leftShift, matmul, arginfo_class_SameBits_Tensor_leftShift, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, rightShift, matmul, arginfo_class_SameBits_Tensor_rightShift, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, lerp, matmul, arginfo_class_SameBits_Tensor_lerp, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, prod, matmul, arginfo_class_SameBits_Tensor_prod, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, vectorNorm, matmul, arginfo_class_SameBits_Tensor_vectorNorm, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, cumprod, matmul, arginfo_class_SameBits_Tensor_cumprod, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, triu, matmul, arginfo_class_SameBits_Tensor_triu, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, tril, matmul, arginfo_class_SameBits_Tensor_tril, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, linspace, matmul, arginfo_class_SameBits_Tensor_linspace, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_MALIAS(SameBits_Tensor, leakyRelu, matmul, arginfo_class_SameBits_Tensor_leakyRelu, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, elu, matmul, arginfo_class_SameBits_Tensor_elu, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, clamp, matmul, arginfo_class_SameBits_Tensor_clamp, ZEND_ACC_PUBLIC)

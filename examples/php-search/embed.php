@@ -8,6 +8,8 @@ use SameBits\{OnnxModel, Tensor, Tokenizer};
 function embed(string $folder, string $sentence): Tensor
 {
     $feeds = Tokenizer::load($folder)->encodeBatch([$sentence], maxLength: 256);
-    $mean = OnnxModel::load("$folder/onnx/model.onnx")->run($feeds)['last_hidden_state']->mean(axis: 1);
-    return $mean->divide($mean->multiply($mean)->sum(axis: 1, keepdims: true)->sqrt());
+    $states = OnnxModel::load("$folder/onnx/model.onnx")->run($feeds)['last_hidden_state'];
+    $mask = $feeds['attention_mask'];
+    $mean = $mask->matmul($states->select(0, 0))->divide($mask->sum());
+    return $mean->divide($mean->vectorNorm());
 }

@@ -193,8 +193,9 @@ static void preload(const char *path) {
               .is_preloaded = true};
     sbi_php_model *model;
     if (w.kind != SBI_PHP_TOKENIZER && strcmp(sbi_php_device_name(), "cpu") != 0) {
-        sbi_set_error("%.600s is left to each worker, since device %.64s can't be opened before a fork",
-                      path, sbi_php_device_name());
+        sbi_set_error(
+            "%.600s is left to each worker, since device %.64s can't be opened before a fork", path,
+            sbi_php_device_name());
     } else if (fetch(&model, &w, path) == SB_OK) {
         sbi_php_model_release(model);
         return;

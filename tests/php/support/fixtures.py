@@ -60,8 +60,9 @@ def language(name):
 def embedding(folder):
     ids = np.int64([sb.llm.Tokenizer(folder).encode(SENTENCE)])
     feeds = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
-    mean = sb.mean(sb.onnx.InferenceSession(folder / "onnx/model.onnx").run(None, feeds)[0], axis=1)
-    unit = sb.divide(mean, sb.sqrt(sb.sum(sb.multiply(mean, mean), axis=1, keepdims=True)))
+    states = sb.onnx.InferenceSession(folder / "onnx/model.onnx").run(None, feeds)[0]
+    mean = sb.divide(sb.matmul(feeds["attention_mask"], states[0]), ids.size)
+    unit = sb.divide(mean, sb.vector_norm(mean))
     return {"folder": str(folder), "digest": sb.digest(unit)}
 
 

@@ -40,9 +40,20 @@ def tensor_calls():
     yield from alike(sb, "erfc sigmoid softplus relu silu gelu leakyRelu elu softmax logSoftmax", X)
     yield from alike(sb, "floor ceil round trunc sign reciprocal rsqrt isnan isinf isfinite", X)
     yield from alike(sb, "tan asin acos atan sinh cosh asinh acosh atanh exp2 log2 log10", X)
+    yield from alike(sb, "square lgamma digamma erfinv logit logSigmoid mish hardsigmoid", X)
+    yield from alike(sb, "hardswish triu tril", X)
+    yield from alike(sb, "fmod atan2 logaddexp xlogy", X, Y)
+    yield from alike(
+        sb, "truncDivide bitwiseAnd bitwiseOr bitwiseXor leftShift rightShift", INTS, 3
+    )
+    yield from alike(sb, "bitwiseNot", INTS)
+    yield from alike(sb, "lerp", X, Y, 0.3)
+    yield from alike(sb, "linspace", -1, 2, 7)
     for axis in ({}, {"axis": 0, "keepdims": True}, {"axis": [0, 1]}):
-        yield from alike(sb, "sum mean max min any all logsumexp var std", X, **axis)
-    yield from alike(sb, "argmax argmin cumsum softmax argsort sort", X, axis=0)
+        yield from alike(
+            sb, "sum mean max min any all logsumexp var std prod vectorNorm", X, **axis
+        )
+    yield from alike(sb, "argmax argmin cumsum cumprod softmax argsort sort", X, axis=0)
     yield from alike(sb, "var std", X, correction=1)
     yield from alike(sb, "topk", X, 2, largest=False)
     yield from alike(sb, "matmul", X, WEIGHT.T)
