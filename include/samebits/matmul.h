@@ -24,8 +24,8 @@ SB_API sb_status sb_linear(sb_context *context, sb_tensor **out, const sb_tensor
  * the device and instruction set that packed it, and threads may share it. */
 typedef struct sb_packed sb_packed;
 
-/* Packs b, which is [K, N]. For weights stored as [N, K], pass a transposed view. While gradients
- * are on, b must require none. */
+/* Packs b, which is [K, N]. For weights stored as [N, K], pass a transposed view. float16 and
+ * bfloat16 stay 16-bit. While gradients are on, b must require none. */
 SB_API sb_status sb_pack(sb_context *context, sb_packed **out, const sb_tensor *b);
 /* NULL is ignored. */
 SB_API void sb_packed_release(sb_packed *packed);

@@ -100,6 +100,6 @@ typedef struct sbi_packed_task {
 
 /* Uses the thread's SBI_SCRATCH_TASK. */
 sb_status sbi_packed_run(const sbi_packed_plan *plan, const sbi_packed_task *task);
-sb_status sbi_packed_convolve(const sbi_packed_plan *plan);
+sb_status sbi_packed_convolve(const sbi_packed_plan *product);
 
 #endif

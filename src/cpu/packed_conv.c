@@ -117,7 +117,9 @@ static int64_t list_edge(const plan *p, const int64_t *start, const int64_t *siz
             }
         }
     }
-    count -= count < sbi_ceil_div(count, high) * (high - 1) ? count % high : 0;
+    if (count < sbi_ceil_div(count, high) * (high - 1)) {
+        count = sbi_min(count, count / high * high);
+    }
     for (int64_t i = 0; i < count; i++) {
         taken[rows[i].place] = true;
     }

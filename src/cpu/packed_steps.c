@@ -91,7 +91,8 @@ static void move_integers(sbi_matrix to, const float *totals, int64_t pitch, sbi
 void sbi_steps_finish(const sbi_packed_plan *plan, float *room, float *totals, sbi_block block) {
     const sbi_packed_args *args = plan->args;
     const int64_t pitch = sbi_round_up(block.n, plan->kernels->panel);
-    const sbi_matrix c = sbi_matrix_at(sbi_matrix_of(args->c), block.row, block.column);
+    const sbi_matrix whole = {(float *)args->c.memory + args->c.offset, args->c.row, 1};
+    const sbi_matrix c = sbi_matrix_at(whole, block.row, block.column);
     if (args->integers) {
         move_integers(c, totals, pitch, block);
         return;

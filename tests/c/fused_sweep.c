@@ -44,11 +44,11 @@ static double add_epilogue(sbi_random *random, sb_tensor **inputs, int ndim, con
 }
 
 /* Work is overstated, so that the slow portable path runs all but tiny shapes only once. */
-static void check_fused(sbi_random *random, int64_t batch, int64_t m, int64_t k, int64_t n) {
+static void check_fused(sbi_random *random, const sbi_values *weights, int64_t batch, int64_t m,
+                        int64_t k, int64_t n) {
     sb_tensor *inputs[SBI_MAX_INPUTS] = {
         new_input(random, &ordinary, mostly_plain(random), SHAPE(batch, m, k))};
-    inputs[1] =
-        new_input(random, any_weights(random), (arrangement)random_below(random, 3), SHAPE(k, n));
+    inputs[1] = new_input(random, weights, (arrangement)random_below(random, 3), SHAPE(k, n));
     const double chain = add_epilogue(random, inputs, SHAPE(batch, m, n));
     note("%" PRId64 " of %" PRId64 "x%" PRId64 "x%" PRId64 ", %s, chain %g", batch, m, k, n,
          sb_dtype_name(sb_tensor_dtype(inputs[1])), chain);
@@ -61,7 +61,7 @@ static void sweep_products(sbi_random *random) {
         const int64_t m = round % 4 == 0 ? 1 : between(random, 0, round % 4 == 1 ? 45 : 13);
         const int64_t k =
             random_below(random, 3) ? between(random, 0, 20) : between(random, 250, 530);
-        check_fused(random, between(random, 1, 1 + (round % 3 == 0)), m, k,
+        check_fused(random, any_weights(random), between(random, 1, 1 + (round % 3 == 0)), m, k,
                     between(random, 0, m == 1 ? 330 : 70));
     }
     /* Several blocks of rows; k in several stretches; several pieces of one row; many tasks. */
@@ -69,7 +69,10 @@ static void sweep_products(sbi_random *random) {
         {530, 40, 35}, {70, 3400, 18}, {1, 300, 2100}, {9, 70, 1100}};
     for (size_t i = 0; i < SBI_COUNT(shapes) * (is_brief() ? 1 : 2); i++) {
         const int64_t *s = shapes[i % SBI_COUNT(shapes)];
-        check_fused(random, 1, s[0], s[1], s[2]);
+        check_fused(random, i < SBI_COUNT(shapes) ? &ordinary : &halves, 1, s[0], s[1], s[2]);
+    }
+    if (test_device()) { /* more 16-bit weights than a GPU widens at once */
+        check_fused(random, &halves, 1, 17, 32768, 129);
     }
 }
 

@@ -58,6 +58,6 @@ INLINE void prefetch_bytes(uintptr_t address) {
     __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
-void KERNEL(packed_tiles)(const sbi_panel_block *block);
+void KERNEL(packed_tiles)(const sbi_panel_block *p);
 
 #endif

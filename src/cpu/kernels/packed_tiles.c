@@ -59,7 +59,7 @@ INLINE void run_tile(const sbi_panel_block *p, int rows, sb_dtype dtype, const s
     const uintptr_t pace = f->pace, apart = f->apart;
     for (const sbi_run *run = band->runs; run != band->end; run++) {
         const char *b = (const char *)p->b + run->k * row_bytes;
-        int64_t k = run->offset;
+        intptr_t k = (intptr_t)run->offset; /* hidden below, so that all rows share one index */
         for (const int64_t end = k + run->length - TURN; k <= end; k += TURN, ahead += pace) {
             UNROLL
             for (int s = 0; s < count_streams(dtype); s++) {
@@ -143,6 +143,7 @@ void KERNEL(packed_tiles)(const sbi_panel_block *p) {
             const uint32_t rows = low + (strip < high_strips);
             prefetch_rows(p->wanted[0], top, rows);
             prefetch_rows(p->wanted[1], top, rows);
+            // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): rows is 1 to TILE_ROWS
             tile_functions[rows - 1][kind](p, band, top, &f);
             top += rows;
         }
