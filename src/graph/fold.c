@@ -7,7 +7,7 @@
 #include "graph/optimise.h"
 
 /* A folded result may be this many times its inputs' size, as int8 weights in float32 are, and this
- * many bytes more. All the results together have the same bound, with more room. */
+ * many bytes more. All that folding reads and writes has a bound too, so that loading is quick. */
 enum {
     GROWTH = 4,
     STEP_ROOM = 1 << 20,
@@ -147,8 +147,8 @@ static sb_status fold_step(folder *f, const sbi_plan_step *step, bool *folded) {
     for (int i = 0; i < step->outputs.count && *folded; i++) {
         SBI_TRY(share_constant(f, step->outputs.at[i]));
     }
+    f->budget -= *folded ? (size + room - STEP_ROOM) / 2 : room;
     if (*folded) {
-        f->budget -= size;
         forget_inputs(f, step);
     }
     return SB_OK;

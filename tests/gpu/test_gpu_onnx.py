@@ -53,3 +53,5 @@ def test_tensors_stay_on_the_models_device():
         y, n = model.run(None, {"x": sb.Tensor(x, device=home)})
         assert (y.device, n.device, n.tolist()) == (GPU, GPU, [5])
         assert sb.digest(y) == sb.digest(sb.exp(x))
+    with pytest.raises(ValueError, match="but the model is on 'cpu'"):
+        session(parsed(text), device="cpu").run(None, {"x": y})

@@ -105,7 +105,7 @@ class RandomGraph:
         y = self.pick([v for v in earlier if shape[-1] in (1, self.shapes[v][-1])])
         if self.rng.random() < 0.6:
             sizes = [self.pick([n, n, 1 if n > 1 else 2]) for n in shape]
-            larger = [[2, *sizes]] if len(shape) < 4 else []
+            larger = [[self.pick([1, 2]), *sizes]] if len(shape) < 4 else []
             y = self.given(self.pick([[], shape[-1:], shape[-1:], sizes, sizes[1:], *larger]))
         op = self.pick(["Add", "Add", "Add", "Sub", "Mul", "Div", "Max", "Min"])
         self.add(op, self.pick([[x, y], [y, x]]), np.broadcast_shapes(shape, self.shapes[y]))

@@ -73,6 +73,18 @@ def test_spelled_out_attention_and_norm_keep_their_bits_in_blocks(batch, length)
     assert relative_error(one, in_onnx_runtime(parsed(text), feeds)[0]) < 1e-5
 
 
+@pytest.mark.parametrize("zero", [3, [3], [3, 250]])
+def test_a_packed_integer_product_is_exact(zero):
+    text = """g (uint8[2, 700] a, uint8[] zero) => (int32[2, 5] y) {
+        y = MatMulInteger(a, b, zero, b_zero)
+    }"""
+    rng, zero = np.random.default_rng(0), np.array(zero, np.uint8)
+    a, b = rng.integers(256, size=(2, 700)), rng.integers(-128, 128, (700, 5))
+    model = parsed(text, b=b.astype(np.int8), b_zero=b[0].astype(np.int8))
+    [y] = both_ways(model, {"a": a.astype(np.uint8), "zero": zero})
+    np.testing.assert_array_equal(y, (a - zero.reshape(-1, 1)) @ (b - b[0]))
+
+
 def test_it_describes_a_model_as_onnx_runtime_does():
     model = parsed(TWO_HEADS, w=W)
     model.graph.input.append(helper.make_tensor_value_info("w", onnx.TensorProto.FLOAT, [3, 4]))

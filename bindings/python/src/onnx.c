@@ -145,7 +145,7 @@ typedef struct request {
     const char **names;
     sb_tensor **outputs;
     size_t feed_count, output_count, opened;
-    bool as_tensors;
+    sbi_py_site site; /* it has a device if any feed is a tensor, and then so are the outputs */
 } request;
 
 static const char *name_of(PyObject *name) {
@@ -172,15 +172,13 @@ static sbi_py_opened open_feeds(request *r, PyObject *feeds) {
         if (value == Py_None || PyFloat_CheckExact(value) || PyLong_CheckExact(value)) {
             return SBI_PY_FOREIGN;
         }
-        sbi_py_site site = {0};
         sbi_py_operand *operand = &r->operands[r->opened];
         r->held[r->opened++] = Py_NewRef(name);
-        const sbi_py_opened state = sbi_py_open(&site, operand, feed->name, value, false);
+        const sbi_py_opened state = sbi_py_open(&r->site, operand, feed->name, value, false);
         if (state != SBI_PY_OPEN) {
             return state;
         }
         feed->tensor = operand->tensor;
-        r->as_tensors |= site.place.device != NULL;
     }
     r->feed_count = r->opened;
     return SBI_PY_OPEN;
@@ -189,7 +187,7 @@ static sbi_py_opened open_feeds(request *r, PyObject *feeds) {
 static sb_status compute(const onnx_model *own, const request *r, sb_onnx_run_options *options) {
     sb_status status =
         sb_onnx_run(own->context, r->outputs, own->model, r->feeds, r->feed_count, options);
-    const bool to_host = !r->as_tensors && !own->model->device->is_host;
+    const bool to_host = !r->site.place.device && !own->model->device->is_host;
     for (size_t i = 0; i < r->output_count && to_host && status == SB_OK; i++) {
         status = sbi_py_move(&r->outputs[i], sbi_cpu_device());
     }
@@ -204,8 +202,14 @@ static PyObject *serve(const onnx_model *own, request *r, PyObject *names, uint6
             return NULL;
         }
     }
+    const sbi_device *fed = r->site.place.device;
+    if (fed && !fed->is_host && fed != own->model->device) {
+        return PyErr_Format(PyExc_ValueError,
+                            "input '%s' is on device '%s', but the model is on '%s'",
+                            r->site.chooser, fed->name, own->model->device->name);
+    }
     sb_status status;
-    SBI_PY_UNLOCKED(status, compute(own, r, &options));
+    SBI_PY_AT(&r->site, status, compute(own, r, &options));
     PyObject *list =
         status == SB_OK ? PyList_New((Py_ssize_t)r->output_count) : sbi_py_raise(status);
     for (size_t i = 0; i < r->output_count; i++) {
@@ -214,7 +218,7 @@ static PyObject *serve(const onnx_model *own, request *r, PyObject *names, uint6
             sb_tensor_release(output);
             continue;
         }
-        PyObject *item = r->as_tensors || output->view.dtype == SB_BFLOAT16
+        PyObject *item = r->site.place.device || output->view.dtype == SB_BFLOAT16
                              ? sbi_py_wrap_tensor(output)
                              : sbi_py_array(output, false);
         if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0) {

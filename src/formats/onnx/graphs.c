@@ -3,92 +3,15 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/memory.h"
+#include "formats/onnx/functions.h"
 #include "formats/safetensors.h"
 
-#define MOST_EXPANDED ((uint64_t)256 << 20)
-
-enum {
-    KEY_SIZE = 1024,
-    SHOWN_NAME = 40
-};
-
-/* One call of a function, whose body is being read. NULL outside any. */
-typedef struct expansion {
-    const Sbi__Pb__Function *function;
-    const sbi_onnx_node *call;
-    size_t number;
-    sbi_names arguments; /* the caller's name for each of the function's inputs and outputs */
-} expansion;
-
-static const char *plain_domain(const char *domain) {
-    return domain && strcmp(domain, "ai.onnx") != 0 ? domain : "";
-}
-
-/* False if the names are too long for one. */
-static bool function_key(char key[KEY_SIZE], const char *domain, const char *name,
-                         const char *overload) {
-    const int length = snprintf(key, KEY_SIZE, "%s\n%s\n%s", plain_domain(domain),
-                                sbi_or_empty(name), sbi_or_empty(overload));
-    return length >= 0 && length < KEY_SIZE;
-}
-
-sb_status sbi_onnx_index(sbi_onnx_reader *reader, const Sbi__Pb__Model *model) {
-    for (size_t i = 0; i < model->n_opsets; i++) {
-        const char *domain = plain_domain(model->opsets[i]->domain);
-        if (!sbi_names_find(&reader->opsets, domain)) {
-            SBI_TRY(sbi_names_add(&reader->opsets, domain, model->opsets[i]));
-        }
-    }
-    for (size_t i = 0; i < model->n_functions; i++) {
-        Sbi__Pb__Function *function = model->functions[i];
-        char key[KEY_SIZE];
-        if (!function_key(key, function->domain, function->name, function->overload) ||
-            sbi_names_find(&reader->functions, key)) {
-            return SBI_FAIL(SB_ERROR_FORMAT,
-                            "function '%s' is defined twice, or has too long a name",
-                            SBI_SHOWN(sbi_or_empty(function->name)));
-        }
-        SBI_TRY(sbi_names_add(&reader->functions, key, function));
-    }
-    return SB_OK;
-}
-
-int64_t sbi_onnx_opset(const sbi_onnx_reader *reader, const char *domain) {
-    const sbi_named *found = sbi_names_find(&reader->opsets, domain);
-    return found ? ((const Sbi__Pb__Opset *)found->value)->version : 0;
-}
-
-static int64_t opset_in(const sbi_onnx_reader *reader, const expansion *in, const char *domain) {
-    for (size_t i = 0; in && i < in->function->n_opsets; i++) {
-        if (strcmp(plain_domain(in->function->opsets[i]->domain), domain) == 0) {
-            return in->function->opsets[i]->version;
-        }
-    }
-    return sbi_onnx_opset(reader, domain);
-}
-
-/* A value's name. Each call of a function has its own for those that are local. */
-static sb_status read_name(sbi_onnx_reader *reader, const expansion *in, const char **out,
-                           const char *name) {
-    if (!in || !name || !*name) {
-        return sbi_onnx_text(reader->store, out, name);
-    }
-    const sbi_named *argument = sbi_names_find(&in->arguments, name);
-    if (argument) {
-        *out = argument->value;
-        return SB_OK;
-    }
-    return sbi_onnx_format(reader->store, out, "%.*s#%zu/%s", SHOWN_NAME, in->call->op_type,
-                           in->number, name);
-}
-
-static sb_status read_names(sbi_onnx_reader *reader, const expansion *in, const char *const **out,
-                            char *const *names, size_t count) {
+static sb_status read_names(sbi_onnx_reader *reader, const sbi_expansion *in,
+                            const char *const **out, char *const *names, size_t count) {
     const char **list;
     SBI_ARENA_NEW(&reader->store->arena, list, count);
     for (size_t i = 0; i < count; i++) {
-        SBI_TRY(read_name(reader, in, &list[i], names[i]));
+        SBI_TRY(sbi_onnx_read_name(reader, in, &list[i], names[i]));
     }
     *out = list;
     return SB_OK;
@@ -102,10 +25,10 @@ static sb_status descend(sbi_onnx_reader *reader) {
                           SBI_ONNX_DEPTH);
 }
 
-static sb_status read_graph(sbi_onnx_reader *reader, const expansion *in, sbi_onnx_graph *out,
+static sb_status read_graph(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_onnx_graph *out,
                             const Sbi__Pb__Graph *from);
 
-static sb_status read_subgraph(sbi_onnx_reader *reader, const expansion *in,
+static sb_status read_subgraph(sbi_onnx_reader *reader, const sbi_expansion *in,
                                sbi_onnx_attribute *out, ProtobufCBinaryData bytes) {
     sbi_onnx_graph *graph;
     SBI_ARENA_NEW(&reader->store->arena, graph, 1);
@@ -138,8 +61,8 @@ static sb_status read_strings(sbi_arena *arena, sbi_onnx_attribute *out,
     return SB_OK;
 }
 
-static sb_status read_content(sbi_onnx_reader *reader, const expansion *in, sbi_onnx_attribute *out,
-                              const Sbi__Pb__Attribute *from) {
+static sb_status read_content(sbi_onnx_reader *reader, const sbi_expansion *in,
+                              sbi_onnx_attribute *out, const Sbi__Pb__Attribute *from) {
     sbi_arena *arena = &reader->store->arena;
     switch (from->kind) {
     case SBI_ONNX_FLOAT:
@@ -168,20 +91,13 @@ static sb_status read_content(sbi_onnx_reader *reader, const expansion *in, sbi_
     }
 }
 
-static sb_status spend(sbi_onnx_reader *reader, uint64_t bytes) {
-    reader->expanded += bytes;
-    return reader->expanded <= MOST_EXPANDED
-               ? SB_OK
-               : SBI_FAIL(SB_ERROR_FORMAT, "its functions expand to more than 256 MiB");
-}
-
 /* Leaves the name NULL for a reference that neither the call nor the function settles. */
-static sb_status read_attribute(sbi_onnx_reader *reader, const expansion *in,
+static sb_status read_attribute(sbi_onnx_reader *reader, const sbi_expansion *in,
                                 sbi_onnx_attribute *out, const Sbi__Pb__Attribute *from) {
     const char *name, *wanted = sbi_or_empty(from->reference);
     SBI_TRY(sbi_onnx_text(reader->store, &name, from->name));
     if (in && *wanted) {
-        SBI_TRY(spend(reader, in->call->attribute_count + in->function->n_defaults));
+        SBI_TRY(sbi_onnx_spend(reader, in->call->attribute_count + in->function->n_defaults));
         for (size_t i = 0; i < in->call->attribute_count; i++) {
             if (strcmp(in->call->attributes[i].name, wanted) == 0) {
                 *out = in->call->attributes[i];
@@ -198,20 +114,20 @@ static sb_status read_attribute(sbi_onnx_reader *reader, const expansion *in,
         if (!from) {
             return SB_OK;
         }
-        SBI_TRY(spend(reader, protobuf_c_message_get_packed_size(&from->base)));
+        SBI_TRY(sbi_onnx_spend(reader, protobuf_c_message_get_packed_size(&from->base)));
     }
     out->name = name;
     out->kind = (sbi_onnx_kind)from->kind;
     return read_content(reader, in, out, from);
 }
 
-static sb_status read_node(sbi_onnx_reader *reader, const expansion *in, sbi_onnx_node *out,
+static sb_status read_node(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_onnx_node *out,
                            const Sbi__Pb__Node *from) {
     *out = (sbi_onnx_node){.input_count = from->n_inputs, .output_count = from->n_outputs};
     SBI_TRY(sbi_onnx_text(reader->store, &out->name, from->name));
     SBI_TRY(sbi_onnx_text(reader->store, &out->op_type, from->op_type));
-    SBI_TRY(sbi_onnx_text(reader->store, &out->domain, plain_domain(from->domain)));
-    out->opset = opset_in(reader, in, out->domain);
+    SBI_TRY(sbi_onnx_text(reader->store, &out->domain, sbi_onnx_domain(from->domain)));
+    out->opset = sbi_onnx_opset_in(reader, in, out->domain);
     SBI_TRY(read_names(reader, in, &out->inputs, from->inputs, from->n_inputs));
     SBI_TRY(read_names(reader, in, &out->outputs, from->outputs, from->n_outputs));
     sbi_onnx_attribute *attributes;
@@ -227,54 +143,20 @@ static sb_status read_node(sbi_onnx_reader *reader, const expansion *in, sbi_onn
     return SB_OK;
 }
 
-static sb_status read_nodes(sbi_onnx_reader *reader, const expansion *in, sbi_bytes *nodes,
+static sb_status read_nodes(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_bytes *nodes,
                             const ProtobufCBinaryData *list, size_t count);
 
-static sb_status bind_arguments(sbi_onnx_reader *reader, expansion *e, sbi_bytes *nodes) {
-    const Sbi__Pb__Function *f = e->function;
-    const sbi_onnx_node *call = e->call;
-    if (call->input_count > f->n_inputs || call->output_count > f->n_outputs) {
-        return SBI_FAIL(SB_ERROR_FORMAT, "a call of function '%s' has too many inputs or outputs",
-                        SBI_SHOWN(call->op_type));
-    }
-    for (size_t i = 0; i < f->n_inputs; i++) {
-        SBI_TRY(spend(reader, SBI_ALIGNMENT + strlen(f->inputs[i])));
-        const char *actual = i < call->input_count ? call->inputs[i] : "";
-        if (!sbi_names_find(&e->arguments, f->inputs[i])) {
-            SBI_TRY(sbi_names_add(&e->arguments, f->inputs[i], (void *)actual));
-        }
-    }
-    for (size_t i = 0; i < call->output_count; i++) {
-        SBI_TRY(spend(reader, SBI_ALIGNMENT + strlen(f->outputs[i])));
-        const sbi_named *known = sbi_names_find(&e->arguments, f->outputs[i]);
-        if (*call->outputs[i] && !known) {
-            SBI_TRY(sbi_names_add(&e->arguments, f->outputs[i], (void *)call->outputs[i]));
-        } else if (*call->outputs[i]) { /* it returns an input, or one value twice */
-            const char **source;
-            SBI_ARENA_NEW(&reader->store->arena, source, 1);
-            *source = known->value;
-            const sbi_onnx_node copy = {"", "Identity", "",     opset_in(reader, e, ""), 1,
-                                        1,  0,          source, &call->outputs[i]};
-            SBI_TRY(sbi_bytes_append(nodes, &copy, sizeof copy));
-        }
-    }
-    return SB_OK;
-}
-
-static sb_status add_node(sbi_onnx_reader *reader, const expansion *in, sbi_bytes *nodes,
+static sb_status add_node(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_bytes *nodes,
                           const Sbi__Pb__Node *from) {
     sbi_onnx_node node;
     SBI_TRY(read_node(reader, in, &node, from));
-    char key[KEY_SIZE];
-    const bool may_call =
-        reader->functions.count > 0 && function_key(key, node.domain, node.op_type, from->overload);
-    const sbi_named *function = may_call ? sbi_names_find(&reader->functions, key) : NULL;
+    const Sbi__Pb__Function *function = sbi_onnx_function(reader, from);
     if (!function) {
         return sbi_bytes_append(nodes, &node, sizeof node);
     }
     SBI_TRY(descend(reader));
-    expansion e = {function->value, &node, ++reader->call_count};
-    sb_status status = bind_arguments(reader, &e, nodes);
+    sbi_expansion e = {function, &node, ++reader->call_count};
+    sb_status status = sbi_onnx_bind(reader, &e, nodes);
     if (status == SB_OK) {
         status = read_nodes(reader, &e, nodes, e.function->nodes, e.function->n_nodes);
     }
@@ -283,13 +165,13 @@ static sb_status add_node(sbi_onnx_reader *reader, const expansion *in, sbi_byte
     return status;
 }
 
-static sb_status read_nodes(sbi_onnx_reader *reader, const expansion *in, sbi_bytes *nodes,
+static sb_status read_nodes(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_bytes *nodes,
                             const ProtobufCBinaryData *list, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (++reader->node_count > SBI_ONNX_NODES) {
             return SBI_FAIL(SB_ERROR_FORMAT, "it has more than %d nodes", SBI_ONNX_NODES);
         }
-        SBI_TRY(spend(reader, in ? list[i].len + in->function->n_opsets : 0));
+        SBI_TRY(sbi_onnx_spend(reader, in ? list[i].len + in->function->n_opsets : 0));
         sb_status status = SB_OK;
         Sbi__Pb__Node *from =
             sbi_onnx_unpack(&sbi__pb__node__descriptor, list[i].data, list[i].len, &status);
@@ -300,20 +182,20 @@ static sb_status read_nodes(sbi_onnx_reader *reader, const expansion *in, sbi_by
     return SB_OK;
 }
 
-static sb_status read_values(sbi_onnx_reader *reader, const expansion *in,
+static sb_status read_values(sbi_onnx_reader *reader, const sbi_expansion *in,
                              const sb_onnx_value **out, Sbi__Pb__Value *const *from, size_t count,
                              const sbi_onnx_graph *graph) {
     sb_onnx_value *values;
     SBI_ARENA_NEW(&reader->store->arena, values, count);
     *out = values;
     for (size_t i = 0; i < count; i++) {
-        SBI_TRY(read_name(reader, in, &values[i].name, from[i]->name));
+        SBI_TRY(sbi_onnx_read_name(reader, in, &values[i].name, from[i]->name));
         SBI_TRY(sbi_onnx_read_type(reader, &values[i], from[i], graph));
     }
     return SB_OK;
 }
 
-static sb_status read_graph(sbi_onnx_reader *reader, const expansion *in, sbi_onnx_graph *out,
+static sb_status read_graph(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_onnx_graph *out,
                             const Sbi__Pb__Graph *from) {
     sbi_onnx_store *store = reader->store;
     *out = (sbi_onnx_graph){.input_count = from->n_inputs,
@@ -327,7 +209,7 @@ static sb_status read_graph(sbi_onnx_reader *reader, const expansion *in, sbi_on
     SBI_ARENA_NEW(&store->arena, out->initializers, from->n_initializers);
     for (size_t i = 0; i < from->n_initializers; i++) {
         sbi_onnx_initializer *each = &out->initializers[i];
-        SBI_TRY(read_name(reader, in, &each->name, from->initializers[i]->name));
+        SBI_TRY(sbi_onnx_read_name(reader, in, &each->name, from->initializers[i]->name));
         SBI_TRY(sbi_onnx_own(store, &each->tensor, true));
         SBI_TRY(sbi_onnx_read_tensor(reader, &each->tensor, from->initializers[i], NULL));
     }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"
+#include "formats/onnx/functions.h"
 #include "formats/onnx/graphs.h"
 #include "formats/onnx/outline.h"
 #include "tensor/transfer.h"
