@@ -127,17 +127,18 @@ static const sbi_added_token *longest_at(const sbi_added *added, sb_text text, s
 }
 
 /* Each moves over a character of the class, if one is there. */
-static bool pass_left(sb_text text, size_t *at, unsigned class) {
+static bool pass_left(sb_text text, size_t *at, unsigned classes) {
     size_t past = *at;
-    const bool found = past > 0 && sbi_character_kind(sbi_previous_character(text, &past)) & class;
+    const bool found =
+        past > 0 && sbi_character_kind(sbi_previous_character(text, &past)) & classes;
     *at = found ? past : *at;
     return found;
 }
 
-static bool pass_right(sb_text text, size_t *at, unsigned class) {
+static bool pass_right(sb_text text, size_t *at, unsigned classes) {
     size_t past = *at;
     const bool found =
-        past < text.size && sbi_character_kind(sbi_next_character(text, &past)) & class;
+        past < text.size && sbi_character_kind(sbi_next_character(text, &past)) & classes;
     *at = found ? past : *at;
     return found;
 }

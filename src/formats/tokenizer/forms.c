@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct unit {
-    uint32_t code, class;
+    uint32_t code, combining;
     size_t place; /* keeps the sort stable */
 } unit;
 
@@ -31,8 +31,8 @@ static sb_status decompose(sbi_bytes *units, uint32_t code, sbi_form form) {
         count = utf8proc_decompose_char(parts[0], parts, LONGEST_DECOMPOSITION, how, &unused);
     }
     for (utf8proc_ssize_t i = 0; i < count && i < LONGEST_DECOMPOSITION; i++) {
-        const int class = known ? utf8proc_get_property(parts[i])->combining_class : 0;
-        const unit part = {(uint32_t)parts[i], (uint32_t) class, units->size};
+        const int combining = known ? utf8proc_get_property(parts[i])->combining_class : 0;
+        const unit part = {(uint32_t)parts[i], (uint32_t)combining, units->size};
         SBI_TRY(sbi_bytes_append(units, &part, sizeof part));
     }
     return SB_OK;
@@ -40,13 +40,13 @@ static sb_status decompose(sbi_bytes *units, uint32_t code, sbi_form form) {
 
 static int compare_units(const void *left, const void *right) {
     const unit *a = left, *b = right;
-    return a->class != b->class ? (int)a->class - (int)b->class
-                                : (a->place > b->place) - (a->place < b->place);
+    return a->combining != b->combining ? (int)a->combining - (int)b->combining
+                                        : (a->place > b->place) - (a->place < b->place);
 }
 
 static void order_marks(unit *units, size_t count) {
     for (size_t start = 0, end = 0; start < count; start = ++end) {
-        while (end < count && units[end].class != 0) {
+        while (end < count && units[end].combining != 0) {
             end++;
         }
         if (end - start > 1) {
@@ -71,11 +71,11 @@ static size_t compose(unit *units, size_t count) {
     unit *starter = NULL;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const bool reaches =
-            starter && (starter == &units[kept - 1] || units[kept - 1].class < units[i].class);
+        const bool reaches = starter && (starter == &units[kept - 1] ||
+                                         units[kept - 1].combining < units[i].combining);
         if (!reaches || !join(starter, units[i].code)) {
             units[kept] = units[i];
-            starter = units[kept].class == 0 ? &units[kept] : starter;
+            starter = units[kept].combining == 0 ? &units[kept] : starter;
             kept++;
         }
     }
@@ -85,6 +85,9 @@ static size_t compose(unit *units, size_t count) {
 static sb_status flush(sbi_bytes *out, sbi_bytes *held, sbi_form form) {
     unit *units = (unit *)(void *)held->data;
     size_t count = held->size / sizeof *units;
+    if (!units) {
+        return SB_OK;
+    }
     held->size = 0;
     order_marks(units, count);
     if (form & SBI_NFC) {

@@ -91,14 +91,14 @@ bool sbi_text_starts_with(sb_text text, sb_text start) {
     return text.size >= start.size && memcmp(text.data, start.data, start.size) == 0;
 }
 
-sb_status sbi_append_replaced(sbi_bytes *out, sb_text text, sb_text old, sb_text new) {
+sb_status sbi_append_replaced(sbi_bytes *out, sb_text text, sb_text from, sb_text to) {
     size_t done = 0;
     for (size_t at = 0; at < text.size;) {
-        if (text.data[at] == old.data[0] &&
-            sbi_text_starts_with(sbi_text_between(text, at, text.size), old)) {
+        if (text.data[at] == from.data[0] &&
+            sbi_text_starts_with(sbi_text_between(text, at, text.size), from)) {
             SBI_TRY(sbi_bytes_append(out, text.data + done, at - done));
-            SBI_TRY(sbi_bytes_append(out, new.data, new.size));
-            done = at += old.size;
+            SBI_TRY(sbi_bytes_append(out, to.data, to.size));
+            done = at += from.size;
         } else {
             at++;
         }

@@ -57,8 +57,8 @@ sb_status sbi_read_metaspace(const json_t *part, sbi_literal *mark, sbi_marking 
 
 bool sbi_text_starts_with(sb_text text, sb_text start);
 
-/* Appends the text, with `new` in place of each `old`, which is not empty. */
-sb_status sbi_append_replaced(sbi_bytes *out, sb_text text, sb_text old, sb_text new);
+/* Appends the text, with `to` in place of each `from`, which is not empty. */
+sb_status sbi_append_replaced(sbi_bytes *out, sb_text text, sb_text from, sb_text to);
 
 /* Part of the file, fit for a message. */
 #define SBI_WRITTEN(part) ((part).data ? sbi_excerpt_of((part).data, (part).size).text : "missing")

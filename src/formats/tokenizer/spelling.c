@@ -15,13 +15,13 @@ static sb_status out_of_order(void) {
 
 static sb_status read_replace(sbi_respelling *step, const json_t *part) {
     const json_t *pattern = sbi_json_field(part, "pattern");
-    SBI_TRY(sbi_read_literal(pattern, "String", SBI_JSON_OPTIONAL, &step->old));
-    SBI_TRY(sbi_read_literal(part, "content", SBI_JSON_REQUIRED, &step->new));
-    if (step->old.size == 0) {
+    SBI_TRY(sbi_read_literal(pattern, "String", SBI_JSON_OPTIONAL, &step->from));
+    SBI_TRY(sbi_read_literal(part, "content", SBI_JSON_REQUIRED, &step->to));
+    if (step->from.size == 0) {
         return sbi_unsupported_field(part, "pattern");
     }
     /* Steps that lengthen the text could multiply it. */
-    return step->new.size > step->old.size ? sbi_unsupported_field(part, "content") : SB_OK;
+    return step->to.size > step->from.size ? sbi_unsupported_field(part, "content") : SB_OK;
 }
 
 static sb_status read_respelling(void *section, const json_t *part, int kind) {
@@ -36,11 +36,11 @@ static sb_status read_respelling(void *section, const json_t *part, int kind) {
         return read_replace(step, part);
     }
     if (kind == WORDPIECE) {
-        SBI_TRY(sbi_read_literal(part, "prefix", SBI_JSON_REQUIRED, &step->old));
+        SBI_TRY(sbi_read_literal(part, "prefix", SBI_JSON_REQUIRED, &step->from));
         return sbi_json_bool(part, "cleanup", SBI_JSON_REQUIRED, &step->option);
     }
     sbi_marking marking;
-    SBI_TRY(sbi_read_metaspace(part, &step->old, &marking));
+    SBI_TRY(sbi_read_metaspace(part, &step->from, &marking));
     step->option = marking != SBI_MARK_NEVER;
     return SB_OK;
 }
@@ -97,9 +97,9 @@ static sbi_bytes *other_than(sbi_bytes scratch[2], sb_text token) {
     return out;
 }
 
-static sb_status replace(sbi_bytes scratch[2], sb_text *token, sb_text old, sb_text new) {
+static sb_status replace(sbi_bytes scratch[2], sb_text *token, sb_text from, sb_text to) {
     sbi_bytes *out = other_than(scratch, *token);
-    SBI_TRY(sbi_append_replaced(out, *token, old, new));
+    SBI_TRY(sbi_append_replaced(out, *token, from, to));
     *token = sbi_text_of(out);
     return SB_OK;
 }
@@ -111,24 +111,24 @@ static sb_status clean_up(sbi_bytes scratch[2], sb_text *token) {
         {" 's", "'s"}, {" 've", "'ve"}, {" 're", "'re"},
     };
     for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
-        const char *old = changes[i][0], *new = changes[i][1];
-        SBI_TRY(replace(scratch, token, (sb_text){old, strlen(old)}, (sb_text){new, strlen(new)}));
+        const char *from = changes[i][0], *to = changes[i][1];
+        SBI_TRY(replace(scratch, token, (sb_text){from, strlen(from)}, (sb_text){to, strlen(to)}));
     }
     return SB_OK;
 }
 
 static sb_status respell(const sbi_respelling *step, sbi_bytes scratch[2], sb_text *token,
                          bool first) {
-    const sb_text old = sbi_literal_text(&step->old);
+    const sb_text from = sbi_literal_text(&step->from);
     if (step->kind == REPLACE) {
-        return replace(scratch, token, old, sbi_literal_text(&step->new));
+        return replace(scratch, token, from, sbi_literal_text(&step->to));
     }
     if (step->kind == METASPACE) {
-        return replace(scratch, token, old, (sb_text){" ", !(first && step->option)});
+        return replace(scratch, token, from, (sb_text){" ", !(first && step->option)});
     }
     if (!first) {
-        const bool continues = step->kind == WORDPIECE && sbi_text_starts_with(*token, old);
-        const size_t skip = continues ? old.size : 0;
+        const bool continues = step->kind == WORDPIECE && sbi_text_starts_with(*token, from);
+        const size_t skip = continues ? from.size : 0;
         sbi_bytes *out = other_than(scratch, *token);
         SBI_TRY(sbi_bytes_append(out, " ", !continues));
         SBI_TRY(sbi_bytes_append(out, token->data + skip, token->size - skip));

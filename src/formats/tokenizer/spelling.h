@@ -8,7 +8,7 @@
 /* A step that rewrites each token by itself. */
 typedef struct sbi_respelling {
     int kind;
-    sbi_literal old, new;
+    sbi_literal from, to;
     bool option; /* Metaspace: the first token loses its marks; WordPiece: the clean-up */
 } sbi_respelling;
 

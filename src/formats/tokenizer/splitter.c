@@ -58,11 +58,12 @@ static sb_status read_punctuation(void *splitter, const json_t *part, int behavi
 }
 
 /* Cuts at white space, and then at another class, if there is one. */
-static sb_status read_spaced(void *splitter, const json_t *part, int class) {
+static sb_status read_spaced(void *splitter, const json_t *part, int classes) {
     (void)part;
     SBI_TRY(cut_at(splitter, SBI_CHAR_SPACE, REMOVED));
-    return class ? cut_at(splitter, (unsigned)class, class == SBI_CHAR_WORD ? CONTIGUOUS : ISOLATED)
-                 : SB_OK;
+    return classes ? cut_at(splitter, (unsigned)classes,
+                            classes == SBI_CHAR_WORD ? CONTIGUOUS : ISOLATED)
+                   : SB_OK;
 }
 
 static sb_status read_byte_level(void *splitter, const json_t *part, int variant) {
