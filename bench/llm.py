@@ -54,8 +54,8 @@ def transformers(model: Any) -> Seconds:
     def generate(prompt: list[int], steps: int) -> None:
         tokens, cache = torch.tensor([prompt]), None
         for _ in range(steps):
-            output = model(tokens, past_key_values=cache, use_cache=True, logits_to_keep=1)
-            tokens, cache = output.logits.argmax(-1), output.past_key_values
+            output = model(tokens, cache=cache, use_cache=True, logits_to_keep=1)
+            tokens, cache = output.logits.argmax(-1), output.cache
 
     prefill = _timed(lambda: generate(TOKENS, 1))
     return {"prefill": prefill, "step": _timed(lambda: generate(TOKENS[:1], STEPS)) / STEPS}

@@ -72,9 +72,10 @@ static sb_status put(sbi_scope *scope, sb_llm *model, sbi_llm_slot slot, int64_t
     }
     if (!part->matrix) {
         part->dtype = block->view.dtype;
-        SBI_TRY(sbi_packed_create(scope->context, &part->matrix, part->dtype, shape.inputs,
-                                  shape.outputs));
-        model->weight_bytes += sbi_packed_bytes(part->matrix);
+        SBI_TRY(sbi_arena_pack(scope->context, &part->matrix, &model->arena, &model->config,
+                               slot.role, part->dtype));
+        model->weight_bytes +=
+            (uint64_t)(shape.inputs * shape.outputs) * sb_dtype_size(part->dtype);
     }
     if (block->view.dtype != part->dtype) {
         return SBI_FAIL(
@@ -110,6 +111,7 @@ void sb_llm_release(sb_llm *model) {
     for (int64_t i = 0; i < model->file_count; i++) {
         sbi_free((char *)model->files[i].name);
     }
+    sb_tensor_release(model->arena.block);
     sb_tensor_release(model->frequencies);
     sb_tokenizer_release(model->tokenizer);
     sbi_free(model->parts);

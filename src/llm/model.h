@@ -2,8 +2,7 @@
 #ifndef SBI_LLM_MODEL_H
 #define SBI_LLM_MODEL_H
 
-#include "llm/config.h"
-#include "ops/fused.h"
+#include "llm/arena.h"
 #include "samebits/llm.h"
 #include "tensor/tensor.h"
 
@@ -19,6 +18,7 @@ struct sb_llm {
     const sbi_device *device;
     int isa;
     sbi_llm_part *parts;
+    sbi_arena arena;
     sb_tensor *frequencies; /* NULL without a rope */
     uint64_t weight_bytes;
 
@@ -33,7 +33,7 @@ struct sb_llm {
 sb_status sbi_llm_create(sb_context *context, sb_llm **out, const sbi_llm_config *config);
 
 /* Sets the part of a matrix that starts at (input, output), or of a vector that starts at `output`.
- * `block` is on any device. A matrix keeps the type of its first block, if that has 16 bits. */
+ * `block` is on any device. A matrix keeps its blocks' type: float32, float16 or bfloat16. */
 sb_status sbi_llm_put(sb_context *context, sb_llm *model, sbi_llm_slot slot, int64_t input,
                       int64_t output, const sb_tensor *block);
 

@@ -123,6 +123,14 @@ def test_a_tensor_is_refused_by_its_cause(copy, name, value, words):
     refused(folder, words)
 
 
+def test_matrices_may_differ_in_type(copy):
+    folder, name = copy("llama"), "model.layers.1.mlp.up_proj.weight"
+    edit_weights(folder, lambda all: all | {name: all[name].astype(np.float16)})
+    mixed = sb.llm.load(folder).logits(IDS)
+    edit_weights(folder, lambda all: all | {name: all[name].astype(np.float32)})
+    assert mixed.tobytes() == sb.llm.load(folder).logits(IDS).tobytes()
+
+
 def test_other_kinds_of_weights_are_named(copy):
     folder = copy("gpt2")
     (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
