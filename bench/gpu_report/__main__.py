@@ -46,6 +46,8 @@ def write_report(device: str, folder: Path, small: bool) -> bool:
     folder.mkdir(parents=True, exist_ok=True)
     manifest.unlink(missing_ok=True)
     parts = [("Bits", "bits", [*size, str(manifest)], "")]
+    if device.startswith(("cuda", "hip")):  # PyTorch has no OpenCL
+        parts += [("PyTorch models", "models", size, "")]
     parts += [("Beside PyTorch", "peers", size, "")]
     parts += [(f"Tiles: {name}", "tiles", size, name) for name in TILES[: 1 if small else None]]
     failed = []

@@ -51,7 +51,7 @@ def _differentiate(case, args, kwargs):
     results["arguments"] = tensors((args, kwargs))
     if leaves and ends:
         weights = [_weights(y) for y in ends]
-        results["gradients"] = torch.autograd.grad(ends, leaves, weights, allow_unused=True)
+        results["gradients"] = torch.autograd.grad(ends, leaves, weights, materialize_grads=True)
     return results
 
 

@@ -5,13 +5,15 @@ all devices and layouts. So no thread can miss them, and operators that pass cos
 """
 
 import collections
+import contextlib
 import itertools
 import threading
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 
-from . import _collectives, _kernels  # noqa: F401 (it fills the table)
+from . import _collectives, _gate, _kernels  # noqa: F401 (it fills the table)
 from ._entries import entry, forms, override_entry
 from ._guard import Guard, Key
 from ._passing import OPAQUE, PASSING
@@ -121,11 +123,15 @@ class Registry:
         if self._libraries and name not in self._seen:
             self._register(self._extend())
 
+    def _registered(self) -> Iterator[Any]:
+        for name, key, *_ in self._plan:
+            with contextlib.suppress(RuntimeError):  # its library has gone
+                yield torch._C._dispatch_get_computed_kernel_for_dispatch_key(name, key)
+
     def remove(self) -> None:
         if self._libraries and threading.active_count() > 1:
-            # Another thread may have entered one of these kernels, and be waiting for the GIL.
-            kernel = torch._C._dispatch_get_computed_kernel_for_dispatch_key
-            declared = set(torch._C._dispatch_get_all_op_names())
-            self._retired.append([kernel(n, key) for n, key, *_ in self._plan if n in declared])
-        while self._libraries:
-            self._libraries.popitem()[1].reset()
+            # Another thread may have entered one of these, and be waiting for the GIL.
+            self._retired.append(list(self._registered()))
+        with _gate.others_held():
+            while self._libraries:
+                self._libraries.popitem()[1].reset()

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from . import _state
+from . import _gate, _state
 from ._guard import Guard, Key, Keys
 from ._library import FLOAT64, FLOATS, FOREIGN, Tensor, require, survey
 from ._table import PASS, Function, Kernel
@@ -15,9 +15,11 @@ _FAILURES = (ValueError, TypeError, IndexError, RuntimeError, OverflowError)
 
 
 def entry(name: str, function: Function) -> Function:
-    guard, taken, listeners = Guard(name), _state.taken, _state.listeners
+    guard, taken, listeners, closed = Guard(name), _state.taken, _state.listeners, _gate.closed
 
     def enter(keys: Keys, /, *args: Any, **kwargs: Any) -> Any:
+        if closed:
+            _gate.wait()
         try:
             result = function(*args, **kwargs)
         except _FAILURES as error:
@@ -44,6 +46,8 @@ def _store(out: Tensor, result: Tensor, may_resize: bool) -> Tensor:
         require(result.device == out.device, "out is on another device")
         if result.shape != out.shape:
             require(may_resize, "the result has another shape")
+            if result.numel() > out.numel() and not out.untyped_storage().resizable():
+                out.set_()  # the library's memory can't grow
             out.resize_(result.shape)
         out.copy_(result)
     return out

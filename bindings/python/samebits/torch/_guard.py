@@ -6,13 +6,15 @@ from typing import Any
 
 import torch
 
-from . import _state
+from . import _gate, _state
 from ._library import FLOAT64, FLOATS, FOREIGN, INTEGER, Tensor, survey
 from ._passing import EXACT_IN_FLOAT64
 from ._table import JUDGES
 
 Keys = Any
 Key = torch._C.DispatchKey
+_NUMBERS = (int, float, complex)
+_OURS = Key.BackendSelect
 
 
 def tensors_in(value: object) -> Iterator[Tensor]:
@@ -55,12 +57,16 @@ class Guard:
     def tags(self) -> list[Any]:
         return list(torch._C._get_operation_overload(self.packet, self.overload)[2])
 
+    @functools.cached_property
+    def is_random(self) -> bool:
+        return torch.Tag.nondeterministic_seeded in self.tags
+
     def plain(self, keys: Keys, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """PyTorch's own kernel."""
         for i in self.tensor_positions:
-            if isinstance(args[i], int | float | complex):
+            if isinstance(args[i], _NUMBERS):
                 args = (*args[:i], self._as_tensor(args[i], args), *args[i + 1 :])
-        return self.handle.redispatch_boxed(keys.remove(Key.BackendSelect), *args, **kwargs)
+        return self.handle.redispatch_boxed(keys.remove(_OURS), *args, **kwargs)
 
     def _as_tensor(self, number: Any, args: tuple[Any, ...]) -> Tensor:
         """A number that stood for a tensor reaches Python bare, and can't go back that way."""
@@ -76,13 +82,15 @@ class Guard:
         return torch.scalar_tensor(number, dtype=dtype, device=device)
 
     def __call__(self, keys: Keys, /, *args: Any, **kwargs: Any) -> Any:
+        if _gate.closed:
+            _gate.wait()
         everything = (*args, *kwargs.values())
-        if keys.has(Key.Meta) or _state.this_thread.excused:
-            return self.plain(keys, args, kwargs)
         kinds = survey(everything)
+        if (kinds & FOREIGN and keys.has(Key.Meta)) or _state.this_thread.excused:
+            return self.plain(keys, args, kwargs)
         if judge := JUDGES.get(self.name):
             reason = judge(*args, **kwargs)
-        elif torch.Tag.nondeterministic_seeded in self.tags:
+        elif self.is_random:
             reason = _describe(kinds, everything)
         elif kinds == INTEGER or not _inexact(everything):
             result = self.plain(keys, args, kwargs)
@@ -142,6 +150,6 @@ def _describe(kinds: int, everything: tuple[Any, ...]) -> str:
                 layout = "nested" if x.is_nested else str(x.layout).removeprefix("torch.")
                 return f"samebits does not compute on {layout} {x.dtype} tensors on '{x.device}'"
         return "samebits does not compute with complex numbers"
-    if kinds & FLOAT64:
+    if kinds & FLOAT64 or any(x is torch.float64 for x in everything):
         return "samebits has no float64 arithmetic for it, so convert the tensors with .float()"
     return "samebits does not cover this operator" + ("" if kinds & FLOATS else " for these types")

@@ -61,9 +61,9 @@ def open_mode(strict: bool, fixed_point: bool) -> Settings:
 
 def close_mode(mode: Settings) -> None:
     with _lock:
-        if _state.opened == [mode]:
-            _changes.close()
         _state.opened.remove(mode)
+        if not _state.opened:
+            _changes.close()
 
 
 def _renew_lock() -> None:

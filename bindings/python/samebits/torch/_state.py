@@ -2,7 +2,10 @@
 
 import collections
 import contextlib
+import itertools
+import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,6 +37,7 @@ class _ThisThread(threading.local):
     excused = False  # its work is left to PyTorch without a word
 
 
+_CLOSED = Settings(strict=False, fixed_point=False)  # for a call that outlasts the mode
 opened: list[Settings] = []
 this_thread = _ThisThread()
 taken: collections.defaultdict[str, int] = collections.defaultdict(int)
@@ -43,7 +47,7 @@ listeners: list[Callable[[str, Any], None]] = []  # each hears of every operator
 
 def current() -> Settings:
     """The innermost mode that this thread opened, or else the latest of any thread."""
-    modes, thread = opened[::-1] or [Settings(True, False)], threading.get_ident()
+    modes, thread = opened[::-1] or [_CLOSED], threading.get_ident()
     return next((mode for mode in modes if mode.thread == thread), modes[0])
 
 
@@ -69,13 +73,20 @@ def excused() -> Iterator[None]:
         this_thread.excused = before
 
 
+def _callers_level() -> int:
+    """The stack level, for the function that calls this, of the first frame outside the package."""
+    frames = traceback.walk_stack(sys._getframe(1))
+    is_ours = (frame.f_globals.get("__name__", "").startswith("samebits.") for frame, _ in frames)
+    return 1 + sum(itertools.takewhile(bool, is_ours))
+
+
 def leave_to_torch(name: str, reason: str) -> None:
     """An error in a strict mode. In any other it is counted, with a warning the first time."""
-    if this_thread.excused:
+    if this_thread.excused or not opened:
         return
     message = f"{name} is not reproducible: {reason}"
     if current().strict:
         raise NotReproducibleError(f"{message}. With strict=False, PyTorch runs it.")
     left[name] += 1
     if left[name] == 1:
-        warnings.warn(f"{message}. PyTorch runs it.", NotReproducibleWarning, stacklevel=4)
+        warnings.warn(f"{message}. PyTorch runs it.", NotReproducibleWarning, _callers_level())

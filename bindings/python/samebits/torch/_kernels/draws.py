@@ -2,8 +2,10 @@
 from the library's Philox with that key for a seed."""
 
 import math
+import threading
 from typing import Any, TypeAlias
 
+import numpy as np
 import torch
 
 from .._guard import Guard, Key
@@ -18,6 +20,18 @@ _draw_word = Guard("aten::random_").handle.redispatch_boxed
 _HOST = torch._C.DispatchKeySet(Key.CPU)
 
 
+class _Word(threading.local):
+    """Where PyTorch's generator puts a key."""
+
+    def __init__(self) -> None:
+        self.array = np.zeros(1, np.int64)
+        with torch._C._DisableTorchDispatch(), torch._C._DisableFuncTorch():
+            self.tensor = torch.from_numpy(self.array)
+
+
+_word = _Word()
+
+
 def _halves(number: int) -> tuple[int, int]:
     return number & 0xFFFFFFFF, number >> 32 & 0xFFFFFFFF
 
@@ -27,9 +41,8 @@ def next_stream(generator: Generator = None) -> Stream:
         offset = generator.get_offset()
         generator.set_offset(offset + 4)
         return (*_halves(generator.initial_seed()), *_halves(offset << 16))
-    with torch._C._DisableTorchDispatch(), torch._C._DisableFuncTorch():
-        word = torch.empty((), dtype=torch.int64, device="cpu")
-        return (*_halves(_draw_word(_HOST, word, generator=generator).item()), 0, 0)
+    _draw_word(_HOST, _word.tensor, generator=generator)
+    return (*_halves(_word.array.item()), 0, 0)
 
 
 def later(stream: Stream, steps: int) -> Stream:

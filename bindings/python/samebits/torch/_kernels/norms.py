@@ -12,7 +12,7 @@ from .._taped import taped
 from .._widening import widen
 
 Results = tuple[Tensor, ...]
-_STATISTICS = 2  # where the library's norms save each group's mean and reciprocal deviation
+_STATISTICS = 2  # where batch norm saves each channel's mean and reciprocal deviation
 
 
 def _normalised_axes(x: Tensor, shape: Sequence[int]) -> int:
@@ -34,12 +34,10 @@ def _with_negative_eps(x: Tensor, axes: range, weight: Tensor, bias: Tensor, eps
 
 @floats("native_layer_norm", mixing="first")
 def layer_norm(x: Tensor, shape: list[int], weight: Tensor, bias: Tensor, eps: float) -> Results:
-    count = _normalised_axes(x, shape)
     if eps < 0:
-        return _with_negative_eps(x, range(-count, 0), weight, bias, eps)
-    (y,), _, saved = record("layer_norm", (x, weight, bias), (eps, count), 1, False)
-    each = (2, *x.shape[:-count], *(1,) * count)
-    return y, *(saved[_STATISTICS].view(each) if x.numel() else x.new_zeros(each)).unbind()
+        return _with_negative_eps(x, range(-_normalised_axes(x, shape), 0), weight, bias, eps)
+    results: Results = call("native_layer_norm", (x, weight, bias), (eps, len(shape), *shape))
+    return results
 
 
 @floats("native_layer_norm_backward", mixing="first")

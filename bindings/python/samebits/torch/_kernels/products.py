@@ -5,13 +5,11 @@ from typing import Any
 
 import torch
 
-from .._library import Number, Tensor, call, compute, require
+from .._library import FLOAT32, Number, Tensor, call, compute, require, survey
 from .._state import is_fixed_point
 from .._table import floats, override
 from .._taped import is_recorded
 from .reductions import reduce
-
-_FLOAT32 = torch.float32
 
 
 def _fixed(a: Tensor, b: Tensor) -> Tensor:
@@ -29,7 +27,11 @@ def _fixed(a: Tensor, b: Tensor) -> Tensor:
 
 
 def _check(a: Tensor, b: Tensor, axes: tuple[int, int]) -> None:
-    if (a.ndim, b.ndim) != axes or a.dtype is not b.dtype or (axes[0] == 3 and len(a) != len(b)):
+    if (
+        (a.ndim, b.ndim) != axes
+        or a.dtype is not b.dtype
+        or (axes[0] == 3 and a.size(0) != b.size(0))
+    ):
         raise ValueError("the factors do not match")
 
 
@@ -43,10 +45,11 @@ def _product(name: str, adding: str | None, axes: tuple[int, int]) -> None:
 
     def add(c: Tensor, a: Tensor, b: Tensor, beta: Number = 1, alpha: Number = 1) -> Tensor:
         _check(a, b, axes)
-        require(c.dtype is a.dtype, "the types differ")
+        if c.dtype is not a.dtype:
+            raise ValueError("the types differ")
         if is_fixed_point() or axes[1] == 1:
             return _blend(c, multiply(a, b), beta, alpha)
-        if axes[0] == 2 and beta == alpha == 1 and c.shape == b.shape[1:]:
+        if axes[0] == 2 and beta == alpha == 1 and c.shape == (b.shape[1],):
             return call("matmul_bias", (a, b, c), ())
         c = c.expand(*a.shape[:-1], b.shape[-1])
         return call("gemm", (a, b, c if beta else None), (alpha, beta))
@@ -87,12 +90,7 @@ def qr(x: Tensor, mode: str = "reduced") -> tuple[Tensor, Tensor]:
 
 def _is_direct(a: Tensor, b: Tensor, bias: Tensor = None) -> bool:
     """Whether one call of the library will do. Its bits are those of the longer way."""
-    return (
-        a.dtype is b.dtype is _FLOAT32
-        and (bias is None or bias.dtype is _FLOAT32)
-        and not is_recorded(a, b, bias)
-        and not is_fixed_point()
-    )
+    return not (is_recorded(a, b, bias) or is_fixed_point()) and survey((a, b, bias)) == FLOAT32
 
 
 def _rows(x: Tensor) -> Tensor:
