@@ -7,7 +7,7 @@ enum {
     PRODUCT_ROWS = 128,        /* each block of a product packs the right operand again */
     WIDEST = 16 << 10,         /* longer rows are left to the nodes */
     LARGEST_RIGHT = 256 << 10, /* and so are larger matrices */
-    THREAD_WORK = 96 << 10,    /* in elements that a move writes */
+    THREAD_WORK = 24 << 10,    /* in elements that a move writes */
     TASKS_A_THREAD = 4
 };
 
@@ -81,7 +81,7 @@ bool sbi_block_shapes(sbi_block_job *j, const sbi_activation *a) {
 int sbi_block_cut(sbi_block_job *j, int threads) {
     const sbi_routine *routine = j->routine;
     const int last = j->out.ndim - 1;
-    int64_t widest = 1, row_work = 0, least_rows = 1;
+    int64_t widest = 1, row_work = 1, least_rows = 1;
     for (int i = 0; i < routine->move_count; i++) {
         const sbi_move *move = &routine->moves[i];
         const int64_t depth = sbi_block_size(j, move->in[0], last);
@@ -92,14 +92,15 @@ int sbi_block_cut(sbi_block_job *j, int threads) {
         least_rows = move->kind == SBI_MOVE_MATMUL ? PRODUCT_ROWS : least_rows;
     }
     const int64_t all_rows = sbi_view_count(&j->out) / j->out.shape[last];
-    threads = (int)sbi_max(1, sbi_min(threads, all_rows / sbi_ceil_div(THREAD_WORK / 2, row_work)));
+    const int64_t thread_rows = sbi_max(1, THREAD_WORK / row_work);
+    threads = (int)sbi_max(1, sbi_min(threads, all_rows / thread_rows));
     int64_t rows = sbi_max(BLOCK_FLOATS / widest, least_rows), inner = 1;
     rows = sbi_min(rows, sbi_ceil_div(all_rows, threads));
     for (j->split = last - 1; j->split > 0 && inner * j->out.shape[j->split] <= rows; j->split--) {
         inner *= j->out.shape[j->split];
     }
     const int64_t size = j->out.shape[j->split];
-    j->height = sbi_ceil_div(size, sbi_ceil_div(size, rows / inner));
+    j->height = sbi_ceil_div(size, sbi_max(1, sbi_ceil_div(size, sbi_max(1, rows / inner))));
     j->parts = sbi_ceil_div(size, j->height);
     j->blocks = all_rows / inner / size * j->parts;
     j->tasks = sbi_min(j->blocks, threads > 1 ? (int64_t)threads * TASKS_A_THREAD : 1);

@@ -124,8 +124,7 @@ static bool is_vector(const sbi_plan *plan, int value, int64_t length) {
 
 static bool is_one(const sbi_onnx_node *node, const char *name) {
     const sbi_onnx_attribute *given = sbi_attribute(node, name);
-    const uint32_t one = 0x3f800000;
-    return !given || memcmp(&given->f, &one, sizeof one) == 0;
+    return !given || given->f == 1;
 }
 
 static sb_status pack_matrix(const sbi_packer *packer, const sb_packed **out, const sb_tensor *b,

@@ -59,7 +59,7 @@ static sb_status locate(const sbi_onnx_externals *e, const char *location, char 
                                         "model from its path, or name the folder");
     }
     if (!climbs(location)) {
-        char root[PATH_MAX];
+        char root[PATH_MAX] = "";
         SBI_TRY(resolve(e, location, real));
         SBI_TRY(resolve(e, ".", root));
         if (is_under(real, root, strlen(root)) || (e->model_path && realpath(e->model_path, root) &&
@@ -100,7 +100,7 @@ static sb_status find_file(sbi_onnx_externals *e, sbi_source *source, const char
 sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_source *source,
                                  const char *location, uint64_t offset, uint64_t bytes) {
     *source = (sbi_source){0};
-    char real[PATH_MAX];
+    char real[PATH_MAX] = "";
     SBI_TRY(locate(externals, location, real));
     SBI_TRY(sbi_source_open(source, real));
     if (offset > source->size || bytes > source->size - offset) {
