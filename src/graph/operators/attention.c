@@ -89,7 +89,7 @@ static void limit_sight(sbi_work *w, sb_attention_options *o, int64_t queries, i
 
 /* Each head's a @ b, where runs of a's heads share one of b's. */
 static sbi_ref by_heads(sbi_work *w, sbi_ref a, sbi_ref b) {
-    NEED(w, w->status);
+    NEED_MADE(w, a);
     const int64_t *s = a->view.shape, groups = b->view.shape[1];
     const sbi_ref runs = RESHAPED(w, a, s[0], groups, s[1] / sbi_max(groups, 1), s[2], s[3]);
     return RESHAPED(w, DO(w, sb_matmul, runs, sbi_unsqueezed(w, b, 2)), s[0], s[1], s[2],
@@ -101,7 +101,7 @@ static sbi_ref probabilities(sbi_work *w, sbi_ref q, sbi_ref k, const sb_attenti
     const double dim = (double)sbi_max(q->view.shape[3], 1);
     const sbi_ref scale = sbi_real(w, (float)(o->has_scale ? o->scale : 1 / __builtin_sqrt(dim)));
     sbi_ref stages[4], s = DO(w, sb_multiply, by_heads(w, q, DO(w, sb_transpose, k, 2, 3)), scale);
-    NEED(w, w->status);
+    NEED_MADE(w, s);
     const int64_t *shape = s->view.shape;
     stages[0] = s;
     if (sbi_attribute_float(w->node, "softcap", 0) > 0) {
@@ -170,7 +170,7 @@ static sbi_ref angles(sbi_work *w, size_t input, const int64_t *shape) {
 
 static sbi_ref rotary(sbi_work *w) {
     const sbi_ref x = with_heads(w, w->in[0], "num_heads");
-    NEED(w, w->status);
+    NEED_MADE(w, x);
     const int64_t *s = x->view.shape, given = sbi_attribute_int(w->node, "rotary_embedding_dim", 0);
     const int64_t turning = given ? given : s[3], pairs = turning / 2;
     EXPECT(w, turning % 2 == 0 && turning <= s[3],

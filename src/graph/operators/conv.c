@@ -20,7 +20,7 @@ static sb_conv_options options_of(const sbi_work *w, const sbi_windows *windows)
  * sb_conv2d. It serves three spatial axes, and integers. */
 static sbi_ref by_products(sbi_work *w, const sbi_windows *windows, sbi_ref x, sbi_ref weight,
                            sbi_ref bias) {
-    NEED(w, w->status);
+    NEED_MADE(w, x);
     const int n = windows->ndim;
     const int64_t groups = sbi_attribute_int(w->node, "group", 1), batch = x->view.shape[0];
     const int64_t outs = weight->view.shape[0], ins = weight->view.shape[1];
@@ -30,7 +30,7 @@ static sbi_ref by_products(sbi_work *w, const sbi_windows *windows, sbi_ref x, s
            "an input of shape %s, a weight of %s and their bias don't fit %" PRId64 " groups",
            SBI_SHAPE(&x->view), SBI_SHAPE(&weight->view), groups);
     const sbi_ref taps = sbi_unfolded(w, windows, x, NULL);
-    NEED(w, w->status);
+    NEED_MADE(w, taps);
     /* (batch, groups, windows..., taps..., channels) */
     sbi_view view = taps->view;
     view.shape[view.ndim] = ins;

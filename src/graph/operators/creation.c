@@ -58,15 +58,15 @@ static sbi_ref range(sbi_work *w) {
     if (sbi_holds_floats(w->in[0])) {
         return float_range(w);
     }
-    int64_t at[3] = {0};
+    int64_t at[3] = {0, 0, 1};
     for (size_t i = 0; i < 3; i++) {
         NEED(w, sbi_node_int(w->run, i, &at[i]));
     }
-    EXPECT(w, at[2] != 0, "delta must not be 0");
     const bool up = at[2] > 0;
     const int64_t low = up ? at[0] : at[1], high = up ? at[1] : at[0];
     const uint64_t step = up ? (uint64_t)at[2] : 0 - (uint64_t)at[2];
-    const uint64_t count = low < high ? ((uint64_t)high - (uint64_t)low - 1) / step + 1 : 0;
+    EXPECT(w, step != 0, "delta must not be 0");
+    const uint64_t count = step && low < high ? ((uint64_t)high - (uint64_t)low - 1) / step + 1 : 0;
     EXPECT(w, count <= INT64_MAX, "a range of %" PRIu64 " numbers is too long", count);
     return DO(w, sbi_integer_range, (int64_t)count, at[0], at[2]);
 }

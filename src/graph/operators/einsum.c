@@ -159,7 +159,7 @@ static bool has(const term *t, int label) {
 
 /* A view of t with the axes of `order`. Adding the strides of a repeated label takes a diagonal. */
 static sbi_ref arranged(sbi_work *w, const equation *e, const term *t, const term *order) {
-    NEED(w, w->status);
+    NEED_MADE(w, t->x);
     sbi_view view = t->x->view;
     view.ndim = order->count;
     for (int axis = 0; axis < order->count; axis++) {

@@ -53,7 +53,7 @@ static sbi_ref gather_nd(sbi_work *w) {
                "the data's shape %s and the indices' %s must agree in their first %d sizes",
                SBI_SHAPE(x), SBI_SHAPE(t), batch);
     }
-    NEED(w, w->status);
+    NEED_MADE(w, flat);
     const int end = batch + (int)t->shape[t->ndim - 1];
     if (batch) {
         const sbi_ref items =

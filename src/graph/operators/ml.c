@@ -26,7 +26,7 @@ static size_t length_of(const sbi_onnx_node *node, const char *name) {
 /* The input as (samples, features), and then `count` scores for each sample. */
 static sbi_ref scores(sbi_work *w, int64_t count) {
     const sbi_view *x = &w->in[0]->view;
-    const int64_t features = (int64_t)length_of(w->node, "coefficients") / count;
+    const int64_t features = (int64_t)length_of(w->node, "coefficients") / sbi_max(count, 1);
     EXPECT(w, (x->ndim == 1 || x->ndim == 2) && x->shape[x->ndim - 1] == features,
            "the input has shape %s, but must be (samples, %" PRId64 ")", SBI_SHAPE(x), features);
     return DO(w, sb_linear, RESHAPED(w, w->in[0], sbi_span(x, 0, x->ndim - 1), features),

@@ -31,7 +31,7 @@ static sbi_ref for_a_row(sbi_work *w, sbi_ref parameter, const sbi_view *x, int 
 }
 
 static sbi_ref scaled_and_shifted(sbi_work *w, sbi_ref y, sbi_ref scale, sbi_ref bias) {
-    NEED(w, w->status);
+    NEED_MADE(w, y);
     const sbi_view *shape = &y->view;
     y = DO(w, sb_multiply, y, DO(w, sb_broadcast_to, scale, shape->ndim, shape->shape));
     return bias ? DO(w, sb_add, y, DO(w, sb_broadcast_to, bias, shape->ndim, shape->shape)) : y;
@@ -162,7 +162,7 @@ static sbi_ref local_response_norm(sbi_work *w) {
                                              sbi_min(size / 2, channels)};
     const sbi_ref squares =
         sbi_unsqueezed(w, DO(w, sb_pad, DO(w, sb_multiply, x, x), NULL, widths), 1);
-    NEED(w, w->status);
+    NEED_MADE(w, squares);
     sbi_view near = squares->view;
     near.shape[1] = widths[2] + widths[3] + 1;
     near.strides[1] = near.strides[2];

@@ -75,7 +75,7 @@ static sb_status chosen_axes(const sbi_work *w, sbi_ints *given, int *axes) {
 
 static sbi_ref pad(sbi_work *w) {
     sbi_ints pads, given;
-    int axes[SBI_INTS_ROOM];
+    int axes[SBI_INTS_ROOM] = {0};
     NEED(w, sbi_list(w, 1, "pads", &pads));
     NEED(w, chosen_axes(w, &given, axes));
     EXPECT(w, pads.count == 2 * given.count, "there are %d pads, but %d axes need two each",
@@ -93,7 +93,7 @@ static sbi_ref pad(sbi_work *w) {
 
 static sbi_ref center_crop_pad(sbi_work *w) {
     sbi_ints sizes, given;
-    int axes[SBI_INTS_ROOM];
+    int axes[SBI_INTS_ROOM] = {0};
     NEED(w, sbi_node_ints(w->run, 1, &sizes));
     NEED(w, chosen_axes(w, &given, axes));
     EXPECT(w, sizes.count == given.count, "there are %d sizes for %d axes", sizes.count,

@@ -63,7 +63,7 @@ static sbi_ref maxima(sbi_work *w, const sbi_windows *windows, sbi_ref taps, sbi
     const sbi_ref inside = DO(w, sb_greater_equal, numbers, sbi_whole(w, 0));
     const sbi_ref first =
         over_taps(w, sb_argmax, windows, DO(w, sb_logical_and, hit, inside), false);
-    NEED(w, w->status);
+    NEED_MADE(w, first);
     const int64_t count = sb_tensor_count(y), size = sbi_span(&taps->view, 2 + n, 2 + 2 * n);
     const sbi_ref found =
         DO(w, sb_gather, RESHAPED(w, numbers, count, size), RESHAPED(w, first, count, 1), 1);
@@ -129,7 +129,7 @@ static sbi_ref average_pool(sbi_work *w) {
 
 static sbi_ref norm_from(sbi_work *w, sbi_ref x, int from, bool keepdims) {
     static const int axes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    NEED(w, w->status);
+    NEED_MADE(w, x);
     const sb_reduce_options options = {sizeof options, axes + from, x->view.ndim - from, keepdims};
     return DO(w, sb_vector_norm, x, (float)sbi_attribute_int(w->node, "p", 2), &options);
 }
@@ -172,7 +172,7 @@ static sb_status unpooled_shape(const sbi_work *w, const sbi_view *x, sbi_ints *
 
 static sbi_ref max_unpool(sbi_work *w) {
     const sbi_view *x = &w->in[0]->view;
-    sbi_ints shape;
+    sbi_ints shape = {0};
     NEED(w, w->in[2] ? sbi_node_ints(w->run, 2, &shape) : unpooled_shape(w, x, &shape));
     EXPECT(w,
            sbi_view_has_shape(&w->in[1]->view, x->ndim, x->shape) &&

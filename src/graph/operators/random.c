@@ -17,7 +17,7 @@ static sb_status result_layout(const sbi_work *w, sbi_ints *shape, sb_dtype *dty
 
 static sbi_ref uniform(sbi_work *w) {
     sbi_ints shape;
-    sb_dtype dtype;
+    sb_dtype dtype = SB_FLOAT32;
     NEED(w, result_layout(w, &shape, &dtype));
     sb_generator generator = sbi_node_generator(w->run);
     const sbi_ref y =
@@ -28,7 +28,7 @@ static sbi_ref uniform(sbi_work *w) {
 
 static sbi_ref normal(sbi_work *w) {
     sbi_ints shape;
-    sb_dtype dtype;
+    sb_dtype dtype = SB_FLOAT32;
     NEED(w, result_layout(w, &shape, &dtype));
     sb_generator generator = sbi_node_generator(w->run);
     const sbi_ref y =

@@ -19,11 +19,6 @@ enum {
 typedef struct sbi_recipe {
     sbi_operator op;
     sbi_ref (*body)(sbi_work *w); /* runs in our floating-point mode */
-    /* The types of input 0; or 0 for any, in an operator that only moves data. With a set, the
-     * first output is cast to input 0's type, unless `own_type` is set. */
-    uint32_t takes;
-    bool own_type;
-    uint32_t apart; /* the data inputs that need not have input 0's type */
     /* Checked at load: "mode=a|b" lists a string's values, its default first; "group=1.." and
      * "p=1..2" bound an integer or each of a list, by 2^31 - 1 if no end is given; and "to=type"
      * asks for an element type. */
@@ -34,6 +29,11 @@ typedef struct sbi_recipe {
     sb_binary *binary;
     sb_reducer *reducer;
     int variant;
+    uint32_t apart; /* the data inputs that need not have input 0's type */
+    /* The types of input 0; or 0 for any, in an operator that only moves data. With a set, the
+     * first output is cast to input 0's type, unless `own_type` is set. */
+    uint32_t takes;
+    bool own_type;
 } sbi_recipe;
 
 sb_status sbi_recipe_run(const sbi_node_run *run);

@@ -190,7 +190,7 @@ static sbi_ref recurrent(sbi_work *w) {
     const bool batch_first = sbi_flag(w, "layout");
     EXPECT(w, w->in[X]->view.ndim == 3 && w->in[R]->view.ndim == 3, "X and R must have 3 axes");
     const sbi_ref x = DO(w, sb_transpose, w->in[X], 0, batch_first);
-    NEED(w, w->status);
+    NEED_MADE(w, x);
     const int directions = sbi_choice(w, "direction") == BOTH ? 2 : 1;
     const int64_t time = x->view.shape[0], batch = x->view.shape[1];
     const int64_t size = sbi_attribute_int(w->node, "hidden_size", w->in[R]->view.shape[2]);

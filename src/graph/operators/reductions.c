@@ -23,6 +23,7 @@ static sbi_ref extreme(sbi_work *w, sbi_ref x, const sb_reduce_options *options,
         return sbi_unordered(w, DO(w, reducer, sbi_ordered(w, x), options), x);
     }
     const sbi_ref shaped = DO(w, sb_any, x, options);
+    NEED_MADE(w, shaped);
     const float least = x->view.dtype == SB_BOOL ? 0 : -INFINITY;
     const sbi_ref end =
         sbi_typed(w, sbi_real(w, reducer == sb_max ? least : INFINITY), x->view.dtype);

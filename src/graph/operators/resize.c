@@ -140,7 +140,7 @@ static void set_positions(sbi_resizing *how, const axis_plan *a, int transform) 
 /* Puts extrapolation_value at the positions outside the input, which lie at the two ends. */
 static sbi_ref extrapolated(sbi_work *w, sbi_ref y, int axis, const sbi_resizing *how,
                             int64_t from) {
-    NEED(w, w->status);
+    NEED_MADE(w, y);
     int64_t first = how->size, end = how->size;
     for (int64_t i = 0; i < how->size; i++) {
         const double at =

@@ -29,7 +29,7 @@ static sbi_ref scatter_elements(sbi_work *w) {
 static sbi_ref scatter_nd(sbi_work *w) {
     const sbi_view *x = &w->in[0]->view, *t = &w->in[1]->view, *updates = &w->in[2]->view;
     const sbi_ref flat = sbi_flat_indices(w, x, 0, w->in[1]);
-    NEED(w, w->status);
+    NEED_MADE(w, flat);
     const int lead = t->ndim - 1, depth = (int)t->shape[lead];
     bool fits = updates->ndim == lead + x->ndim - depth;
     for (int axis = 0; fits && axis < updates->ndim; axis++) {

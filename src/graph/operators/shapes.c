@@ -126,11 +126,11 @@ static sbi_ref tile(sbi_work *w) {
         }
         sbi_view merged = x->view;
         x = sbi_unsqueezed(w, x, axis);
-        NEED(w, w->status);
+        NEED_MADE(w, x);
         sbi_view wide = x->view;
         wide.shape[axis] = repeats.at[axis];
         x = DO(w, sb_broadcast_to, x, wide.ndim, wide.shape);
-        NEED(w, w->status);
+        NEED_MADE(w, x);
         merged.shape[axis] *= repeats.at[axis];
         x = DO(w, sb_reshape, x, merged.ndim, merged.shape);
     }

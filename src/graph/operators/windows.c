@@ -103,7 +103,7 @@ sbi_ref sbi_unfolded(sbi_work *w, const sbi_windows *windows, sbi_ref x, sbi_ref
         widths[5 + 2 * i] = sbi_max(0, (a->count - 1) * a->stride + a->span - a->before - a->size);
     }
     x = DO(w, sb_pad, x, fill, widths);
-    NEED(w, w->status);
+    NEED_MADE(w, x);
     sbi_view view = x->view;
     view.ndim += n;
     for (int i = 0; i < n; i++) {

@@ -54,6 +54,14 @@ void sbi_forget(sbi_work *w, size_t count, const sbi_ref *kept, size_t kept_coun
         }                                                                                          \
     } while (0)
 
+/* The same for a step, before its view is read. */
+#define NEED_MADE(w, x)                                                                            \
+    do {                                                                                           \
+        if ((w)->status || !(x)) {                                                                 \
+            return NULL;                                                                           \
+        }                                                                                          \
+    } while (0)
+
 /* Fails with a message, and returns NULL from the caller, unless `condition` holds. */
 #define EXPECT(w, condition, ...)                                                                  \
     NEED(w, (condition) ? SB_OK : SBI_FAIL(SB_ERROR_VALUE, __VA_ARGS__))
