@@ -16,7 +16,7 @@ flags_aarch64 := --toolchain cmake/toolchains/aarch64-linux-gnu.cmake -DSAMEBITS
 ifndef SAMEBITS_TEST_ALL
 only_clang := conformance conversions modes functions
 only_tsan := autograd concurrency conformance context pool attention_sweep conv_sweep index_sweep \
-    norm_sweep reduce_sweep
+    norm_sweep reduce_sweep fused_sweep llm_sweep onnx
 only_cli := -k "not every_path"
 endif
 
