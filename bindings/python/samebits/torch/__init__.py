@@ -5,6 +5,7 @@ with samebits.torch.deterministic_mode():
     train(Model())
 """
 
+from ._distributed import backward_in_order
 from ._hashes import model_output_hash, tensor_hash
 from ._mode import deterministic, deterministic_mode, patch_torch, stats, unpatch_torch
 from ._state import NotReproducibleError, NotReproducibleWarning
@@ -15,6 +16,7 @@ __all__ = [
     "NotReproducibleError",
     "NotReproducibleWarning",
     "Trace",
+    "backward_in_order",
     "deterministic",
     "deterministic_mode",
     "first_difference",
