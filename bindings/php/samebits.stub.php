@@ -59,7 +59,7 @@ final class DeviceException extends Exception {}
  * @strict-properties
  * @not-serializable
  */
-final class Tensor
+final class Tensor implements \JsonSerializable
 {
     private function __construct() {}
 
@@ -81,6 +81,9 @@ final class Tensor
 
     /** Nested lists; a list of one number for a tensor without axes. */
     public function toArray(): array {}
+
+    /** @implementation-alias SameBits\Tensor::toArray */
+    public function jsonSerialize(): array {}
 
     public function toBytes(): string {}
 
@@ -359,33 +362,48 @@ final class Tensor
 
     /** @implementation-alias SameBits\Tensor::matmul */
     public function vectorNorm(
+        float $ord = 2.0,
         array|int|null $axis = null,
         bool $keepdims = false,
-        float $ord = 2.0,
     ): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
     public function cumprod(int $axis): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
-    public function triu(int $diagonal = 0): Tensor {}
+    public function triu(int $k = 0): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
-    public function tril(int $diagonal = 0): Tensor {}
+    public function tril(int $k = 0): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
-    public static function linspace(float $start, float $stop, int $count): Tensor {}
+    public static function linspace(float $start, float $stop, int $num = 50): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
-    public function leakyRelu(Tensor|array|int|float|bool $slope = 0.01): Tensor {}
+    public static function arange(
+        float $start,
+        float $stop,
+        float $step = 1.0,
+        string $dtype = "float32",
+    ): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function nanToNum(
+        float $nan = 0.0,
+        float $posinf = 3.4028234663852886e38,
+        float $neginf = -3.4028234663852886e38,
+    ): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function leakyRelu(Tensor|array|int|float|bool $negativeSlope = 0.01): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
     public function elu(Tensor|array|int|float|bool $alpha = 1.0): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
     public function clamp(
-        Tensor|array|int|float|bool|null $low = null,
-        Tensor|array|int|float|bool|null $high = null,
+        Tensor|array|int|float|bool|null $min = null,
+        Tensor|array|int|float|bool|null $max = null,
     ): Tensor {}
 
     /**
@@ -535,9 +553,9 @@ final class Tensor
         int $kernelSize,
         ?int $stride = null,
         int $padding = 0,
-        int $dilation = 1,
         bool $ceilMode = false,
         bool $countIncludePad = true,
+        int $dilation = 1,
     ): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
@@ -564,9 +582,9 @@ final class Tensor
         array|int $kernelSize,
         array|int|null $stride = null,
         array|int $padding = 0,
-        array|int $dilation = 1,
         bool $ceilMode = false,
         bool $countIncludePad = true,
+        array|int $dilation = 1,
     ): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
@@ -588,10 +606,13 @@ final class Tensor
     public function mseLoss(Tensor|array $target, string $reduction = "mean"): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
-    public function take(Tensor|array|int|float|bool $index, int $axis = 0): Tensor {}
+    public function take(Tensor|array|int|float|bool $index, int $axis): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
-    public function gather(Tensor|array $index, int $axis): Tensor {}
+    public function gather(int $axis, Tensor|array $index): Tensor {}
+
+    /** @implementation-alias SameBits\Tensor::matmul */
+    public function argwhere(): Tensor {}
 
     /**
      * This tensor holds the ids.
@@ -823,7 +844,7 @@ final class Rl
         Tensor|array $inputs,
         Tensor|array $dones,
         Tensor|array|int|float|bool|null $seedValues = null,
-        bool $startsAt = false,
+        string $boundary = "ends_at",
         Tensor|array|null $mask = null,
         int $timeAxis = -1,
     ): Tensor {}
@@ -917,7 +938,7 @@ final class LanguageModel
      *
      * @param string[] $prompts
      * @param string[] $stop
-     * @return Generation[]
+     * @return Generation[] a list, in the prompts' order
      */
     public function generateAll(
         array $prompts,
@@ -1043,6 +1064,6 @@ final class OnnxModel
     /** @return array[] by name: its dtype, and its shape with a symbol or null for a size that varies */
     public function inputs(): array {}
 
-    /** @return array[] by name: its dtype, and its shape with a symbol or null for a size that varies */
+    /** @return array[] likewise; a classifier's probabilities also have the labels of their columns */
     public function outputs(): array {}
 }

@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 6a79389b8bc6acfb0103cefca6d910c23e8f7348 */
+ * Stub hash: 3a55e7ec78db6239372e1de4491e00ab6eb020bc */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_SameBits_info, 0, 0, IS_ARRAY, 0)
 ZEND_END_ARG_INFO()
@@ -40,6 +40,8 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_concat, 0, 
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_SameBits_Tensor_toArray arginfo_SameBits_info
+
+#define arginfo_class_SameBits_Tensor_jsonSerialize arginfo_SameBits_info
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_SameBits_Tensor_toBytes, 0, 0, IS_STRING, 0)
 ZEND_END_ARG_INFO()
@@ -242,9 +244,9 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_prod, 0, 0,
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_vectorNorm, 0, 0, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ord, IS_DOUBLE, 0, "2.0")
 	ZEND_ARG_TYPE_MASK(0, axis, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_NULL, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, keepdims, _IS_BOOL, 0, "false")
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ord, IS_DOUBLE, 0, "2.0")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_cumprod, 0, 1, SameBits\\Tensor, 0)
@@ -252,19 +254,32 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_cumprod, 0,
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_triu, 0, 0, SameBits\\Tensor, 0)
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, diagonal, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, k, IS_LONG, 0, "0")
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_SameBits_Tensor_tril arginfo_class_SameBits_Tensor_triu
 
-ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_linspace, 0, 3, SameBits\\Tensor, 0)
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_linspace, 0, 2, SameBits\\Tensor, 0)
 	ZEND_ARG_TYPE_INFO(0, start, IS_DOUBLE, 0)
 	ZEND_ARG_TYPE_INFO(0, stop, IS_DOUBLE, 0)
-	ZEND_ARG_TYPE_INFO(0, count, IS_LONG, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, num, IS_LONG, 0, "50")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_arange, 0, 2, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_INFO(0, start, IS_DOUBLE, 0)
+	ZEND_ARG_TYPE_INFO(0, stop, IS_DOUBLE, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, step, IS_DOUBLE, 0, "1.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, dtype, IS_STRING, 0, "\"float32\"")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_nanToNum, 0, 0, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, nan, IS_DOUBLE, 0, "0.0")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, posinf, IS_DOUBLE, 0, "3.4028234663852886E+38")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, neginf, IS_DOUBLE, 0, "-3.4028234663852886E+38")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_leakyRelu, 0, 0, SameBits\\Tensor, 0)
-	ZEND_ARG_OBJ_TYPE_MASK(0, slope, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL, "0.01")
+	ZEND_ARG_OBJ_TYPE_MASK(0, negativeSlope, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL, "0.01")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_elu, 0, 0, SameBits\\Tensor, 0)
@@ -272,8 +287,8 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_elu, 0, 0, 
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_clamp, 0, 0, SameBits\\Tensor, 0)
-	ZEND_ARG_OBJ_TYPE_MASK(0, low, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL|MAY_BE_NULL, "null")
-	ZEND_ARG_OBJ_TYPE_MASK(0, high, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL|MAY_BE_NULL, "null")
+	ZEND_ARG_OBJ_TYPE_MASK(0, min, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL|MAY_BE_NULL, "null")
+	ZEND_ARG_OBJ_TYPE_MASK(0, max, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL|MAY_BE_NULL, "null")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_where, 0, 2, SameBits\\Tensor, 0)
@@ -397,9 +412,9 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_avgPool1d, 
 	ZEND_ARG_TYPE_INFO(0, kernelSize, IS_LONG, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, stride, IS_LONG, 1, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, padding, IS_LONG, 0, "0")
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, dilation, IS_LONG, 0, "1")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ceilMode, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, countIncludePad, _IS_BOOL, 0, "true")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, dilation, IS_LONG, 0, "1")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_conv2d, 0, 1, SameBits\\Tensor, 0)
@@ -423,9 +438,9 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_avgPool2d, 
 	ZEND_ARG_TYPE_MASK(0, kernelSize, MAY_BE_ARRAY|MAY_BE_LONG, NULL)
 	ZEND_ARG_TYPE_MASK(0, stride, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_NULL, "null")
 	ZEND_ARG_TYPE_MASK(0, padding, MAY_BE_ARRAY|MAY_BE_LONG, "0")
-	ZEND_ARG_TYPE_MASK(0, dilation, MAY_BE_ARRAY|MAY_BE_LONG, "1")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, ceilMode, _IS_BOOL, 0, "false")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, countIncludePad, _IS_BOOL, 0, "true")
+	ZEND_ARG_TYPE_MASK(0, dilation, MAY_BE_ARRAY|MAY_BE_LONG, "1")
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_adaptiveAvgPool1d, 0, 1, SameBits\\Tensor, 0)
@@ -450,15 +465,17 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_mseLoss, 0,
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, reduction, IS_STRING, 0, "\"mean\"")
 ZEND_END_ARG_INFO()
 
-ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_take, 0, 1, SameBits\\Tensor, 0)
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_take, 0, 2, SameBits\\Tensor, 0)
 	ZEND_ARG_OBJ_TYPE_MASK(0, index, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL, NULL)
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, axis, IS_LONG, 0, "0")
+	ZEND_ARG_TYPE_INFO(0, axis, IS_LONG, 0)
 ZEND_END_ARG_INFO()
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_gather, 0, 2, SameBits\\Tensor, 0)
-	ZEND_ARG_OBJ_TYPE_MASK(0, index, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
 	ZEND_ARG_TYPE_INFO(0, axis, IS_LONG, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, index, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
 ZEND_END_ARG_INFO()
+
+#define arginfo_class_SameBits_Tensor_argwhere arginfo_class_SameBits_Tensor_toDevice
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_embedding, 0, 1, SameBits\\Tensor, 0)
 	ZEND_ARG_OBJ_TYPE_MASK(0, weight, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
@@ -665,7 +682,7 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Rl_episodicPrefixS
 	ZEND_ARG_OBJ_TYPE_MASK(0, inputs, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
 	ZEND_ARG_OBJ_TYPE_MASK(0, dones, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
 	ZEND_ARG_OBJ_TYPE_MASK(0, seedValues, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL|MAY_BE_NULL, "null")
-	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, startsAt, _IS_BOOL, 0, "false")
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, boundary, IS_STRING, 0, "\"ends_at\"")
 	ZEND_ARG_OBJ_TYPE_MASK(0, mask, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_NULL, "null")
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, timeAxis, IS_LONG, 0, "-1")
 ZEND_END_ARG_INFO()
@@ -922,6 +939,7 @@ static const zend_function_entry class_SameBits_Tensor_methods[] = {
 	ZEND_ME(SameBits_Tensor, load, arginfo_class_SameBits_Tensor_load, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(SameBits_Tensor, concat, arginfo_class_SameBits_Tensor_concat, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(SameBits_Tensor, toArray, arginfo_class_SameBits_Tensor_toArray, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, jsonSerialize, toArray, arginfo_class_SameBits_Tensor_jsonSerialize, ZEND_ACC_PUBLIC)
 	ZEND_ME(SameBits_Tensor, toBytes, arginfo_class_SameBits_Tensor_toBytes, ZEND_ACC_PUBLIC)
 	ZEND_ME(SameBits_Tensor, item, arginfo_class_SameBits_Tensor_item, ZEND_ACC_PUBLIC)
 	ZEND_ME(SameBits_Tensor, save, arginfo_class_SameBits_Tensor_save, ZEND_ACC_PUBLIC)
@@ -1018,6 +1036,8 @@ static const zend_function_entry class_SameBits_Tensor_methods[] = {
 	ZEND_MALIAS(SameBits_Tensor, triu, matmul, arginfo_class_SameBits_Tensor_triu, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, tril, matmul, arginfo_class_SameBits_Tensor_tril, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, linspace, matmul, arginfo_class_SameBits_Tensor_linspace, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_MALIAS(SameBits_Tensor, arange, matmul, arginfo_class_SameBits_Tensor_arange, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_MALIAS(SameBits_Tensor, nanToNum, matmul, arginfo_class_SameBits_Tensor_nanToNum, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, leakyRelu, matmul, arginfo_class_SameBits_Tensor_leakyRelu, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, elu, matmul, arginfo_class_SameBits_Tensor_elu, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, clamp, matmul, arginfo_class_SameBits_Tensor_clamp, ZEND_ACC_PUBLIC)
@@ -1057,6 +1077,7 @@ static const zend_function_entry class_SameBits_Tensor_methods[] = {
 	ZEND_MALIAS(SameBits_Tensor, mseLoss, matmul, arginfo_class_SameBits_Tensor_mseLoss, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, take, matmul, arginfo_class_SameBits_Tensor_take, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, gather, matmul, arginfo_class_SameBits_Tensor_gather, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, argwhere, matmul, arginfo_class_SameBits_Tensor_argwhere, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, embedding, matmul, arginfo_class_SameBits_Tensor_embedding, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, scatter, matmul, arginfo_class_SameBits_Tensor_scatter, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, segmentSoftmax, matmul, arginfo_class_SameBits_Tensor_segmentSoftmax, ZEND_ACC_PUBLIC)
@@ -1260,13 +1281,14 @@ static zend_class_entry *register_class_SameBits_DeviceException(zend_class_entr
 	return class_entry;
 }
 
-static zend_class_entry *register_class_SameBits_Tensor(void)
+static zend_class_entry *register_class_SameBits_Tensor(zend_class_entry *class_entry_JsonSerializable)
 {
 	zend_class_entry ce, *class_entry;
 
 	INIT_NS_CLASS_ENTRY(ce, "SameBits", "Tensor", class_SameBits_Tensor_methods);
 	class_entry = zend_register_internal_class_ex(&ce, NULL);
 	class_entry->ce_flags |= ZEND_ACC_FINAL|ZEND_ACC_NO_DYNAMIC_PROPERTIES|ZEND_ACC_NOT_SERIALIZABLE;
+	zend_class_implements(class_entry, 1, class_entry_JsonSerializable);
 
 	return class_entry;
 }

@@ -99,6 +99,7 @@ final class ModelsTest extends TestCase
         $this->assertRefused(ValueException::class, '-1', fn () => $model->logits([-1]));
         $this->assertRefused(ValueException::class, 'pairs', fn () => $model->tokenizer()->encodeBatch(['a'], []));
         $this->assertRefused(FileException::class, 'absent', fn () => LanguageModel::load("$folder/absent"));
+        $this->assertRefused(FileException::class, 'a/b/c', fn () => LanguageModel::load('a/b/c'));
         $this->assertRefused(FileException::class, 'hf download', fn () => LanguageModel::load('nobody/nothing'));
         $this->assertRefused(FormatException::class, 'config.json', fn () => OnnxModel::load("$folder/config.json"));
         file_put_contents("$folder/model.safetensors", 'damaged');
@@ -120,10 +121,20 @@ final class ModelsTest extends TestCase
 
         $weights = "$folders[5]/weights";
         $time = filemtime($weights);
-        usleep(20000);
         file_put_contents($weights, str_repeat("\0", filesize($weights)));
         touch($weights, $time);
         $this->assertSame(0.0, OnnxModel::load($kept[0])->run(self::STATE)['y']->abs()->max()->item());
+    }
+
+    public function testOtherPathsFindAPreloadedModel(): void
+    {
+        $folder = Fixtures::folder();
+        symlink($folder, $link = Fixtures::scratch() . '/current');
+        $php = Fixtures::php(['samebits.preload' => "$folder/tiny, $folder/policy/policy.onnx"]);
+        $code = "SameBits\\LanguageModel::load('$link/tiny/');"
+            . "SameBits\\OnnxModel::load('$folder/tiny/../policy/policy.onnx');"
+            . "echo json_encode(array_column(SameBits\\info()['models'], 'preloaded'));";
+        $this->assertSame('[true,true]', Fixtures::run([...$php, '-r', $code]));
     }
 
     public function testPathsObeyOpenBasedir(): void
@@ -132,11 +143,19 @@ final class ModelsTest extends TestCase
         $inside = dirname(self::copy('tiny'));
         Fixtures::run(['cp', '-rs', "$outside/tiny", "$inside/linked"]);
         symlink("$outside/policy", "$inside/door");
+        symlink("$outside/unborn.npy", "$inside/dangling.npy");
+        Fixtures::run(['cp', '-r', "$outside/tiny", "$inside/sharded"]);
+        unlink("$inside/sharded/model.safetensors");
+        symlink("$outside/tiny/model.safetensors", "$inside/sharded/shard");
+        file_put_contents("$inside/sharded/model.safetensors.index.json", '{"weight_map": {"w": "shard"}}');
         $calls = [
+            "Tensor::fromArray([1])->save('$inside/tiny/../new.npy')",
             "LanguageModel::load('$inside/tiny')",
             "LanguageModel::load('$outside/tiny')",
             "LanguageModel::load('$outside/absent')",
             "LanguageModel::load('$inside/linked')",
+            "LanguageModel::load('$inside/sharded')",
+            "Tensor::fromArray([1])->save('$inside/dangling.npy')",
             "Tokenizer::load('$inside/linked')",
             "OnnxModel::load('$outside/policy/policy.onnx')",
             "OnnxModel::load('$inside/door/policy.onnx')",
@@ -150,7 +169,7 @@ final class ModelsTest extends TestCase
         $php = Fixtures::php(['samebits.preload' => "$outside/policy/policy.onnx"]);
         $count = "echo count(SameBits\\info()['models']);";
         $output = Fixtures::run([...$php, '-r', "ini_set('open_basedir', '$inside/');" . implode($code) . $count]);
-        $this->assertSame('allowed ' . str_repeat('refused ', 9) . '1', $output);
+        $this->assertSame('allowed allowed ' . str_repeat('refused ', 11) . '1', $output);
     }
 
     public function testItWorksAfterAFork(): void

@@ -41,7 +41,7 @@ final class OperationsTest extends TestCase
     {
         $x = Tensor::fromArray([[1, 2], [3, 4]]);
         $this->assertSame([[19.0, 22.0], [43.0, 50.0]], $x->matmul([[5, 6], [7, 8]])->toArray());
-        $this->assertSame([[3.0, 4.0]], $x->take([1])->toArray());
+        $this->assertSame([[3.0, 4.0]], $x->take([1], 0)->toArray());
         $this->assertSame(20.0, array_map($x->multiply(...), [2])[0]->sum()->item());
         $this->assertSame([[1.0, 2.0, 5.0], [3.0, 4.0, 6.0]], Tensor::concat([$x, [[5], [6]]], 1)->toArray());
         $this->assertSame([1.75, 1.5, 1.0], Rl::discountedReturns([1, 1, 1], [0, 0, 1], gamma: 0.5)->toArray());
@@ -69,6 +69,27 @@ final class OperationsTest extends TestCase
         $this->assertRefused(\TypeError::class, 'null given', fn () => $x->matmul(null));
         $this->assertRefused(\ArgumentCountError::class, 'exactly 1', fn () => $x->matmul());
         $this->assertRefused(\ArgumentCountError::class, 'exactly 0', fn () => $x->exp(1));
+    }
+
+    /** array_map calls as a file without strict_types does. */
+    public function testWeakTypingTakesOnlyNumbersAsOperands(): void
+    {
+        $x = Tensor::fromArray([1]);
+        $this->assertSame([3.5], array_map($x->add(...), ['2.5'])[0]->toArray());
+        $this->assertRefused(\TypeError::class, 'string given', fn () => array_map($x->add(...), ['none']));
+        $this->assertRefused(\TypeError::class, '($b) must be of type', fn () => Fixed::hash([[1]], '1'));
+    }
+
+    public function testInfinitiesBecomeTheExtremes(): void
+    {
+        $bytes = Tensor::fromArray([NAN, INF, -INF])->nanToNum()->toBytes();
+        $this->assertSame(pack('V*', 0, 0x7f7fffff, 0xff7fffff), $bytes);
+    }
+
+    public function testABadSettingIsLogged(): void
+    {
+        $php = Fixtures::php(['samebits.memory_limit' => '512MB']);
+        $this->assertStringContainsString("memory_limit can't be '512MB'", Fixtures::run([...$php, '-r', ';']));
     }
 
     public function testTensorMemoryHasALimit(): void

@@ -19,6 +19,7 @@ final class TensorTest extends TestCase
         $this->assertSame($extremes, Tensor::fromArray($extremes, 'int64')->toArray());
         $this->assertSame([true, false], Tensor::fromArray([1, 0], 'bool')->toArray());
         $this->assertSame("\x00\x3c", Tensor::fromArray([1], 'float16')->toBytes());
+        $this->assertSame('[[1.5,2]]', json_encode(Tensor::fromArray([[1.5, 2]])));
         $this->assertSame([[], []], Tensor::fromBytes('', [2, 0])->toArray());
         $this->assertSame([7], Tensor::fromBytes("\7", [], 'uint8')->toArray());
     }
@@ -99,6 +100,14 @@ final class TensorTest extends TestCase
         $this->assertRefused(MemoryException::class, "PHP's memory", $hollow->toArray(...));
     }
 
+    /** Each row of 256 takes two of PHP's pages. */
+    public function testListsThatWouldNotFitThrow(): void
+    {
+        $code = 'try { SameBits\Tensor::fromArray([1])->broadcastTo([2000, 256])->toArray(); }'
+            . ' catch (SameBits\MemoryException) { echo "thrown"; }';
+        $this->assertSame('thrown', Fixtures::run([...Fixtures::php(['memory_limit' => '16M']), '-r', $code]));
+    }
+
     public function testFiles(): void
     {
         $folder = Fixtures::scratch();
@@ -128,6 +137,16 @@ final class TensorTest extends TestCase
             $this->assertRefused(\ReflectionException::class, 'final', $class->newInstanceWithoutConstructor(...));
             $text = sprintf('O:%d:"%s":0:{}', strlen($class->name), $class->name);
             $this->assertRefused(\Exception::class, 'not allowed', fn () => unserialize($text));
+        }
+    }
+
+    /** PHP makes a stream wrapper whatever its constructor. */
+    public function testAnObjectThatPhpMakesItselfDoesNoHarm(): void
+    {
+        foreach (['Tensor', 'Tokenizer', 'LanguageModel', 'TextStream', 'OnnxModel', 'Generation'] as $name) {
+            stream_wrapper_register('odd', "SameBits\\$name");
+            $this->assertRefused(\Error::class, 'dynamic property', fn () => @fopen('odd://', 'r'));
+            stream_wrapper_unregister('odd');
         }
     }
 }

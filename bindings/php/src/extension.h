@@ -9,6 +9,7 @@
 /* These need the first. */
 #include <Zend/zend_exceptions.h>
 #include <Zend/zend_interfaces.h>
+#include <ext/json/php_json.h>
 #include <ext/spl/spl_exceptions.h>
 #include <ext/standard/info.h>
 
@@ -22,8 +23,9 @@ ZEND_BEGIN_MODULE_GLOBALS(samebits)
 char *device, *preload;
 zend_long threads, memory_limit, cache_size;
 sb_context *context;
-volatile bool is_current; /* the context has these settings, and is not cancelled */
-sb_text text;             /* a result on its way into PHP's memory */
+sb_context *volatile loading; /* that of a model which is being read */
+volatile bool is_current;     /* the context has these settings, and is not cancelled */
+sb_text text;                 /* a result on its way into PHP's memory */
 sb_tokens tokens;
 ZEND_END_MODULE_GLOBALS(samebits)
 
@@ -76,6 +78,9 @@ void sbi_php_set(zval *object, const char *name, zval *value);
 /* A size of SIZE_MAX stands for strlen's. */
 void sbi_php_set_text(zval *object, const char *name, const char *text, size_t size);
 
+/* Checks an argument, counted from 1, against the stub's type and converts it, or else throws. */
+bool sbi_php_coerce(zend_execute_data *execute_data, uint32_t number);
+
 /* Throws the exception for a failure. True for SB_OK. */
 bool sbi_php_check(sb_status status);
 
@@ -126,7 +131,7 @@ void sbi_php_free_operations(void);
 
 /* The absolute form of a path, which is not checked. */
 sb_status sbi_php_absolute(const char *path, char absolute[MAXPATHLEN]);
-/* Fails outside open_basedir. */
+/* Fails outside open_basedir. The path is absolute. This allocates PHP's memory. */
 sb_status sbi_php_allow(const char *path);
 
 #endif

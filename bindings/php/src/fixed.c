@@ -17,6 +17,9 @@ static void run(INTERNAL_FUNCTION_PARAMETERS, bool wants_hash) {
     zval *a, *b;
     bool relu = false;
     PARSE("zz|b", &a, &b, &relu);
+    if (!sbi_php_coerce(execute_data, 1) || !sbi_php_coerce(execute_data, 2)) {
+        RETURN_THROWS();
+    }
     sbi_scope scope = {0};
     char hash[SB_DIGEST_SIZE];
     SBI_PHP_TRY(sbi_php_context(&scope.context));

@@ -102,7 +102,7 @@ static void run_pass(INTERNAL_FUNCTION_PARAMETERS, pass *run) {
     int64_t *ids = safe_emalloc(count, sizeof *ids, 0);
     sb_status status = sbi_php_integers("ids", list, ids, count);
     if (status == SB_OK) {
-        status = run(context, out, model->llm, ids, count);
+        status = run(context, out, model->files.llm, ids, count);
     }
     efree(ids);
     SBI_PHP_TRY(status);
@@ -127,7 +127,7 @@ METHOD(LanguageModel, verify) {
     PARSE("S", &json);
     SBI_PHP_ENTER(sbi_php_model, model);
     const sb_verify_options options = {
-        .size = sizeof options, .llm = model->llm, .reads_no_file = true};
+        .size = sizeof options, .llm = model->files.llm, .reads_no_file = true};
     sb_verdict verdict;
     SBI_PHP_TRY(sbi_php_verify(context, &verdict, json, &options));
     sbi_php_verdict(return_value, &verdict);

@@ -4,26 +4,14 @@
 
 #include <stdatomic.h>
 
-#include "extension.h"
-#include "samebits/receipt.h"
-#include "samebits/tokenizer.h"
-#include "watch.h"
-
-typedef enum sbi_php_kind {
-    SBI_PHP_TOKENIZER,
-    SBI_PHP_LANGUAGE,
-    SBI_PHP_ONNX
-} sbi_php_kind;
+#include "model_files.h"
 
 typedef struct sbi_php_model {
     atomic_long references;
     sbi_php_kind kind;
     char name[MAXPATHLEN]; /* an absolute path, or a name on the hub */
     const char *device;
-    sbi_php_watch watch;
-    sb_tokenizer *tokenizer; /* a language model has one too */
-    sb_llm *llm;
-    sb_onnx_model *onnx;
+    sbi_php_files files;
     /* Under the cache's lock. */
     struct sbi_php_model *next; /* one that was used less lately */
     bool is_preloaded;

@@ -23,7 +23,7 @@ static PHP_MINIT_FUNCTION(samebits) {
     sbi_php.rl = register_class_SameBits_Rl();
     sbi_php.generation = register_class_SameBits_Generation();
     sbi_php.verdict = register_class_SameBits_Verdict();
-    sbi_php_seal(sbi_php.tensor = register_class_SameBits_Tensor());
+    sbi_php_seal(sbi_php.tensor = register_class_SameBits_Tensor(php_json_serializable_ce));
     sbi_php_seal(sbi_php.tokenizer = register_class_SameBits_Tokenizer());
     sbi_php_seal(sbi_php.language_model = register_class_SameBits_LanguageModel());
     sbi_php_seal(sbi_php.stream = register_class_SameBits_TextStream(zend_ce_iterator));
@@ -41,6 +41,13 @@ static PHP_MSHUTDOWN_FUNCTION(samebits) {
     sbi_php_free_operations();
     sbi_php_end_settings();
     UNREGISTER_INI_ENTRIES();
+    return SUCCESS;
+}
+
+static PHP_RINIT_FUNCTION(samebits) {
+#if defined(ZTS)
+    ZEND_TSRMLS_CACHE_UPDATE();
+#endif
     return SUCCESS;
 }
 
@@ -67,7 +74,8 @@ static PHP_GSHUTDOWN_FUNCTION(samebits) {
     sb_context_destroy(samebits_globals->context);
 }
 
-static const zend_module_dep dependencies[] = {ZEND_MOD_REQUIRED("spl") ZEND_MOD_END};
+static const zend_module_dep dependencies[] = {ZEND_MOD_REQUIRED("spl") ZEND_MOD_REQUIRED("json")
+                                                   ZEND_MOD_END};
 
 zend_module_entry samebits_module_entry = {
     STANDARD_MODULE_HEADER_EX,
@@ -77,7 +85,7 @@ zend_module_entry samebits_module_entry = {
     ext_functions,
     PHP_MINIT(samebits),
     PHP_MSHUTDOWN(samebits),
-    NULL,
+    PHP_RINIT(samebits),
     NULL,
     PHP_MINFO(samebits),
     SB_VERSION,

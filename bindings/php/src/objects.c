@@ -108,6 +108,24 @@ void sbi_php_set_text(zval *object, const char *name, const char *text, size_t s
     sbi_php_set(object, name, &value);
 }
 
+bool sbi_php_coerce(zend_execute_data *execute_data, uint32_t number) {
+    const zend_type type = EX(func)->internal_function.arg_info[number - 1].type;
+    zval *value = ZEND_CALL_ARG(execute_data, number);
+    const bool is_operand = ZEND_TYPE_IS_COMPLEX(type);
+    const bool is_tensor = Z_TYPE_P(value) == IS_OBJECT && Z_OBJCE_P(value) == sbi_php.tensor;
+    /* PHP would turn any string that is no number into true. */
+    const uint32_t targets = ZEND_TYPE_FULL_MASK(type) & ~(is_operand ? MAY_BE_BOOL : 0);
+    if (ZEND_TYPE_CONTAINS_CODE(type, Z_TYPE_P(value)) || (is_tensor && is_operand) ||
+        zend_verify_scalar_type_hint(targets, value, ZEND_ARG_USES_STRICT_TYPES(), false)) {
+        return true;
+    }
+    zend_string *wanted = zend_type_to_string(type);
+    zend_argument_type_error(number, "must be of type %s, %s given", ZSTR_VAL(wanted),
+                             zend_zval_type_name(value));
+    zend_string_release(wanted);
+    return false;
+}
+
 bool sbi_php_check(sb_status status) {
     if (status == SB_OK) {
         return true;

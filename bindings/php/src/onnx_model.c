@@ -81,7 +81,7 @@ static sb_status read_feeds(call *c, HashTable *feeds) {
             snprintf(c->numbers[i], sizeof *c->numbers, ZEND_LONG_FMT, (zend_long)number);
         }
         const sb_dtype *dtype =
-            Z_TYPE_P(value) == IS_OBJECT ? NULL : declared_type(c->model->onnx, name);
+            Z_TYPE_P(value) == IS_OBJECT ? NULL : declared_type(c->model->files.onnx, name);
         sb_tensor *tensor;
         SBI_TRY(sbi_php_operand(c->context, &tensor, name, value, dtype));
         c->inputs[i] = (sb_receipt_input){name, tensor};
@@ -97,7 +97,7 @@ static sb_status run(call *c, zval *result, HashTable *feeds, const HashTable *w
     SBI_TRY(wanted ? sbi_php_texts("outputs", wanted, c->wanted) : SB_OK);
     array_init_size(result, (uint32_t)c->output_count);
     for (size_t i = 0; i < c->output_count; i++) {
-        c->names[i] = wanted ? c->wanted[i].data : sb_onnx_output(c->model->onnx, i)->name;
+        c->names[i] = wanted ? c->wanted[i].data : sb_onnx_output(c->model->files.onnx, i)->name;
         SBI_TRY(wanted ? check_name(c->names[i], c->wanted[i].size) : SB_OK);
         c->slots[i] = sbi_php_add_tensor(result, c->names[i]);
     }
@@ -106,7 +106,8 @@ static sb_status run(call *c, zval *result, HashTable *feeds, const HashTable *w
                                          .output_names = wanted ? c->names : NULL,
                                          .output_count = wanted ? c->output_count : 0,
                                          .seed = seed};
-    SBI_TRY(sb_onnx_run(c->context, c->outputs, c->model->onnx, c->feeds, c->feed_count, &options));
+    SBI_TRY(sb_onnx_run(c->context, c->outputs, c->model->files.onnx, c->feeds, c->feed_count,
+                        &options));
     for (size_t i = 0; i < c->output_count; i++) {
         if (!*c->slots[i]) { /* a name may come twice */
             *c->slots[i] = c->outputs[i];
@@ -126,8 +127,9 @@ METHOD(OnnxModel, run) {
     Z_PARAM_LONG(seed)
     ZEND_PARSE_PARAMETERS_END();
     SBI_PHP_ENTER(sbi_php_model, model);
-    call c = begin(context, model, feeds,
-                   wanted ? zend_hash_num_elements(wanted) : sb_onnx_output_count(model->onnx));
+    call c =
+        begin(context, model, feeds,
+              wanted ? zend_hash_num_elements(wanted) : sb_onnx_output_count(model->files.onnx));
     SBI_PHP_TRY(end(&c, run(&c, return_value, feeds, wanted, (uint64_t)seed)));
 }
 
@@ -136,7 +138,7 @@ static sb_status record(call *c, HashTable *feeds, uint64_t seed) {
         .size = sizeof options, .model_path = strrchr(c->model->name, '/') + 1, .seed = seed};
     sb_receipt *receipt;
     SBI_TRY(read_feeds(c, feeds));
-    SBI_TRY(sb_receipt_run(c->context, &receipt, c->outputs, c->model->onnx, c->inputs,
+    SBI_TRY(sb_receipt_run(c->context, &receipt, c->outputs, c->model->files.onnx, c->inputs,
                            c->feed_count, &options));
     return sbi_php_format_receipt(receipt);
 }
@@ -146,7 +148,7 @@ METHOD(OnnxModel, receipt) {
     zend_long seed = 0;
     PARSE("h|l", &feeds, &seed);
     SBI_PHP_ENTER(sbi_php_model, model);
-    call c = begin(context, model, feeds, sb_onnx_output_count(model->onnx));
+    call c = begin(context, model, feeds, sb_onnx_output_count(model->files.onnx));
     SBI_PHP_TRY(end(&c, record(&c, feeds, (uint64_t)seed)));
     sbi_php_take_text(return_value);
 }
@@ -154,7 +156,7 @@ METHOD(OnnxModel, receipt) {
 static sb_status verify(call *c, sb_verdict *verdict, const zend_string *json, HashTable *feeds) {
     SBI_TRY(read_feeds(c, feeds));
     const sb_verify_options options = {.size = sizeof options,
-                                       .onnx = c->model->onnx,
+                                       .onnx = c->model->files.onnx,
                                        .inputs = c->inputs,
                                        .input_count = c->feed_count,
                                        .reads_no_file = true};
@@ -195,7 +197,7 @@ static void list_values(INTERNAL_FUNCTION_PARAMETERS,
     SBI_PHP_ENTER(sbi_php_model, model);
     array_init(return_value);
     const sb_onnx_value *value;
-    for (size_t i = 0; (value = value_at(model->onnx, i)); i++) {
+    for (size_t i = 0; (value = value_at(model->files.onnx, i)); i++) {
         zval facts, shape;
         array_init(&facts);
         if (value->has_dtype) {
@@ -205,6 +207,11 @@ static void list_values(INTERNAL_FUNCTION_PARAMETERS,
         }
         describe_shape(&shape, value);
         add_assoc_zval(&facts, "shape", &shape);
+        if (value->labels) {
+            zval labels;
+            sbi_php_list(&labels, value->labels, (int64_t)value->label_count);
+            add_assoc_zval(&facts, "labels", &labels);
+        }
         add_assoc_zval(return_value, value->name, &facts);
     }
 }

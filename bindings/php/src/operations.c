@@ -12,6 +12,7 @@ static const struct {
     const char *param, *words[4];
 } enums[] = {
     {"reduction", {"mean", "sum", "none"}},
+    {"boundary", {"ends_at", "starts_at"}},
     {"reduce", {"sum", "mean", "max", "min"}},
     {"scaling", {"sample_std", "population_std", "unscaled", "leave_one_out"}},
 };
@@ -22,15 +23,17 @@ static sb_status read_word(const char *param, const zend_string *word, double *n
         if (strcmp(enums[e].param, param) != 0) {
             continue;
         }
+        char known[80] = "";
         for (int i = 0; i < 4 && words[i]; i++) {
             if (zend_string_equals_cstr(word, words[i], strlen(words[i]))) {
                 *number = i;
                 return SB_OK;
             }
+            strlcat(known, i ? ", " : "", sizeof known);
+            strlcat(known, words[i], sizeof known);
         }
-        return SBI_FAIL(SB_ERROR_VALUE, "%s is '%.40s', but must be one of %s, %s, %s%s%s", param,
-                        ZSTR_VAL(word), words[0], words[1], words[2], words[3] ? ", " : "",
-                        words[3] ? words[3] : "");
+        return SBI_FAIL(SB_ERROR_VALUE, "%s is '%.40s', but must be one of %s", param,
+                        ZSTR_VAL(word), known);
     }
     sb_dtype dtype;
     SBI_TRY(sbi_php_dtype(word, &dtype));
@@ -79,22 +82,6 @@ static sb_status read_param(const char *name, const zval *value, sbi_php_part pa
     return SB_OK;
 }
 
-/* Checks an argument against the stub's type, and converts it as PHP does, or else throws. */
-static bool coerce(const zend_internal_arg_info *info, uint32_t number, zval *value) {
-    const bool is_tensor = Z_TYPE_P(value) == IS_OBJECT && Z_OBJCE_P(value) == sbi_php.tensor;
-    if (ZEND_TYPE_CONTAINS_CODE(info->type, Z_TYPE_P(value)) ||
-        (is_tensor && ZEND_TYPE_IS_COMPLEX(info->type)) ||
-        zend_verify_scalar_type_hint(ZEND_TYPE_FULL_MASK(info->type), value,
-                                     ZEND_ARG_USES_STRICT_TYPES(), false)) {
-        return true;
-    }
-    zend_string *type = zend_type_to_string(info->type);
-    zend_argument_type_error(number, "must be of type %s, %s given", ZSTR_VAL(type),
-                             zend_zval_type_name(value));
-    zend_string_release(type);
-    return false;
-}
-
 static sb_status run(sbi_scope *scope, const sbi_php_plan *plan, zend_execute_data *execute_data,
                      const zval *const *arguments, sb_tensor **outputs) {
     const zend_internal_arg_info *info = EX(func)->internal_function.arg_info;
@@ -127,8 +114,8 @@ METHOD(Tensor, matmul) {
     }
     const zval *arguments[SBI_PHP_MAX_ARGUMENTS];
     for (uint32_t i = 0; i < method->num_args; i++) {
-        zval *given = i < ZEND_NUM_ARGS() ? ZEND_CALL_ARG(execute_data, i + 1) : NULL;
-        if (given && !coerce(&method->arg_info[i], i + 1, given)) {
+        const zval *given = i < ZEND_NUM_ARGS() ? ZEND_CALL_ARG(execute_data, i + 1) : NULL;
+        if (given && !sbi_php_coerce(execute_data, i + 1)) {
             RETURN_THROWS();
         }
         arguments[i] = given ? given : &plan->defaults[i];

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "extension.h"
+#include "formats/hub.h"
 
 sb_status sbi_php_absolute(const char *path, char absolute[MAXPATHLEN]) {
     if (!*path) {
@@ -20,14 +21,31 @@ sb_status sbi_php_absolute(const char *path, char absolute[MAXPATHLEN]) {
                : SBI_FAIL(SB_ERROR_VALUE, "the path '%.200s...' is too long", path);
 }
 
+/* The file that the system would open, or else the first name on the way that does not exist.
+ * False if that is a link which leads nowhere, since writing would follow it. */
+static bool resolve(const char *path, char *real) {
+    char known[MAXPATHLEN];
+    const char *absent = NULL;
+    if (strlcpy(known, path, sizeof known) >= sizeof known) {
+        return false;
+    }
+    while (!realpath(*known ? known : "/", real)) {
+        char *slash = strrchr(known, '/');
+        if (!slash || sbi_path_exists(known)) {
+            return false;
+        }
+        *slash = '\0';
+        absent = slash + 1;
+    }
+    return !absent || sbi_path_join(real, real, absent) == SB_OK;
+}
+
 sb_status sbi_php_allow(const char *path) {
     if (!PG(open_basedir) || !*PG(open_basedir)) {
         return SB_OK;
     }
-    /* The file that the system would open; or one that does not exist yet, by a plain route. */
-    char real[MAXPATHLEN];
-    const char *target = realpath(path, real) ? real : strstr(path, "/../") ? NULL : path;
-    return target && php_check_open_basedir_ex(target, 0) == 0
+    char real[MAX(MAXPATHLEN, SBI_PATH_SIZE)];
+    return resolve(path, real) && php_check_open_basedir_ex(real, 0) == 0
                ? SB_OK
                : SBI_FAIL(SB_ERROR_IO, "'%.600s' lies outside open_basedir", path);
 }

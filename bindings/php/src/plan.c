@@ -6,7 +6,7 @@ enum {
     NAME_SIZE = 64
 };
 
-/* The list's parameters that are not simply an argument of the same name. */
+/* The list's inputs and parameters that are not simply an argument of the same name. */
 static const struct {
     const char *param, *argument;
     sbi_php_part part;
@@ -15,6 +15,12 @@ static const struct {
     {"all", "axis", SBI_PHP_IS_NULL},
     {"has_scale", "scale", SBI_PHP_IS_SET},
     {"lambda_", "lambda", SBI_PHP_WHOLE},
+    {"low", "min", SBI_PHP_WHOLE},
+    {"high", "max", SBI_PHP_WHOLE},
+    {"slope", "negative_slope", SBI_PHP_WHOLE},
+    {"diagonal", "k", SBI_PHP_WHOLE},
+    {"count", "num", SBI_PHP_WHOLE},
+    {"starts_at", "boundary", SBI_PHP_WHOLE},
     {"stride_h", "stride", SBI_PHP_FIRST},
     {"stride_w", "stride", SBI_PHP_SECOND},
     {"dilation_h", "dilation", SBI_PHP_FIRST},
@@ -75,33 +81,38 @@ static void read_default(zval *out, const char *text) {
     }
 }
 
-static void plan_params(sbi_php_plan *plan, const zend_internal_function *method, uint32_t *used) {
-    for (int p = 0; plan->op->params[p]; p++) {
-        const char *name = plan->op->params[p];
-        plan->params[p].part = *name == '#' ? SBI_PHP_LIST : SBI_PHP_WHOLE;
-        plan->params[p].argument = find_argument(method, name + (*name == '#'), used);
-        for (size_t i = 0; i < SBI_COUNT(derived); i++) {
-            if (plan->params[p].argument < 0 && strcmp(derived[i].param, name) == 0) {
-                plan->params[p].argument = find_argument(method, derived[i].argument, used);
-                plan->params[p].part = derived[i].part;
-            }
+/* The argument behind one of the list's names. */
+static int find_source(const zend_internal_function *method, const char *name, sbi_php_part *part,
+                       uint32_t *used) {
+    *part = *name == '#' ? SBI_PHP_LIST : SBI_PHP_WHOLE;
+    int argument = find_argument(method, name + (*name == '#'), used);
+    for (size_t i = 0; i < SBI_COUNT(derived); i++) {
+        if (argument < 0 && strcmp(derived[i].param, name) == 0) {
+            argument = find_argument(method, derived[i].argument, used);
+            *part = derived[i].part;
         }
     }
+    return argument;
 }
 
 bool sbi_php_plan_method(sbi_php_plan *plan, const zend_internal_function *method) {
     char name[NAME_SIZE];
-    plan->op = sbi_op_find(snake_case(ZSTR_VAL(method->function_name), name));
+    snake_case(ZSTR_VAL(method->function_name), name);
+    plan->op = sbi_op_find(strcmp(name, "argwhere") == 0 ? "nonzero" : name);
     if (!plan->op || method->num_args > SBI_PHP_MAX_ARGUMENTS) {
         return SBI_FAIL(false, "the library has no operation %s with these arguments", name);
     }
     uint32_t used = 0;
     for (int i = 0; plan->op->inputs[i]; i++) {
         const bool is_this = i == 0 && !(method->fn_flags & ZEND_ACC_STATIC);
+        sbi_php_part whole;
         plan->inputs[i] =
-            is_this ? SBI_PHP_THIS : find_argument(method, plan->op->inputs[i], &used);
+            is_this ? SBI_PHP_THIS : find_source(method, plan->op->inputs[i], &whole, &used);
     }
-    plan_params(plan, method, &used);
+    for (int p = 0; plan->op->params[p]; p++) {
+        plan->params[p].argument =
+            find_source(method, plan->op->params[p], &plan->params[p].part, &used);
+    }
     for (uint32_t i = 0; i < method->num_args; i++) {
         if (!(used >> i & 1)) {
             return SBI_FAIL(false, "the operation %s has no use for $%s", name,

@@ -8,16 +8,26 @@
 
 ZEND_DECLARE_MODULE_GLOBALS(samebits)
 
+/* ini_set's caller gets false, but for php.ini PHP would take the default without a word. */
+static int refuse(const zend_ini_entry *entry, const zend_string *value, int stage) {
+    if (stage != ZEND_INI_STAGE_RUNTIME) {
+        sbi_set_error("%s can't be '%.64s', which is ignored", ZSTR_VAL(entry->name),
+                      ZSTR_VAL(value));
+        php_log_err(sb_last_error());
+    }
+    return FAILURE;
+}
+
 static ZEND_INI_MH(change_number) {
     zend_string *complaint = NULL;
     const zend_long number = zend_ini_parse_quantity(new_value, &complaint);
     const bool is_threads = zend_string_equals_literal(entry->name, "samebits.threads");
     if (complaint) {
         zend_string_release(complaint);
-        return FAILURE;
+        return refuse(entry, new_value, stage);
     }
     if (is_threads && (number < 0 || number > SBI_MAX_THREADS)) {
-        return FAILURE;
+        return refuse(entry, new_value, stage);
     }
     SBI_PHP(is_current) = false;
     return OnUpdateLong(entry, new_value, mh_arg1, mh_arg2, mh_arg3, stage);
@@ -52,6 +62,9 @@ static void on_timeout(int seconds) {
     if (SBI_PHP(context)) {
         SBI_PHP(context)->cancelled = true;
         SBI_PHP(is_current) = false;
+    }
+    if (SBI_PHP(loading)) {
+        SBI_PHP(loading)->cancelled = true;
     }
     if (next_on_timeout) {
         next_on_timeout(seconds);

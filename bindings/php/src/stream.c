@@ -38,7 +38,7 @@ sb_status sbi_php_stream_start(sb_context *context, zval *out, sbi_php_model *mo
     stream->count = count;
     stream->model = model;
     model->references++;
-    SBI_TRY(sb_llm_batch_create(context, &stream->batch, model->llm));
+    SBI_TRY(sb_llm_batch_create(context, &stream->batch, model->files.llm));
     for (int64_t i = 0, sequence; i < count; i++) {
         const sb_llm_prompt prompt = {.text = prompts[i].data, .text_size = prompts[i].size};
         SBI_TRY(sb_llm_batch_add(stream->batch, &sequence, &prompt, options));
@@ -87,7 +87,7 @@ sb_status sbi_php_stream_result(sbi_php_stream *stream, zval *out, int64_t seque
     sb_llm_result **result = &stream->results[sequence];
     SBI_TRY(*result ? SB_OK : sb_llm_batch_remove(stream->batch, result, sequence));
     sb_receipt *receipt;
-    SBI_TRY(sb_receipt_of_generation(&receipt, stream->model->llm, *result));
+    SBI_TRY(sb_receipt_of_generation(&receipt, stream->model->files.llm, *result));
     SBI_TRY(sbi_php_format_receipt(receipt));
     describe(out, *result);
     return SB_OK;

@@ -23,7 +23,8 @@ static sb_status check_room(const sb_tensor *tensor, double bytes) {
                           bytes, room);
 }
 
-/* PHP gives a list room for a power of two of elements, and for at least 8. */
+/* PHP gives a list room for a power of two of elements, and for at least 8. With its header, that
+ * takes a block a quarter larger, or one more page. */
 static double array_bytes(int ndim, const int64_t *shape) {
     double lists = 1, bytes = 0;
     for (int axis = 0; axis < ndim; lists *= (double)shape[axis++]) {
@@ -31,7 +32,8 @@ static double array_bytes(int ndim, const int64_t *shape) {
         while (room < (double)shape[axis]) {
             room *= 2;
         }
-        bytes += lists * (double)(sizeof(HashTable) + sizeof(zval)) + lists * room * sizeof(zval);
+        room *= sizeof(zval);
+        bytes += lists * (sizeof(HashTable) + room + (room < 4096 ? room / 4 : 4096));
     }
     return bytes + lists * sizeof(double);
 }

@@ -16,8 +16,8 @@ METHOD(Tokenizer, encode) {
     const sb_encode_options options = {.size = sizeof options,
                                        .omit_special_tokens = !adds_special_tokens};
     sb_tokens *tokens = sbi_php_tokens();
-    SBI_PHP_TRY(
-        sb_tokenizer_encode(model->tokenizer, tokens, ZSTR_VAL(text), ZSTR_LEN(text), &options));
+    SBI_PHP_TRY(sb_tokenizer_encode(model->files.tokenizer, tokens, ZSTR_VAL(text), ZSTR_LEN(text),
+                                    &options));
     sbi_php_list(return_value, tokens->ids, tokens->count);
     sb_tokens_free(tokens);
 }
@@ -52,7 +52,7 @@ METHOD(Tokenizer, encodeBatch) {
         .size = sizeof options, .max_length = max_length, .truncate = truncate};
     sb_encoded_batch batch = {0};
     const sb_status status =
-        encode_all(context, model->tokenizer, &batch, texts, pairs, room, &options);
+        encode_all(context, model->files.tokenizer, &batch, texts, pairs, room, &options);
     efree(room);
     *ids = batch.input_ids;
     *mask = batch.attention_mask;
@@ -71,7 +71,7 @@ METHOD(Tokenizer, decode) {
     int64_t *ids = safe_emalloc(count, sizeof *ids, 0);
     sb_status status = sbi_php_integers("ids", list, ids, count);
     if (status == SB_OK) {
-        status = sb_tokenizer_decode(model->tokenizer, sbi_php_text(), ids, count, &options);
+        status = sb_tokenizer_decode(model->files.tokenizer, sbi_php_text(), ids, count, &options);
     }
     efree(ids);
     SBI_PHP_TRY(status);
@@ -81,5 +81,5 @@ METHOD(Tokenizer, decode) {
 METHOD(Tokenizer, vocabSize) {
     PARSE("");
     SBI_PHP_ENTER(sbi_php_model, model);
-    RETURN_LONG(sb_tokenizer_vocab_size(model->tokenizer));
+    RETURN_LONG(sb_tokenizer_vocab_size(model->files.tokenizer));
 }

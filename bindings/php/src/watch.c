@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "extension.h"
 
@@ -11,21 +12,47 @@
 
 /* Any write moves a file's change time, which unlike its modification time can't be put back. */
 typedef struct stamp {
-    int64_t device, inode, size, seconds, nanoseconds;
+    int64_t device, inode, size, changed;
 } stamp;
+
+enum {
+    TICK = 10000000 /* files' times move in steps of up to this many nanoseconds */
+};
+
+static int64_t nanoseconds(struct timespec time) {
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
 
 static stamp stamp_of(const char *path) {
     struct stat info;
-    return stat(path, &info) != 0
-               ? (stamp){0}
-               : (stamp){(int64_t)info.st_dev, (int64_t)info.st_ino, info.st_size,
-                         info.st_ctim.tv_sec, info.st_ctim.tv_nsec};
+    return stat(path, &info) != 0 ? (stamp){0}
+                                  : (stamp){(int64_t)info.st_dev, (int64_t)info.st_ino,
+                                            info.st_size, nanoseconds(info.st_ctim)};
+}
+
+static bool is_watched(const sbi_php_watch *watch, const char *path) {
+    for (size_t at = 0; at < watch->paths.size; at += strlen(watch->paths.data + at) + 1) {
+        if (strcmp(watch->paths.data + at, path) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 sb_status sbi_php_watch_file(sbi_php_watch *watch, const char *path) {
+    if (is_watched(watch, path)) {
+        return SB_OK;
+    }
     SBI_TRY(sbi_php_allow(path));
-    const stamp now = stamp_of(path);
-    SBI_TRY(sbi_bytes_append(&watch->stamps, &now, sizeof now));
+    stamp seen = stamp_of(path);
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    watch->began = watch->began ? watch->began : nanoseconds(now);
+    /* So fresh a stamp may not stand for the bytes that were read, and must match no later one. */
+    if (seen.changed >= watch->began - TICK && seen.changed <= nanoseconds(now)) {
+        seen.size = -1;
+    }
+    SBI_TRY(sbi_bytes_append(&watch->stamps, &seen, sizeof seen));
     return sbi_bytes_append(&watch->paths, path, strlen(path) + 1);
 }
 

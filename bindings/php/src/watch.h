@@ -1,4 +1,4 @@
-/* The files that a model was loaded from, as they were just before. */
+/* The files that a model was loaded from, as they were then. */
 #ifndef SBI_PHP_WATCH_H
 #define SBI_PHP_WATCH_H
 
@@ -9,10 +9,11 @@
 /* Start from {0}. */
 typedef struct sbi_php_watch {
     sbi_bytes stamps, paths;
+    int64_t began; /* in nanoseconds, when the first was added */
 } sbi_php_watch;
 
 /* These fail outside open_basedir. The second adds a folder, whose own time tells of new files, and
- * those in it whose names end in .json or .safetensors. */
+ * those in it whose names end in .json or .safetensors. A file may be added after it was read. */
 sb_status sbi_php_watch_file(sbi_php_watch *watch, const char *path);
 sb_status sbi_php_watch_folder(sbi_php_watch *watch, const char *folder);
 

@@ -41,14 +41,19 @@ def tensor_calls():
     yield from alike(sb, "floor ceil round trunc sign reciprocal rsqrt isnan isinf isfinite", X)
     yield from alike(sb, "tan asin acos atan sinh cosh asinh acosh atanh exp2 log2 log10", X)
     yield from alike(sb, "square lgamma digamma erfinv logit logSigmoid mish hardsigmoid", X)
-    yield from alike(sb, "hardswish triu tril", X)
+    yield from alike(sb, "hardswish triu tril nanToNum", X)
     yield from alike(sb, "fmod atan2 logaddexp xlogy", X, Y)
     yield from alike(
         sb, "truncDivide bitwiseAnd bitwiseOr bitwiseXor leftShift rightShift", INTS, 3
     )
     yield from alike(sb, "bitwiseNot", INTS)
     yield from alike(sb, "lerp", X, Y, 0.3)
-    yield from alike(sb, "linspace", -1, 2, 7)
+    yield from alike(sb, "linspace", -1, 2, num=7)
+    yield from alike(sb, "arange", -1.0, 2.0, 0.3)
+    yield from alike(sb, "triu tril", X, k=1)
+    yield from alike(sb, "leakyRelu", X, negativeSlope=0.2)
+    yield from alike(sb, "vectorNorm", X, 1)
+    yield from alike(sb, "argwhere", FLAGS)
     for axis in ({}, {"axis": 0, "keepdims": True}, {"axis": [0, 1]}):
         yield from alike(
             sb, "sum mean max min any all logsumexp var std prod vectorNorm", X, **axis
@@ -58,7 +63,7 @@ def tensor_calls():
     yield from alike(sb, "topk", X, 2, largest=False)
     yield from alike(sb, "matmul", X, WEIGHT.T)
     yield from alike(sb, "linear", X, WEIGHT, bias=normal(5))
-    yield from alike(sb, "clamp", X, None, 0.25)
+    yield from alike(sb, "clamp", X, max=0.25)
     yield from alike(sb, "where", FLAGS, X, 0.1)
     yield from alike(sb, "cast", X, "float16")
     yield from alike(sb, "layerNorm rmsNorm", X, ROW)
@@ -70,9 +75,12 @@ def tensor_calls():
     yield from alike(sb, "conv2d", IMAGES, normal(3, 2, 3, 2), stride=[1, 2], padding=[2, 1])
     yield from alike(sb, "maxPool1d avgPool1d adaptiveAvgPool1d", SIGNALS, 2)
     yield from alike(sb, "maxPool2d avgPool2d", IMAGES, [3, 2], padding=1, ceilMode=True)
+    yield from alike(sb, "avgPool1d", SIGNALS, 2, 2, 0, True)
+    yield from alike(sb, "avgPool2d", IMAGES, 2, 2, 1, True, False)
     yield from alike(sb, "crossEntropy", X, INDEX, labelSmoothing=0.1)
     yield from alike(sb, "mseLoss", X, Y, reduction="none")
     yield from alike(sb, "take", X, INDEX, axis=1)
+    yield from alike(sb, "gather", X, 1, INTS % 4)
     yield from alike(sb, "embedding", INDEX, X)
     yield from alike(sb, "scatter", X, INDEX, 4, reduce="max")
     yield from alike(sb, "segmentSoftmax", X, INDEX, 3)
@@ -81,7 +89,6 @@ def tensor_calls():
     yield from alike(sb, "broadcastTo", X, [2, 3, 4])
     yield "geluTanh", [X], {}, sb.gelu(X, approximate="tanh")
     yield "adaptiveAvgPool2d", [IMAGES, 2, 3], {}, sb.adaptive_avg_pool2d(IMAGES, (2, 3))
-    yield "gather", [X, INTS % 4, 1], {}, np.take_along_axis(X, INTS % 4, 1)
     yield "permute", [SIGNALS, [2, 0, 1]], {}, SIGNALS.transpose(2, 0, 1)
     yield "transpose", [X], {}, X.T
     yield "slice", [X, 1, 1], {"step": 2}, X[:, 1::2]
@@ -116,6 +123,7 @@ def rl_calls():
         "retrace", *q, FLAGS, FLAGS & False, 0.9, nextActionProbsTarget=PROBABILITIES
     )
     yield from compute("discountedReturns episodicPrefixSum", X, FLAGS)
+    yield from compute("episodicPrefixSum", X, FLAGS, None, "starts_at")
     yield from compute("nStepReturns", X, Y, FLAGS, n=2)
     yield from compute("eligibilityTraces", X, FLAGS, 0.9, 0.8)
     yield from alike(rl, "terminatedsFromStarts", FLAGS, INDEX > 0)
