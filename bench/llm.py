@@ -19,7 +19,7 @@ import torch
 from huggingface_hub import snapshot_download
 from transformers import AutoModelForCausalLM
 
-import samebits as sb
+from samebits import llm
 
 from . import llama_cpp
 from .machine import THREAD_COUNTS, aligned, header, row, use_threads, verdict, yardsticks
@@ -40,7 +40,7 @@ def _timed(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def ours(model: sb.llm.Model) -> Seconds:
+def ours(model: llm.Model) -> Seconds:
     def step(streams: int) -> float:
         prompts = [[token] for token in TOKENS[:streams]]
         return _timed(lambda: model.generate(prompts, STEPS, stop_at_end_token=False)) / STEPS
@@ -49,7 +49,6 @@ def ours(model: sb.llm.Model) -> Seconds:
     return {"prefill": prefill, "step": step(1), "shared step": step(STREAMS)}
 
 
-@torch.inference_mode()
 def transformers(model: Any) -> Seconds:
     def generate(prompt: list[int], steps: int) -> None:
         tokens, cache = torch.tensor([prompt]), None
@@ -57,8 +56,9 @@ def transformers(model: Any) -> Seconds:
             output = model(tokens, cache=cache, use_cache=True, logits_to_keep=1)
             tokens, cache = output.logits.argmax(-1), output.cache
 
-    prefill = _timed(lambda: generate(TOKENS, 1))
-    return {"prefill": prefill, "step": _timed(lambda: generate(TOKENS[:1], STEPS)) / STEPS}
+    with torch.inference_mode():
+        prefill = _timed(lambda: generate(TOKENS, 1))
+        return {"prefill": prefill, "step": _timed(lambda: generate(TOKENS[:1], STEPS)) / STEPS}
 
 
 def memory(data: Any, threads: int) -> Seconds:
@@ -121,7 +121,7 @@ def _resident(folder: Path, weights: int, cache: int) -> None:
 
 def run(wanted: Callable[[str], bool]) -> None:
     folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]))
-    model = sb.llm.load(folder)
+    model = llm.load(folder)
     peer: Any = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
     weights = sum(parameter.nbytes for parameter in peer.parameters())
     token_bytes = 2 * peer.config.n_layer * peer.config.n_embd * 4

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-import samebits as sb
+from samebits import llm
 
 
 def resident_bytes(field: str) -> int:
@@ -15,7 +15,6 @@ def resident_bytes(field: str) -> int:
 
 def growth_of_generating(folder: str, prompt: list[int], steps: int) -> int:
     """From before a model is loaded to the highest point. Call it in a new process."""
-    load = sb.llm.load
     before = resident_bytes("VmRSS")
-    load(folder).generate(prompt, steps, stop_at_end_token=False)
+    llm.load(folder).generate(prompt, steps, stop_at_end_token=False)
     return resident_bytes("VmHWM") - before
