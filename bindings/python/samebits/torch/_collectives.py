@@ -25,6 +25,6 @@ def judge_reduction(*args: Any, **kwargs: Any) -> str | None:
     if not any(x.is_floating_point() or x.is_complex() for x in tensors_in(args)):
         return None
     return (
-        "the order of its float sums depends on the number of processes, so in place of DDP or FSDP "
-        "use samebits.torch.backward_in_order"
+        "the order of its float sums depends on the number of processes, so in place of DDP or "
+        "FSDP use samebits.torch.backward_in_order"
     )

@@ -23,7 +23,7 @@ def _check_model(model: Any) -> None:
     for name, module in model.named_modules(prefix="model"):
         if wrappers := _WRAPPERS & {kind.__name__ for kind in type(module).__mro__}:
             raise TypeError(
-                f"{name} is a {min(wrappers)}, whose work backward_in_order does: leave it unwrapped"
+                f"{name} is a {min(wrappers)}, which this call replaces: leave it unwrapped"
             )
         if isinstance(module, torch.nn.SyncBatchNorm) and module.training:
             raise TypeError(
