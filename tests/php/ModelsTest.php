@@ -89,6 +89,11 @@ final class ModelsTest extends TestCase
         $this->assertRefused(TypeException::class, 'state[0][1]', fn () => $model->run(['state' => [[1, 'x', 3]]]));
     }
 
+    public function testAClassifierNamesItsColumns(): void
+    {
+        $this->assertSame([3, 7], OnnxModel::load(Fixtures::folder() . '/classifier.onnx')->outputs()['p']['labels']);
+    }
+
     public function testBadPromptsAndFiles(): void
     {
         $model = LanguageModel::load($folder = self::copy('tiny'));

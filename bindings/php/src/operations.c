@@ -82,16 +82,24 @@ static sb_status read_param(const char *name, const zval *value, sbi_php_part pa
     return SB_OK;
 }
 
+/* `where` keeps its operands' type, but two plain floats give float32, as in Python. */
+static bool chooses_between_floats(const sbi_php_plan *plan, const zval *const *arguments) {
+    return strcmp(plan->op->name, "where") == 0 && Z_TYPE_P(arguments[0]) == IS_DOUBLE &&
+           Z_TYPE_P(arguments[1]) == IS_DOUBLE;
+}
+
 static sb_status run(sbi_scope *scope, const sbi_php_plan *plan, zend_execute_data *execute_data,
                      const zval *const *arguments, sb_tensor **outputs) {
     const zend_internal_arg_info *info = EX(func)->internal_function.arg_info;
     const sb_tensor *inputs[SBI_MAX_INPUTS] = {NULL};
+    const sb_dtype *dtype =
+        chooses_between_floats(plan, arguments) ? &(sb_dtype){SB_FLOAT32} : NULL;
     for (int i = 0; plan->op->inputs[i]; i++) {
         const int from = plan->inputs[i];
         const zval *value = from == SBI_PHP_THIS ? ZEND_THIS : from >= 0 ? arguments[from] : NULL;
         if (value && Z_TYPE_P(value) != IS_NULL) {
             SBI_LET(scope, input, sbi_php_operand, from >= 0 ? info[from].name : "$this", value,
-                    NULL);
+                    dtype);
             inputs[i] = input;
         }
     }

@@ -41,6 +41,20 @@ def policy(folder):
     return sb.digest(session.run(["y"], {"state": np.float32([[1, 0.1, -2]])})[0])
 
 
+def classifier(path):
+    """It ends as scikit-learn's do."""
+    helper, types = onnx.helper, onnx.TensorProto
+    row = helper.make_map_type_proto(types.INT64, helper.make_tensor_type_proto(types.FLOAT, []))
+    graph = helper.make_graph(
+        [helper.make_node("ZipMap", ["x"], ["p"], domain="ai.onnx.ml", classlabels_int64s=[3, 7])],
+        "classifier",
+        [helper.make_tensor_value_info("x", types.FLOAT, [None, 2])],
+        [helper.make_value_info("p", helper.make_sequence_type_proto(row))],
+    )
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 1)]
+    onnx.save(helper.make_model(graph, opset_imports=opsets), path)
+
+
 def language(name):
     model = sb.llm.load(name)
     result = model.generate(PROMPT, max_new_tokens=8, seed=7)
@@ -78,6 +92,7 @@ def main(folder):
     for name, array in {"a": a, "b": b, "dones": dones}.items():
         np.save(folder / name, array)
     write_text_model(folder / "tiny")
+    classifier(folder / "classifier.onnx")
     expected = {
         "sentence": SENTENCE,
         "prompt": PROMPT,

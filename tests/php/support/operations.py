@@ -65,6 +65,8 @@ def tensor_calls():
     yield from alike(sb, "linear", X, WEIGHT, bias=normal(5))
     yield from alike(sb, "clamp", X, max=0.25)
     yield from alike(sb, "where", FLAGS, X, 0.1)
+    for a, b in [(1.0, 0.1), (1, 0.1), (1, 2), ([0.1], 0.2)]:
+        yield from alike(sb, "where", FLAGS, a, b)
     yield from alike(sb, "cast", X, "float16")
     yield from alike(sb, "layerNorm rmsNorm", X, ROW)
     yield from alike(sb, "batchNorm", X, ROW, ROW * ROW, eps=0.1)
