@@ -45,10 +45,11 @@ def _recurrent():
 
 def _fused_step(op, lr, **options):
     def step(param, grad, first, second):
+        overload = op.tensor_lr if torch.is_tensor(lr) else op.default
         if op is aten._fused_sgd_:
-            op([param], [grad], [first], lr=lr, **options)
+            overload([param], [grad], [first], lr=lr, **options)
         else:
-            op([param], [grad], [first], [second], [], [torch.tensor(3.0)], lr=lr, **options)
+            overload([param], [grad], [first], [second], [], [torch.tensor(3.0)], lr=lr, **options)
 
     return Case(str(op), step, tuple(torch.rand(4, 7)))
 
@@ -91,7 +92,7 @@ def extra_cases():
         (F.affine_grid, _x(2, 2, 3), [2, 1, 3, 4], False),
         (torch.bincount, ids, torch.rand(5)),
         (lambda w: F.embedding(ids, w.clone(), max_norm=1.0), _x(5, 3)),
-        (aten.embedding_bag.default, _x(5, 3), ids, torch.tensor([0, 2, 2])),
+        (lambda w: aten.embedding_bag.default(w, ids, torch.tensor([0, 2, 2]))[0], _x(5, 3)),
         (aten.linalg__powsum, plain, 3, [1]),
         (lambda x: aten.norm.ScalarOpt_dim_dtype(x, 2, [1], False, dtype=torch.float32), x),
         (lambda x: aten.norm.ScalarOpt_dtype(x, 1, dtype=torch.float32), x),
@@ -100,6 +101,8 @@ def extra_cases():
         (lambda x: x.scatter(1, places, 3.0, reduce="multiply"), plain),
         *((op.Scalar, plain, 0.3) for op in (aten.floor_divide, aten.remainder, aten.fmod)),
         *((op.Scalar, x, 0.3) for op in (aten.add, aten.sub, aten.mul, aten.div, aten.rsub)),
+        (aten.copysign.Scalar, x, -1.0),
+        (torch.renorm, plain, 2, 0, 0.5),
         (aten.remainder.Scalar_Tensor, 2.5, plain),
         (aten.clamp_max.default, x, 0.1),
         (aten.clamp_min.default, x, 0.1),

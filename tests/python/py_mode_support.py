@@ -98,6 +98,8 @@ def _mismatch(ours, theirs, accuracy, strides):
         return None
     if strides and _strides(ours) != _strides(theirs):
         return f"strides {ours.stride()}, not {theirs.stride()}"
+    if theirs.is_complex():
+        ours, theirs = (torch.view_as_real(x.resolve_conj()) for x in (ours, theirs))
     if not theirs.is_floating_point():
         return None if torch.equal(ours, theirs) else "the values differ"
     accuracy *= torch.finfo(theirs.dtype).eps if theirs.element_size() == 2 else 2.0**-23

@@ -32,11 +32,14 @@ def bits(*tensors):
 
 
 def relaid(x, way):
-    """The same values in memory that is transposed, has gaps, or has its channels last."""
+    """The same values in memory that is laid out in another way."""
     x = x.detach()
     if way == "transposed":
         backwards = tuple(range(x.ndim))[::-1]
         return x.permute(backwards).contiguous().permute(backwards)
+    if way == "unaligned":  # as in a mapped safetensors file
+        room = torch.frombuffer(bytearray(x.nbytes + 1), dtype=x.dtype, offset=1)
+        return room.view(x.shape).copy_(x)
     if way == "gaps":
         return x.new_empty(*x.shape, 3)[..., 1].copy_(x)
     return x.movedim(1, -1).contiguous().movedim(-1, 1) if way == "channels" and x.ndim > 1 else x
@@ -46,6 +49,8 @@ def relaid(x, way):
 TWINS = {
     "linear": (F.linear, sb.linear, [(3, 70, 300), (40, 300), (40,)]),
     "matmul": (torch.matmul, sb.matmul, [(2, 3, 9, 300), (3, 300, 5)]),
+    "linear of a row": (F.linear, sb.linear, [(1, 300), (70, 300), (70,)]),
+    "matmul of a row": (torch.matmul, sb.matmul, [(1, 300), (300, 70)]),
     "matmul by a matrix": (torch.matmul, sb.matmul, [(3, 100, 20), (20, 5)]),
     "conv2d": (F.conv2d, sb.conv2d, [(2, 30, 9, 9), (8, 30, 3, 3), (8,)]),
     "max_pool2d": (
@@ -76,7 +81,7 @@ def test_results_and_gradients_are_the_librarys_for_any_strides_and_gradient_mod
     expected = ours(*natives)
     grad = torch.randn(expected.shape)
     expected.backward(grad.numpy())
-    for way in ("plain", "transposed", "gaps", "channels"):
+    for way in ("plain", "transposed", "gaps", "channels", "unaligned"):
         leaves = [relaid(x, way).requires_grad_() for x in inputs]
         y = theirs(*leaves)
         assert bits(y) == bits(expected)
@@ -158,7 +163,7 @@ def test_single_foreach_and_fused_optimizers_agree(name):
     ]
     digest, losses = runs[0]
     if name != "LBFGS":  # which needs contiguous gradients
-        runs.append(trained(lambda p: kind(p, **options), layout="transposed"))
+        runs += (trained(lambda p: kind(p, **options), layout=w) for w in ("transposed", "unaligned"))
     assert {run[0] for run in runs} == {digest} and losses[-1] < losses[0]
 
 
@@ -251,6 +256,7 @@ DISTRIBUTIONS = {
     "LogNormal": (0.0, 0.4),
     "Gamma": (torch.tensor([0.3, 1.0, 40.0]), 2.0),
     "Beta": (0.4, 2.0),
+    "MultivariateNormal": (torch.ones(2), torch.tensor([[2.0, 0.5], [0.5, 1.0]])),
     "Dirichlet": (torch.tensor([0.5, 2.0, 3.0]),),
     "OneHotCategorical": (torch.tensor([0.2, 0.0, 0.8]),),
 }
@@ -300,6 +306,23 @@ def test_of_equal_indices_the_last_stays_and_sums_go_in_order():
         bits(zeros.scatter_add(0, index, values)),
         bits(zeros.index_add(0, index, values)),
     } == {bits(total)}
+
+
+def test_unaligned_tensors_are_written_in_place():
+    x, y = (relaid(torch.zeros(5, 9), way)[:, ::2] for way in ("plain", "unaligned"))
+    for each in (x, y):
+        each.normal_(generator=torch.Generator().manual_seed(1)).exp_()
+    assert bits(x._base) == bits(y._base) and x.min() > 0
+
+
+def test_float64_is_ordered_without_rounding():
+    values = np.array([1 + 2e-16, 1, -0.0, 0, -3, -3 - 5e-16, 1 + 2e-16, -np.inf])
+    x = torch.from_numpy(values)
+    assert x.argsort().tolist() == values.argsort(kind="stable").tolist()
+    assert (x.argmax(), x[:7].argmin(), x.max().item()) == (0, 5, values[0])
+    assert x[2:4].min().signbit() and not x[2:4].max().signbit()
+    x[4] = -np.nan
+    assert x.min().isnan() and x.max().isnan() and x.argmin() == x.argmax() == x.argsort()[-1] == 4
 
 
 def test_casts_and_zeros_follow_the_contract():

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 import torch
+from py_hub import hub_folder
 from py_support import ROOT, output_of
 
 import samebits as sb
@@ -53,6 +54,16 @@ def test_instruction_sets_change_nothing_though_they_do_in_plain_pytorch(capabil
     assert ours == {name: here(name) for name in torch_models.MODELS}
     same = [name for name in torch_models.MODELS if plain[name] == here(name, plain=True)]
     assert same == [] if (capability, NATIVE) == ("default", "avx2") else len(same) < len(plain)
+
+
+def test_gpt2_agrees_with_the_llm_door_unless_its_gelu_is_spelled_out():
+    import transformers
+
+    folder, ids = hub_folder("distilbert/distilgpt2"), [464, 3331, 6520, 262, 8063, 780]
+    expected = sb.digest(sb.llm.load(folder).logits(ids))
+    for activation, agrees in (("gelu_pytorch_tanh", True), ("gelu_new", False)):
+        model = transformers.GPT2LMHeadModel.from_pretrained(folder, activation_function=activation)
+        assert (sb.torch.model_output_hash(model, torch.tensor([ids]))[1] == expected) == agrees
 
 
 def test_the_report_names_a_model_that_differs_and_one_that_is_absent(monkeypatch, capsys):

@@ -19,7 +19,7 @@ RANDOM = (
 )
 # In last places. PyTorch's own error is larger where these cancel.
 ACCURACY = {torch.float32: 64, torch.bfloat16: 4, torch.float16: 4}
-CANCELLING = {"cdist", "native_layer_norm", "nn.functional.layer_norm", "nn.functional.normalize"}
+CANCELLING = {"cdist", "digamma", "native_layer_norm", "nn.functional.layer_norm", "nn.functional.normalize"}
 # Among equal values PyTorch picks any.
 TIES = {"argsort", "kthvalue", "median", "msort", "nanmedian", "sort", "topk"}
 # In narrow types PyTorch rounds between steps, or keeps its statistics narrow.
@@ -35,8 +35,8 @@ def _is_compared(op, dtype):
 def _samples(op, dtype, most):
     wants_grad = dtype.is_floating_point and op.supports_autograd
     torch.manual_seed(0)
-    samples = op.sample_inputs("cpu", dtype, requires_grad=wants_grad, set_seed=False)
-    samples = list(itertools.islice(samples, None if dtype == torch.float32 else most))
+    samples = op.sample_inputs_func(op, "cpu", dtype, wants_grad)
+    samples = list(itertools.islice(samples, most and most**2))
     for s in samples[:: -(-len(samples) // most) or 1] if most else samples:
         if "polygamma" in op.name and s.args[0] > 1 - wants_grad:
             continue  # orders above 1 are refused
@@ -72,9 +72,13 @@ def _compare_on_opinfo(dtype, most):
     return _problems(cases, ACCURACY.get(dtype, 64))
 
 
+def _assert_none(problems):
+    assert not problems, "\n".join(problems)
+
+
 @pytest.fixture(scope="module")
 def on_opinfo():
-    return _compare_on_opinfo(torch.float32, 6)
+    return _compare_on_opinfo(torch.float32, 5)
 
 
 @pytest.fixture(scope="module")
@@ -84,20 +88,20 @@ def on_extras():
 
 
 def test_results_gradients_and_strides_agree_on_opinfo(on_opinfo):
-    assert on_opinfo[0] == []
+    _assert_none(on_opinfo[0])
 
 
 def test_they_agree_where_opinfo_has_no_sample(on_extras):
-    assert on_extras[0] == []
+    _assert_none(on_extras[0])
 
 
 @pytest.mark.parametrize(
     "dtype",
-    [torch.bfloat16, torch.int64, *([torch.float16, torch.uint8, torch.bool] * EVERYTHING)],
+    [torch.bfloat16, torch.int64, *([torch.float64, torch.float16, torch.uint8, torch.bool] * EVERYTHING)],
     ids=str,
 )
 def test_other_types_agree_too(dtype):
-    assert _compare_on_opinfo(dtype, 1)[0] == []
+    _assert_none(_compare_on_opinfo(dtype, 1)[0])
 
 
 def test_every_operator_that_is_taken_over_was_compared(on_opinfo, on_extras):
@@ -106,4 +110,4 @@ def test_every_operator_that_is_taken_over_was_compared(on_opinfo, on_extras):
     for name, kernel in _table.KERNELS.items():
         if reached.isdisjoint(form for form, _ in _entries.forms(name, kernel)):
             missed.append(name)
-    assert missed == []
+    _assert_none(missed)

@@ -1,6 +1,8 @@
 /* The library's operations on PyTorch's tensors, and a survey of an operator's arguments. */
 #include "aten.h"
 
+#include <string.h>
+
 #include "base/integer.h"
 
 static PyObject *operations; /* the address of each, under its name */
@@ -56,7 +58,7 @@ static PyObject *run(sbi_aten_call *call, const sbi_op *op, PyObject *const *arg
     double params[SBI_MAX_PARAMS];
     sb_tensor *inputs[SBI_MAX_INPUTS] = {NULL}, *outputs[SBI_MAX_OUTPUTS] = {NULL};
     if (!sbi_aten_read_params(op, args[2], params) ||
-        !sbi_aten_open_inputs(call, op, args[1], inputs) || !sbi_aten_open(call, out, outputs)) {
+        !sbi_aten_open_inputs(call, op, args[1], inputs) || !sbi_aten_open_output(call, out, outputs)) {
         return NULL;
     }
     sb_status status;
@@ -84,6 +86,7 @@ static PyObject *aten_call(PyObject *module, PyObject *const *args, Py_ssize_t c
     }
     sbi_aten_call call;
     sbi_aten_begin(&call);
+    call.is_product = !strncmp(op->name, "matmul", 6) || !strcmp(op->name, "linear");
     return sbi_aten_end(&call, run(&call, op, args, out));
 }
 

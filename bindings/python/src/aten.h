@@ -24,14 +24,19 @@ bool sbi_aten_default_dtype(sb_dtype *dtype);
 typedef struct sbi_aten_call {
     sbi_py_site site;
     PyObject *model; /* borrowed: a tensor on that device, or NULL */
+    sb_dtype model_dtype;
     bool has_host_array;
+    bool is_product; /* set before opening the factors of a matrix product */
     int count;
     sbi_py_operand operands[SBI_MAX_INPUTS + SBI_MAX_OUTPUTS];
+    void *homes[SBI_MAX_INPUTS + SBI_MAX_OUTPUTS]; /* where a stand-in is copied back, or NULL */
 } sbi_aten_call;
 
 void sbi_aten_begin(sbi_aten_call *call);
 /* Takes a tensor, a number or None, which gives NULL. False with an exception set. */
 bool sbi_aten_open(sbi_aten_call *call, PyObject *object, sb_tensor **tensor);
+/* The same for one that is to be written. */
+bool sbi_aten_open_output(sbi_aten_call *call, PyObject *object, sb_tensor **tensor);
 /* Closes the operands, and returns `result`. */
 PyObject *sbi_aten_end(sbi_aten_call *call, PyObject *result);
 

@@ -179,7 +179,7 @@ static PyObject *choose_target(mapping *m, PyObject *out) {
 static PyObject *run(mapping *m, PyObject *out, PyObject *const *inputs) {
     PyObject *target = open_inputs(m, inputs) ? choose_target(m, out) : NULL;
     sb_tensor *result;
-    if (!target || !sbi_aten_open(&m->call, target, &result)) {
+    if (!target || !sbi_aten_open_output(&m->call, target, &result)) {
         Py_XDECREF(target);
         return NULL;
     }

@@ -6,6 +6,12 @@
 #include "base/memory.h"
 #include "cpu/cpu.h"
 
+#if defined(__x86_64__) || defined(__aarch64__)
+#define LOADS_ANYWHERE true
+#else
+#define LOADS_ANYWHERE false
+#endif
+
 /* DLManagedTensorVersioned. */
 typedef struct managed {
     uint32_t major, minor;
@@ -88,13 +94,15 @@ bool sbi_aten_default_dtype(sb_dtype *dtype) {
 void sbi_aten_begin(sbi_aten_call *call) {
     call->site = (sbi_py_site){{sbi_cpu_device()}};
     call->model = NULL;
-    call->has_host_array = false;
+    call->model_dtype = SB_FLOAT32;
+    call->has_host_array = call->is_product = false;
     call->count = 0;
 }
 
 /* As in PyTorch, only a host tensor without axes may join a call on a GPU. */
 static bool settle(sbi_aten_call *call, PyObject *object, const dlpack_tensor *described,
-                   const sbi_device *device) {
+                   const sb_tensor *tensor) {
+    const sbi_device *device = tensor->device;
     sbi_place *place = &call->site.place;
     if (device->is_host) {
         call->has_host_array |= described->ndim > 0;
@@ -107,6 +115,7 @@ static bool settle(sbi_aten_call *call, PyObject *object, const dlpack_tensor *d
             return false;
         }
     }
+    call->model_dtype = call->model == object ? tensor->view.dtype : call->model_dtype;
     if (!place->device->is_host &&
         (call->has_host_array || !(device->is_host || device == place->device))) {
         PyErr_Format(PyExc_ValueError, "a tensor is on '%s', but not all of them are",
@@ -127,30 +136,82 @@ static bool open_number(sbi_py_operand *operand, PyObject *number) {
                        &operand->number) == SBI_PY_OPEN;
 }
 
-static bool open_tensor(sbi_aten_call *call, sbi_py_operand *operand, PyObject *object) {
+static size_t span_of(const sbi_view *view) {
+    int64_t low, high; /* PyTorch has no negative strides */
+    sbi_view_extent(view, &low, &high);
+    return (size_t)(high + 1) * sb_dtype_size(view->dtype);
+}
+
+/* A mapped safetensors file may put its floats at any address, and they get an aligned stand-in.
+ * That would double the time of a product with one row, so where loads need no alignment, its
+ * factors are read in place. */
+static bool place_unaligned(const sbi_aten_call *call, sb_tensor *tensor, void *data) {
+    if (LOADS_ANYWHERE && call->is_product) {
+        tensor->view.memory = data;
+        return true;
+    }
+    const size_t bytes = span_of(&tensor->view);
+    if (!(tensor->view.memory = tensor->owner = sbi_alloc(bytes))) {
+        return sbi_py_raise(SB_ERROR_MEMORY);
+    }
+    tensor->release = sbi_free;
+    memcpy(tensor->owner, data, bytes);
+    return true;
+}
+
+/* *unaligned becomes the tensor's address, if it is that. */
+static bool open_tensor(sbi_aten_call *call, sbi_py_operand *operand, PyObject *object,
+                        void **unaligned) {
     dlpack_tensor described;
     sb_dtype dtype;
     if (!sbi_aten_describe(object, &described, &dtype)) {
         PyErr_SetString(PyExc_TypeError, "samebits can't read a tensor of this kind");
         return false;
     }
-    return sbi_py_open_described(operand, "a tensor", &described) == SBI_PY_OPEN &&
-           settle(call, object, &described, operand->tensor->device);
+    char *data = described.data;
+    const size_t excess = sbi_py_is_on_gpu(&described) ? 0 : (uintptr_t)data % sb_dtype_size(dtype);
+    described.data = excess ? data - excess : data;
+    if (sbi_py_open_described(operand, "a tensor", &described) != SBI_PY_OPEN) {
+        return false;
+    }
+    if (excess && sb_tensor_count(operand->tensor) > 0) {
+        if (!place_unaligned(call, operand->tensor, data)) {
+            return false;
+        }
+        *unaligned = data;
+    }
+    return settle(call, object, &described, operand->tensor);
 }
 
-bool sbi_aten_open(sbi_aten_call *call, PyObject *object, sb_tensor **tensor) {
-    sbi_py_operand *operand = &call->operands[call->count++];
+static bool open_object(sbi_aten_call *call, PyObject *object, sb_tensor **tensor, bool written) {
+    const int i = call->count++;
+    sbi_py_operand *operand = &call->operands[i];
+    void *unaligned = NULL;
     operand->tensor = NULL;
-    const bool done =
-        object == Py_None || (sbi_aten_is_tensor(object) ? open_tensor(call, operand, object)
-                                                         : open_number(operand, object));
+    const bool done = object == Py_None || (sbi_aten_is_tensor(object)
+                                                ? open_tensor(call, operand, object, &unaligned)
+                                                : open_number(operand, object));
+    call->homes[i] = written ? unaligned : NULL;
     *tensor = operand->tensor;
     return done;
 }
 
+bool sbi_aten_open(sbi_aten_call *call, PyObject *object, sb_tensor **tensor) {
+    return open_object(call, object, tensor, false);
+}
+
+bool sbi_aten_open_output(sbi_aten_call *call, PyObject *object, sb_tensor **tensor) {
+    call->is_product = false;
+    return open_object(call, object, tensor, true);
+}
+
 PyObject *sbi_aten_end(sbi_aten_call *call, PyObject *result) {
     for (int i = 0; i < call->count; i++) {
-        sb_tensor_release(call->operands[i].tensor);
+        sb_tensor *tensor = call->operands[i].tensor;
+        if (result && call->homes[i]) {
+            memcpy(call->homes[i], tensor->view.memory, span_of(&tensor->view));
+        }
+        sb_tensor_release(tensor);
     }
     return result;
 }
@@ -159,8 +220,9 @@ PyObject *sbi_aten_empty(const sbi_aten_call *call, const sbi_view *layout) {
     PyObject *args =
         Py_BuildValue("ONN", call->model, sbi_py_integers(layout->ndim, layout->shape, 1),
                       sbi_py_integers(layout->ndim, layout->strides, 1));
+    PyObject *keywords = layout->dtype == call->model_dtype ? NULL : torch.keywords[layout->dtype];
     PyObject *tensor =
-        args ? PyObject_Call(torch.new_empty_strided, args, torch.keywords[layout->dtype]) : NULL;
+        args ? PyObject_Call(torch.new_empty_strided, args, keywords) : NULL;
     Py_XDECREF(args);
     return tensor;
 }

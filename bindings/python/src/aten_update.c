@@ -57,7 +57,7 @@ static PyObject *run(sbi_aten_call *call, PyObject *const *args) {
     s->nesterov = nesterov;
     s->maximize = maximize;
     for (int i = 0; i < TENSORS; i++) {
-        if (!sbi_aten_open(call, args[1 + i], &r.tensors[i])) {
+        if (!(i == GRAD ? sbi_aten_open : sbi_aten_open_output)(call, args[1 + i], &r.tensors[i])) {
             return NULL;
         }
     }

@@ -16,7 +16,7 @@ import torch
 from . import _collectives, _gate, _kernels  # noqa: F401 (it fills the table)
 from ._entries import entry, forms, override_entry
 from ._guard import Guard, Key
-from ._passing import OPAQUE, PASSING
+from ._passing import FORWARDING, OPAQUE, PASSING
 from ._table import JUDGES, KERNELS, OVERRIDES, Function
 
 Plan = list[tuple[str, Any, Function, bool]]  # the arguments of Library.impl
@@ -63,8 +63,10 @@ def _needs_guard(guard: Guard) -> bool:
         return False  # a factory, which fills by an operator, or a decomposition
     if namespace != "aten":
         return not (namespace == "profiler" or _collectives.only_moves(name) or _is_in_python(name))
-    if base.rstrip("_") in PASSING or {torch.Tag.generated, torch.Tag.view_copy} & {*guard.tags}:
+    if base.rstrip("_") in PASSING or name in FORWARDING:
         return False
+    if torch.Tag.generated in guard.tags or torch.Tag.view_copy in guard.tags:
+        return False  # it calls another, and copies
     aliases = (a.alias_info for a in guard.handle.schema().arguments)
     return not any(alias is not None and not alias.is_write for alias in aliases)  # a view
 

@@ -25,6 +25,11 @@ _COMPARISONS = """
     unique_consecutive unique_dim unique_dim_consecutive
 """
 
+_OF_INTEGERS = """
+    __ilshift__ __irshift__ __lshift__ __rshift__ bitwise_and bitwise_left_shift bitwise_not
+    bitwise_or bitwise_right_shift bitwise_xor gcd lcm repeat_interleave
+"""
+
 _QUESTIONS = """
     _assert_async _assert_scalar _assert_tensor_metadata _dimI _dimV _fused_sdp_choice
     _has_same_storage_numel _linalg_check_errors _nnz _print _use_cudnn_ctc_loss
@@ -41,7 +46,14 @@ _COMPOSITES = """
 """
 
 PASSING = frozenset(
-    name.rstrip("_") for name in f"{_MOVES} {_COMPARISONS} {_QUESTIONS} {_COMPOSITES}".split()
+    name.rstrip("_") for name in f"{_MOVES} {_COMPARISONS} {_OF_INTEGERS} {_QUESTIONS} {_COMPOSITES}".split()
+)
+
+# These overloads only wrap a number, and call the one for tensors.
+FORWARDING = frozenset(
+    f"aten::{name}{in_place}.Scalar"
+    for name in ("add", "sub", "mul", "div", "floor_divide", "fmod", "remainder")
+    for in_place in ("", "_")
 )
 
 # Each is one IEEE 754 operation, so PyTorch's float64 result is the same everywhere.

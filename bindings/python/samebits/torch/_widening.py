@@ -6,13 +6,23 @@ from typing import Any, Literal, TypeAlias
 
 import torch
 
-from ._library import FLOAT32, FLOAT64, FLOATS, FOREIGN, INTEGER, require, survey
+from ._library import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FLOATS, FOREIGN, INTEGER, require, survey
 
-# Where there is no float: PyTorch computes it, the kernel does, or the result is a float.
-Integers: TypeAlias = Literal["pass", "own", "float"]
+# Where there is no float: PyTorch computes it, the kernel does, or the result is a float. A kernel
+# that only compares takes float64 as well.
+Integers: TypeAlias = Literal["pass", "own", "float", "compare"]
 # Floats of several types are promoted, are refused, or are allowed beside the first, whose type the
 # first result takes. The other results then stay float32.
 Mixing: TypeAlias = Literal["promote", "refuse", "first"]
+
+# The kinds of arguments that a kernel takes as they are.
+_UNCHANGED = {
+    "float": {FLOAT32},
+    "pass": {FLOAT32, FLOAT32 | INTEGER},
+    "own": {FLOAT32, INTEGER},
+    "compare": {FLOAT32, INTEGER, FLOAT64},
+}
+_ONLY = {FLOAT16: torch.float16, BFLOAT16: torch.bfloat16}
 
 
 def is_float(x: object) -> bool:
@@ -47,7 +57,7 @@ def widening(
     function: Callable[..., Any], integers: Integers, mixing: Mixing, as_given: tuple[int, ...]
 ) -> Callable[..., Any]:
     """The arguments at the positions `as_given` keep their type: the function writes to them."""
-    plain = (FLOAT32,) if integers == "float" else (FLOAT32, FLOAT32 | INTEGER)
+    plain = _UNCHANGED[integers]
 
     def run(*args: Any, dtype: Any = None, **kwargs: Any) -> Any:
         kinds = survey(args)
@@ -59,14 +69,13 @@ def widening(
         if kinds & FOREIGN:
             return NotImplemented
         if not kinds & (FLOATS | FLOAT64) and integers != "float":
-            return function(*args, **kwargs) if integers == "own" else NotImplemented
-        return convert(args, kwargs)
+            return NotImplemented if integers == "pass" else function(*args, **kwargs).to(dtype)
+        return convert(_ONLY.get(kinds) or _result_type(args, mixing), args, kwargs)
 
     def to_float32(x: Any) -> Any:
         return x.float() if integers == "float" and isinstance(x, torch.Tensor) else widen(x)
 
-    def convert(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        dtype = _result_type(args, mixing)
+    def convert(dtype: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if dtype == torch.float64 or (mixing == "first" and survey(args) & FLOAT64):
             return NotImplemented
         wide = [x if i in as_given else to_float32(x) for i, x in enumerate(args)]

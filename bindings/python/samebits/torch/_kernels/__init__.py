@@ -9,6 +9,7 @@ from . import (  # noqa: F401
     distributions,
     draws,
     embedding,
+    factors,
     fills,
     losses,
     norms,

@@ -35,11 +35,11 @@ for _name in (
 for _name in ("abs", "ceil", "floor", "maximum", "minimum", "round", "trunc"):
     same_as(_name, _name, DECLINES)
 same_as("neg", "negative", DECLINES)
-same_as("mul.Tensor mul.Scalar", "multiply", KEEPS_INT64)
-same_as("div.Tensor div.Scalar", "divide", GIVES_FLOATS)
-same_as("floor_divide floor_divide.Scalar", "floor_divide", DECLINES)
-same_as("remainder.Tensor remainder.Scalar remainder.Scalar_Tensor", "remainder", DECLINES)
-same_as("fmod.Tensor fmod.Scalar", "fmod", DECLINES)
+same_as("mul.Tensor", "multiply", KEEPS_INT64)
+same_as("div.Tensor", "divide", GIVES_FLOATS)
+same_as("floor_divide", "floor_divide", DECLINES)
+same_as("remainder.Tensor remainder.Scalar_Tensor", "remainder", DECLINES)
+same_as("fmod.Tensor", "fmod", DECLINES)
 same_as("pow.Tensor_Tensor pow.Tensor_Scalar pow.Scalar", "pow", DECLINES)
 same_as("xlogy.Tensor xlogy.Scalar_Self xlogy.Scalar_Other", "xlogy", GIVES_FLOATS)
 same_as("lerp.Scalar lerp.Tensor", "lerp", DECLINES)
@@ -54,14 +54,14 @@ def _scaled(op: str, out: Tensor, *inputs: Any) -> Any:
     return apply(op, DECLINES, out, *inputs)
 
 
-@pointwise("add.Tensor add.Scalar")
+@pointwise("add.Tensor")
 def add(a: Tensor, b: Tensor, alpha: Number = 1, out: Tensor = None) -> Any:
     if alpha == 1:
         return apply("add", KEEPS_INT64, out, a, b)
     return _scaled("add_scaled", out, a, b, alpha)
 
 
-@pointwise("sub.Tensor sub.Scalar")
+@pointwise("sub.Tensor")
 def subtract(a: Tensor, b: Tensor, alpha: Number = 1, out: Tensor = None) -> Any:
     if alpha == 1:
         return apply("subtract", KEEPS_INT64, out, a, b)

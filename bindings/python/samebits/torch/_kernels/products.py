@@ -1,4 +1,4 @@
-"""Matrix products, in float32 or Q16.16, and QR."""
+"""Matrix products, in float32 or Q16.16."""
 
 import math
 from typing import Any
@@ -10,6 +10,8 @@ from .._state import is_fixed_point
 from .._table import floats, override
 from .._taped import is_recorded
 from .reductions import reduce
+
+_unsafe_view = torch.ops.aten._unsafe_view.default._op
 
 
 def _fixed(a: Tensor, b: Tensor) -> Tensor:
@@ -81,20 +83,13 @@ def addr(c: Tensor, a: Tensor, b: Tensor, beta: Number = 1, alpha: Number = 1) -
     return _blend(c, torch.outer(a, b), beta, alpha)
 
 
-@floats("linalg_qr")
-def qr(x: Tensor, mode: str = "reduced") -> tuple[Tensor, Tensor]:
-    require(mode in ("reduced", "complete", "r"), "there is no such mode")
-    q, r = call("qr", (x,), (mode == "complete",))
-    return x.new_empty(0) if mode == "r" else q, r
-
-
-def _is_direct(a: Tensor, b: Tensor, bias: Tensor = None) -> bool:
+def _is_direct(*tensors: Tensor) -> bool:
     """Whether one call of the library will do. Its bits are those of the longer way."""
-    return not (is_recorded(a, b, bias) or is_fixed_point()) and survey((a, b, bias)) == FLOAT32
+    return not (is_recorded(*tensors) or is_fixed_point()) and survey(tensors) == FLOAT32
 
 
 def _rows(x: Tensor) -> Tensor:
-    return x if x.ndim == 2 else x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
+    return x if x.ndim == 2 else x.flatten(0, -2) if x.ndim > 2 else x.unsqueeze(0)
 
 
 @override("matmul")
@@ -102,6 +97,8 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
     """PyTorch folds batches into rows or not by their strides, which changes the gradients."""
     if _is_direct(a, b):
         return call("matmul", (a, b), ())
+    if a.ndim == 2 == b.ndim:
+        return torch.mm(a, b)
     require(a.ndim and b.ndim and a.shape[-1] == b.shape[-min(b.ndim, 2)], "the factors differ")
     if b.ndim == 1:
         return torch.mm(_rows(a), b.unsqueeze(1)).view(a.shape[:-1])
@@ -120,11 +117,10 @@ def _shaped(result: Tensor, shape: tuple[int, ...]) -> Tensor:
     return (
         result
         if len(shape) == 2 == result.ndim
-        else torch.ops.aten._unsafe_view.default(result, shape)
+        else _unsafe_view(result, shape)
     )
 
 
-@override("linear")
 def linear(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
     if weight.ndim != 2 or x.ndim == 0 or (bias is not None and bias.ndim != 1):
         product = matmul(x, weight.t())
@@ -134,3 +130,11 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
     rows, columns = _rows(x), weight.t()
     result = torch.mm(rows, columns) if bias is None else torch.addmm(bias, rows, columns)
     return result if rows is x else _shaped(result, (*x.shape[:-1], weight.shape[0]))
+
+
+@override("linear")
+def linear_operator(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
+    if x.ndim > 2 and bias is not None and is_recorded(x, weight):
+        is_plain = x.dtype is torch.float32 and x.is_contiguous()
+        return NotImplemented if is_plain else linear(x, weight, bias)  # PyTorch does the same
+    return linear(x, weight, bias)

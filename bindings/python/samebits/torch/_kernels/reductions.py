@@ -7,6 +7,7 @@ import torch
 
 from .._library import Number, Tensor, call, compute, require
 from .._table import floats, override
+from .._widening import Integers
 
 Axes: TypeAlias = int | Sequence[int] | None
 
@@ -24,15 +25,13 @@ def reduce(op: str, x: Tensor, axes: Axes = None, keep: bool = False) -> Tensor:
     return call(op, (x,), over(x, axes, keep))
 
 
-def _reducer(names: str, op: str) -> None:
-    floats(names)(lambda x, axes=None, keep=False: call(op, (x,), over(x, axes, keep)))
+def _reducer(names: str, op: str, integers: Integers) -> None:
+    floats(names, integers)(lambda x, axes=None, keep=False: call(op, (x,), over(x, axes, keep)))
 
 
-_reducer("sum sum.dim_IntList", "sum")
-_reducer("mean mean.dim", "mean")
-_reducer("prod prod.dim_int", "prod")
-_reducer("max amax", "max")
-_reducer("min amin", "min")
+_reducer("sum sum.dim_IntList", "sum", "own")
+_reducer("prod prod.dim_int", "prod", "own")
+_reducer("mean mean.dim", "mean", "pass")
 
 
 @floats("logsumexp", integers="float")
@@ -43,11 +42,6 @@ def logsumexp(x: Tensor, axes: Axes, keep: bool = False) -> Tensor:
 @floats("nansum")
 def nansum(x: Tensor, axes: Axes = None, keep: bool = False) -> Tensor:
     return reduce("sum", x.masked_fill(x.isnan(), 0), axes, keep)
-
-
-@floats("aminmax")
-def extremes(x: Tensor, dim: int | None = None, keepdim: bool = False) -> tuple[Tensor, Tensor]:
-    return reduce("min", x, dim, keepdim), reduce("max", x, dim, keepdim)
 
 
 @floats("trace")

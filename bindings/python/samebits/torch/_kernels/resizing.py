@@ -38,7 +38,7 @@ class Filter(NamedTuple):
 
 def _resizer(name: str, how: Filter) -> None:
     def forward(x: Tensor, sizes: list[int], *options: Any) -> Tensor:
-        require(x.is_floating_point() or x.dtype == torch.uint8, "x must be a float or uint8")
+        require(x.dtype in (torch.float32, torch.uint8), "x must be a float or uint8")
         y = x
         for params in how.steps(x.shape, sizes, options):
             y = call("resize", (y,), params)
