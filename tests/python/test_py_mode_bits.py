@@ -163,7 +163,9 @@ def test_single_foreach_and_fused_optimizers_agree(name):
     ]
     digest, losses = runs[0]
     if name != "LBFGS":  # which needs contiguous gradients
-        runs += (trained(lambda p: kind(p, **options), layout=w) for w in ("transposed", "unaligned"))
+        runs += (
+            trained(lambda p: kind(p, **options), layout=w) for w in ("transposed", "unaligned")
+        )
     assert {run[0] for run in runs} == {digest} and losses[-1] < losses[0]
 
 

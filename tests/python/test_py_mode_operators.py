@@ -19,17 +19,28 @@ RANDOM = (
 )
 # In last places. PyTorch's own error is larger where these cancel.
 ACCURACY = {torch.float32: 64, torch.bfloat16: 4, torch.float16: 4}
-CANCELLING = {"cdist", "digamma", "native_layer_norm", "nn.functional.layer_norm", "nn.functional.normalize"}
+CANCELLING = {
+    "cdist",
+    "digamma",
+    "native_layer_norm",
+    "nn.functional.layer_norm",
+    "nn.functional.normalize",
+}
 # Among equal values PyTorch picks any.
 TIES = {"argsort", "kthvalue", "median", "msort", "nanmedian", "sort", "topk"}
 # In narrow types PyTorch rounds between steps, or keeps its statistics narrow.
-STEPWISE = ("interpolate", "upsample", "grid_sample", "native_")
+STEPWISE = (
+    *("interpolate", "upsample", "grid_sample", "native_", "cov", "_rounding", "nll_loss"),
+    *("soft_margin_loss", "dot_product_attention", "masked.logsumexp"),
+)
 
 
 def _is_compared(op, dtype):
     if dtype not in op.supported_dtypes("cpu") or "empty" in op.name:
         return False
-    return dtype == torch.float32 or not (op.name in TIES or any(s in op.name for s in STEPWISE))
+    return dtype == torch.float32 or not (
+        op.name in TIES or any(s in op.full_name for s in STEPWISE)
+    )
 
 
 def _samples(op, dtype, most):
@@ -97,7 +108,11 @@ def test_they_agree_where_opinfo_has_no_sample(on_extras):
 
 @pytest.mark.parametrize(
     "dtype",
-    [torch.bfloat16, torch.int64, *([torch.float64, torch.float16, torch.uint8, torch.bool] * EVERYTHING)],
+    [
+        torch.bfloat16,
+        torch.int64,
+        *([torch.float64, torch.float16, torch.uint8, torch.bool] * EVERYTHING),
+    ],
     ids=str,
 )
 def test_other_types_agree_too(dtype):

@@ -58,7 +58,8 @@ static PyObject *run(sbi_aten_call *call, const sbi_op *op, PyObject *const *arg
     double params[SBI_MAX_PARAMS];
     sb_tensor *inputs[SBI_MAX_INPUTS] = {NULL}, *outputs[SBI_MAX_OUTPUTS] = {NULL};
     if (!sbi_aten_read_params(op, args[2], params) ||
-        !sbi_aten_open_inputs(call, op, args[1], inputs) || !sbi_aten_open_output(call, out, outputs)) {
+        !sbi_aten_open_inputs(call, op, args[1], inputs) ||
+        !sbi_aten_open_output(call, out, outputs)) {
         return NULL;
     }
     sb_status status;

@@ -188,9 +188,9 @@ static bool open_object(sbi_aten_call *call, PyObject *object, sb_tensor **tenso
     sbi_py_operand *operand = &call->operands[i];
     void *unaligned = NULL;
     operand->tensor = NULL;
-    const bool done = object == Py_None || (sbi_aten_is_tensor(object)
-                                                ? open_tensor(call, operand, object, &unaligned)
-                                                : open_number(operand, object));
+    const bool done = object == Py_None ||
+                      (sbi_aten_is_tensor(object) ? open_tensor(call, operand, object, &unaligned)
+                                                  : open_number(operand, object));
     call->homes[i] = written ? unaligned : NULL;
     *tensor = operand->tensor;
     return done;
@@ -221,8 +221,7 @@ PyObject *sbi_aten_empty(const sbi_aten_call *call, const sbi_view *layout) {
         Py_BuildValue("ONN", call->model, sbi_py_integers(layout->ndim, layout->shape, 1),
                       sbi_py_integers(layout->ndim, layout->strides, 1));
     PyObject *keywords = layout->dtype == call->model_dtype ? NULL : torch.keywords[layout->dtype];
-    PyObject *tensor =
-        args ? PyObject_Call(torch.new_empty_strided, args, keywords) : NULL;
+    PyObject *tensor = args ? PyObject_Call(torch.new_empty_strided, args, keywords) : NULL;
     Py_XDECREF(args);
     return tensor;
 }

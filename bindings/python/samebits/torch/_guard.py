@@ -34,7 +34,9 @@ def _inexact(value: object) -> list[Tensor]:
 def _copied(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return type(value)(map(_copied, value))
-    return value.clone() if isinstance(value, torch.Tensor) else value
+    if not isinstance(value, torch.Tensor) or torch._debug_has_internal_overlap(value) == 1:
+        return value  # PyTorch writes to no tensor that repeats its elements
+    return value.clone()
 
 
 class Guard:

@@ -46,7 +46,8 @@ _COMPOSITES = """
 """
 
 PASSING = frozenset(
-    name.rstrip("_") for name in f"{_MOVES} {_COMPARISONS} {_OF_INTEGERS} {_QUESTIONS} {_COMPOSITES}".split()
+    name.rstrip("_")
+    for name in f"{_MOVES} {_COMPARISONS} {_OF_INTEGERS} {_QUESTIONS} {_COMPOSITES}".split()
 )
 
 # These overloads only wrap a number, and call the one for tensors.

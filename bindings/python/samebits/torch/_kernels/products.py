@@ -114,11 +114,7 @@ def matmul(a: Tensor, b: Tensor) -> Tensor:
 
 def _shaped(result: Tensor, shape: tuple[int, ...]) -> Tensor:
     """Not a view in autograd's eyes, so that it is free to be changed in place."""
-    return (
-        result
-        if len(shape) == 2 == result.ndim
-        else _unsafe_view(result, shape)
-    )
+    return result if len(shape) == 2 == result.ndim else _unsafe_view(result, shape)
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
