@@ -28,7 +28,7 @@ RANDOM = "random: the types and shapes are right, but ONNX does not define the d
 LACKING = "refused: an operator that is not listed"
 TYPES = "refused: float64 arithmetic, strings, sequences, optionals, or types under 16 bits"
 ROUNDED = "a 16-bit float result is outside the tolerance"
-UNMET = "ONNX's own reference evaluator fails it too"
+UNMET = "ONNX's own reference evaluator fails it too, and we match that evaluator"
 FAILED = "failed"
 
 # float32, the integers and bool; and with them, the 16-bit floats.
@@ -49,11 +49,12 @@ class Result:
 
 
 def listed() -> dict[str, int]:
-    """Each operator's first opset."""
+    """Each operator's first opset. An entry for a pair of nodes is no operator of ONNX's."""
     first: dict[str, int] = {}
     for domain, name, since in _core.onnx_operators():
         key = f"{domain}.{name}" if domain else name
-        first[key] = min(since, first.get(key, since))
+        if name.isidentifier():
+            first[key] = min(since, first.get(key, since))
     return first
 
 
@@ -98,16 +99,21 @@ def _compare(case: Any, draws: bool) -> None:
             Runner.assert_similar_outputs(wanted, outputs, case.rtol, case.atol)
 
 
-def _defeats_the_reference(case: Any) -> bool:
+def _similar(case: Any, wanted: Any, outputs: Any) -> bool:
+    try:
+        Runner.assert_similar_outputs(wanted, outputs, case.rtol, case.atol)
+    except AssertionError:
+        return False
+    return True
+
+
+def _fails_as_the_reference_does(case: Any) -> bool:
     """Some cases expect more than their own graph gives in its types."""
     inputs, wanted = map(arrays, case.data_sets[0])
     feeds = {value.name: x for value, x in zip(case.model.graph.input, inputs, strict=True)}
-    try:
-        outputs = ReferenceEvaluator(case.model).run(None, feeds)
-        Runner.assert_similar_outputs(wanted, outputs, case.rtol, case.atol)
-    except AssertionError:
-        return True
-    return False
+    theirs = ReferenceEvaluator(case.model).run(None, feeds)
+    ours = backend.prepare(case.model).run(inputs)
+    return not _similar(case, wanted, theirs) and _similar(case, theirs, ours)
 
 
 def judge(case: Any, known: dict[str, int]) -> Result:
@@ -123,8 +129,9 @@ def judge(case: Any, known: dict[str, int]) -> Result:
             case.name, operators, LACKING if operators - set(known) else outcome, str(error)
         )
     except AssertionError as error:
-        outcome = UNMET if _defeats_the_reference(case) else ROUNDED if types & HALVES else FAILED
-        return Result(case.name, operators, outcome, str(error))
+        outcome = ROUNDED if types & HALVES else FAILED
+        is_excused = _fails_as_the_reference_does(case)
+        return Result(case.name, operators, UNMET if is_excused else outcome, str(error))
     return Result(case.name, operators, RANDOM if draws else PASSED)
 
 

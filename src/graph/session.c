@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "formats/safetensors.h"
+#include "graph/doubles.h"
 #include "graph/optimise.h"
 
 static sb_status list_inputs(sb_onnx_model *model, bool required) {
@@ -42,6 +43,7 @@ static sb_status list_values(sb_onnx_model *model) {
 
 static sb_status prepare(sb_onnx_model *model, const sbi_call *call) {
     SBI_TRY(sbi_plan_build(&model->plan, &model->file));
+    SBI_TRY(sbi_check_doubles(&model->plan, &model->file.graph));
     SBI_TRY(list_values(model));
     model->file.info.is_random = model->plan.random_count > 0;
     if (!model->node_by_node) {

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from py_onnx_graphs import parsed, session
 from py_onnx_nodes import Node, floats, ints
 from py_support import assert_same_bits, normal
 
@@ -36,6 +37,40 @@ def test_operators_have_their_twins_bits():
         ),
     ]:
         assert_same_bits(node.ours()[0], wanted)
+
+
+def test_log_softmax_departs_from_its_twin_only_at_zero():
+    x = floats(0, -18, -18)
+    (y,), twin = Node("LogSoftmax", 13, x).ours(), sb.log_softmax(x, 0)
+    assert (twin[0], y[0]) == (0, -2 * sb.exp(twin[1:])[0])
+    assert_same_bits(y[1:], twin[1:])
+
+
+@pytest.mark.parametrize(
+    ("nodes", "is_double"),
+    [
+        ("v = Cast<to = 11>(x)", True),
+        ("v = CastLike(x, d)", True),
+        ("v = Constant<value = double {1}>()", True),
+        ("t = Transpose(d)  v = Where(c, t, t)", True),
+        (
+            "v = If<then_branch = a () => (p) {p = Identity(d)},"
+            " else_branch = b () => (q) {q = Identity(d)}>(c)",
+            True,
+        ),
+        ("v = Cast<to = 1>(d)", False),
+        ("v = CastLike(d, x)", False),
+        ("v = Shape(d)", False),
+        ("unused = Exp(d)  v = Identity(x)", False),
+    ],
+)
+def test_float64_is_followed_through_the_graph_at_load(nodes, is_double):
+    model = parsed(f"g (float[2] x, double[2] d, bool c) => (y) {{ {nodes}  y = Neg(v) }}")
+    if is_double:
+        with pytest.raises(sb.onnx.UnsupportedModelError, match=r"Neg node.*float64"):
+            session(model)
+    else:
+        session(model).run(None, {"x": [1, 2], "d": [1, 2], "c": True})
 
 
 def test_float16_rounds_once():
@@ -116,6 +151,8 @@ def test_random_operators_follow_the_seed():
         (Node("MaxPool", 12, IMAGE, kernel_shape=[1] * 4), "4 spatial axes"),
         (Node("MaxPool", 12, IMAGE), "kernel_shape"),
         (Node("Relu", 14, X, alpha=1.0), "alpha"),
+        (Node("Exp", 13, X.astype(np.float64)), "float64, but samebits computes in float32"),
+        (Node("Resize", 13, np.float64([1]), None, floats(2), mode="linear"), "float64"),
         (Node("Squeeze", 13, X, axes=[0]), "axes"),
         (Node("Cast", 19, X, to=17), "float8e4m3fn"),
         (Node("Einsum", 12, X, equation="ij,jk"), "a term for each"),
@@ -134,7 +171,6 @@ def test_bad_attributes_are_refused_at_load(node, words):
 @pytest.mark.parametrize(
     ("node", "words"),
     [
-        (Node("Exp", 13, X.astype(np.float64)), "float64, but samebits computes in float32"),
         (Node("Add", 14, X, ints(1)), "int64, but must be float32"),
         (Node("Softmax", 13, X, axis=2**32), "axis is 4294967296"),
         (Node("Gather", 13, X, ints(3)), "3"),

@@ -240,6 +240,37 @@ def test_loops():
         assert_close(ours.run(None, feeds), theirs.run(None, feeds))
 
 
+PARTS = """
+<ir_version: 8, opset_import: ["": 18]>
+g (float[?, ?, ?] x, int64 at, int64[?] sizes, int64 size) => (a, b, c, d, e) {
+    listed = SplitToSequence<axis = -1>(x, sizes)
+    equal = SplitToSequence<axis = 1>(x, size)
+    kept = SplitToSequence(x)
+    dropped = SplitToSequence<axis = 1, keepdims = 0>(x)
+    first = Constant<value = int64 {0}>()
+    a = SequenceAt(listed, at)
+    b = SequenceAt(listed, first)
+    c = SequenceAt(equal, at)
+    d = SequenceAt(kept, at)
+    e = SequenceAt(dropped, at)
+}"""
+
+
+def test_parts_of_a_split_to_a_sequence():
+    model = onnx.parser.parse_model(PARTS).SerializeToString()
+    ours, theirs = samebits.onnx.InferenceSession(model), runtime(model)
+    for at in (0, 1, -1, -2):
+        feeds = {"x": X, "at": np.array(at), "sizes": ints(1, 0, 3), "size": np.array(2)}
+        assert_close(ours.run(None, feeds), theirs.run(None, feeds))
+    for change, words in [
+        ({"at": 3}, "position is 3, but there are 3 parts"),
+        ({"sizes": [1, 1]}, "add up to 4"),
+        ({"size": 0}, "split is 0"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            ours.run(None, feeds | change)
+
+
 def test_scikit_learn():
     from skl2onnx import to_onnx
     from sklearn import linear_model, neural_network, pipeline, preprocessing, svm

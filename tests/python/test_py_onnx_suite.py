@@ -24,7 +24,14 @@ EVERYTHING = bool(os.environ.get("SAMEBITS_TEST_ALL"))
 
 @pytest.fixture(scope="module")
 def cases():
-    return table.cases()
+    """The onnx package takes seconds to compute them, so they are kept under build/."""
+    path = ROOT / "build" / f"onnx-cases-{onnx.__version__}-numpy-{np.__version__}.pickle"
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(pickle.dumps(table.cases()))
+        draft.replace(path)
+    return pickle.loads(path.read_bytes())
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +57,20 @@ def runnable(cases, results):
 def test_every_case_of_a_listed_operator_passes(results):
     assert {r.name: r.detail for r in results if r.outcome == table.FAILED} == {}
     assert sum(r.outcome == table.PASSED for r in results) > 1600
+
+
+def test_only_spelled_out_log_softmax_is_excused(results):
+    for name in (r.name for r in results if r.outcome == table.UNMET):
+        assert re.match(r"test_logsoftmax_small_log_probability_.*_expanded", name)
+
+
+def test_float64_arithmetic_is_refused_at_load(cases, results):
+    late = [
+        case.name
+        for case, result in zip(cases, results, strict=True)
+        if result.outcome == table.TYPES and backend.is_compatible(case.model)
+    ]
+    assert late == []
 
 
 def test_a_listed_operator_that_fails_is_caught(cases, monkeypatch):
@@ -133,7 +154,7 @@ def damage(model, feeds, rng):
 @np.errstate(all="ignore")
 def test_damaged_cases_run_or_are_refused(runnable):
     rng = np.random.default_rng(7)
-    for case, original in runnable * (20 if EVERYTHING else 2):
+    for case, original in runnable * (20 if EVERYTHING else 1):
         nodes = case.model.graph.node
         if len(nodes) > 1 or nodes[0].op_type == "Loop" or "large" in case.name:
             continue

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "formats/onnx/functions.h"
+#include "formats/onnx/sequences.h"
 #include "formats/safetensors.h"
 
 static sb_status read_names(sbi_onnx_reader *reader, const sbi_expansion *in,
@@ -214,9 +215,11 @@ static sb_status read_graph(sbi_onnx_reader *reader, const sbi_expansion *in, sb
         SBI_TRY(sbi_onnx_read_tensor(reader, &each->tensor, from->initializers[i], NULL));
     }
     sbi_bytes nodes = {0};
-    const sb_status status = read_nodes(reader, in, &nodes, from->nodes, from->n_nodes);
+    sb_status status = read_nodes(reader, in, &nodes, from->nodes, from->n_nodes);
     if (status == SB_OK) {
         out->node_count = nodes.size / sizeof *out->nodes;
+        status =
+            sbi_onnx_join_sequences(&store->arena, (sbi_onnx_node *)nodes.data, &out->node_count);
         out->nodes = sbi_arena_copy(&store->arena, nodes.data, nodes.size, 1);
     }
     sbi_bytes_free(&nodes);

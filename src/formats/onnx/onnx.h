@@ -11,6 +11,9 @@
 /* The most nodes, with those of subgraphs and of each call of a function. */
 #define SBI_ONNX_NODES (1 << 19)
 
+/* The operator that stands for a pair of nodes: see sequences.h. */
+#define SBI_ONNX_PART "SequenceAt(SplitToSequence)"
+
 typedef struct sbi_onnx_graph sbi_onnx_graph;
 
 /* The file's numbers. Sparse tensors, types and lists of tensors or graphs are refused. */

@@ -3,15 +3,19 @@
 
 #include "base/fpmode.h"
 
+sb_status sbi_refuse_double(size_t input) {
+    return SBI_FAIL(SB_ERROR_UNSUPPORTED,
+                    "input %zu is float64, but samebits computes in float32: export the model "
+                    "with float32 tensors (with skl2onnx, from a float32 example)",
+                    input);
+}
+
 static sb_status check_type(size_t input, sb_dtype dtype, uint32_t types) {
     if (types >> dtype & 1) {
         return SB_OK;
     }
     if (dtype == SB_FLOAT64 && (types & FLOATS)) {
-        return SBI_FAIL(SB_ERROR_UNSUPPORTED,
-                        "input %zu is float64, but samebits computes in float32: export the model "
-                        "with float32 tensors",
-                        input);
+        return sbi_refuse_double(input);
     }
     const char *wanted = types == FLOATS  ? "a float"
                          : types == BOOLS ? "bool"

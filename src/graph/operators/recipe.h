@@ -70,6 +70,9 @@ sb_status sbi_type_setting(const sbi_work *w, const char *name, sb_dtype *dtype)
 /* Fails unless the input is left out or has one of the types. */
 sb_status sbi_input_takes(const sbi_work *w, size_t input, uint32_t types);
 
+/* The failure for arithmetic on an input of float64. */
+sb_status sbi_refuse_double(size_t input);
+
 typedef struct sbi_family {
     const sbi_recipe *recipes;
     size_t count;

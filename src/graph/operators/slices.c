@@ -52,14 +52,20 @@ static const int64_t *split_sizes(sbi_work *w, int64_t total, int64_t *room) {
     return room;
 }
 
+static sb_status check_part(int64_t size, int64_t start, int64_t total, bool is_last) {
+    if (is_last ? size == total - start : size >= 0 && size <= total - start) {
+        return SB_OK;
+    }
+    return SBI_FAIL(SB_ERROR_VALUE,
+                    "the sizes in split must add up to %" PRId64 ", and none may be negative",
+                    total);
+}
+
 static sbi_ref split_along(sbi_work *w, int axis, int64_t *room) {
     const int64_t total = w->in[0]->view.shape[axis], *sizes = split_sizes(w, total, room);
     int64_t start = 0;
     for (size_t i = 0; sizes && i < w->run->output_count; i++) {
-        const int64_t left = total - start;
-        EXPECT(w,
-               i + 1 < w->run->output_count ? sizes[i] >= 0 && sizes[i] <= left : sizes[i] == left,
-               "the sizes in split must add up to %" PRId64 ", and none may be negative", total);
+        NEED(w, check_part(sizes[i], start, total, i + 1 == w->run->output_count));
         sbi_give(w, i, sbi_part(w, w->in[0], axis, start, start + sizes[i]));
         start += sizes[i];
     }
@@ -83,6 +89,48 @@ static sb_status check_split(const sbi_onnx_node *node) {
                         count);
     }
     return SB_OK;
+}
+
+/* The part at a position, where input 2 lists every part's size. */
+static sbi_ref listed_part(sbi_work *w, int axis, int64_t at, int64_t count, int64_t *sizes) {
+    NEED(w, sb_tensor_read(w->run->context, w->in[2], sizes, (size_t)count * sizeof *sizes));
+    const int64_t total = w->in[0]->view.shape[axis];
+    int64_t start = 0, end = 0;
+    for (int64_t i = 0; i < count; i++) {
+        NEED(w, check_part(sizes[i], end, total, i + 1 == count));
+        start = i == at ? end : start;
+        end += sizes[i];
+    }
+    return sbi_part(w, w->in[0], axis, start, start + sizes[at]);
+}
+
+/* Its inputs are the tensor, the position, and the size or sizes of the parts. */
+static sbi_ref sequence_part(sbi_work *w) {
+    const sbi_ref x = w->in[0], given = w->in[2];
+    const bool is_list = given && given->view.ndim > 0;
+    int axis;
+    int64_t at = 0, size = 1;
+    NEED(w, sbi_axis(w, 0, x->view.ndim, &axis));
+    NEED(w, sbi_node_int(w->run, 1, &at));
+    NEED(w, is_list ? SB_OK : sbi_node_int(w->run, 2, &size));
+    EXPECT(w, size > 0, "split is %" PRId64 ", but must be positive", size);
+    const int64_t total = x->view.shape[axis];
+    const int64_t count = is_list ? sb_tensor_count(given) : total ? (total - 1) / size + 1 : 0;
+    EXPECT(w, at >= -count && at < count,
+           "position is %" PRId64 ", but there are %" PRId64 " parts", at, count);
+    at += at < 0 ? count : 0;
+    if (!given && !sbi_attribute_int(w->node, "keepdims", 1)) {
+        return DO(w, sb_select, x, axis, at);
+    }
+    if (!is_list) {
+        return sbi_part(w, x, axis, at * size, at * size + sbi_min(size, total - at * size));
+    }
+    EXPECT(w, given->view.dtype == SB_INT64, "split must be int64");
+    int64_t *sizes = sbi_alloc((uint64_t)count * sizeof *sizes);
+    const sbi_ref part =
+        sizes ? listed_part(w, axis, at, count, sizes) : sbi_keep(w, SB_ERROR_MEMORY);
+    sbi_free(sizes);
+    return part;
 }
 
 /* PyTorch's exports join an empty vector to a tensor of any shape, as torch.cat allows. */
@@ -116,6 +164,8 @@ static const sbi_recipe recipes[] = {
              .check = check_split),
     OPERATOR("Split", 13, 1, 2, SBI_ANY_NUMBER, split, ATTRIBUTES("axis:i num_outputs:i"),
              READS(FROM(1)), .check = check_split),
+    OPERATOR(SBI_ONNX_PART, 11, 2, 3, 1, sequence_part, ATTRIBUTES("axis:i keepdims:i"),
+             READS(FROM(1))),
     OPERATOR("Concat", 4, 1, SBI_ANY_NUMBER, 1, concat, ATTRIBUTES("axis:i!")),
     OPERATOR("Trilu", 14, 1, 2, 1, trilu, ATTRIBUTES("upper:i"), READS(FROM(1))),
 };
