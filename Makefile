@@ -5,6 +5,8 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 VENV := $(CURDIR)/.venv
 CONFIGURE := cmake -G Ninja --log-level=WARNING -DSAMEBITS_FORMATS=ON
 IN_TREE := PYTHONPATH=$(CURDIR)/build/python
+# Where this is set, every process of the tests would compile PyTorch's sources again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # The C tests run again in each of these builds.
 flags_clang := -DCMAKE_C_COMPILER=clang

@@ -70,23 +70,28 @@ def ask(process: subprocess.Popen[str], line: str = "") -> list[str]:
     return process.stdout.readline().split()
 
 
+def time_calls(folder: Path) -> Iterator[tuple[str, int, float]]:
+    """One process of each side takes turns on one core: the call, the side and its seconds."""
+    php = ("php", "-n", "-d", f"extension={EXTENSION}", HERE / "calls.php", folder)
+    with running(BUILD / "bench/php_calls", folder) as c, running(*php) as ours:
+        for process in (c, ours):
+            os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0))})
+        for index, (name, calls) in [*enumerate(CALLS.items())] * 4:
+            replies = [ask(process, f"{index} {calls}") for process in (c, ours)]
+            assert replies[0][1] == replies[1][1], f"{name}: C and PHP differ"
+            yield from ((name, side, float(reply[0])) for side, reply in enumerate(replies))
+
+
 def warm_calls(folder: Path) -> None:
     header("A warm call", "call", "C, µs", "PHP, µs", "PHP over C")
-    php = ("php", "-n", "-d", f"extension={EXTENSION}", HERE / "calls.php", folder)
-    ratios = []
-    with running(BUILD / "bench/php_calls", folder) as c, running(*php) as ours:
-        for index, (name, calls) in enumerate(CALLS.items()):
-            best, digests = [math.inf, math.inf], set()
-            for _ in range(21):
-                for side, process in enumerate((c, ours)):
-                    seconds, digest = ask(process, f"{index} {calls}")
-                    best[side] = min(best[side], float(seconds))
-                    digests.add(digest)
-            assert len(digests) == 1, f"{name}: C and PHP differ"
-            ratios.append(best[1] / best[0])
-            row(name, *(f"{seconds * 1e6:.2f}" for seconds in best), f"{ratios[-1]:.3f}")
+    best = {name: [math.inf, math.inf] for name in CALLS}
+    for _ in range(6):  # where a process's pages lie in the cache moves its times by a tenth
+        for name, side, seconds in time_calls(folder):
+            best[name][side] = min(best[name][side], seconds)
+    for name, (c, php) in best.items():
+        row(name, f"{c * 1e6:.2f}", f"{php * 1e6:.2f}", f"{php / c:.3f}")
     print()
-    verdict("the slowest, over C", max(ratios), most=1.05)
+    verdict("the slowest, over C", max(php / c for c, php in best.values()), most=1.05)
 
 
 def get(client: socket.socket, model: str, where: str) -> float:
