@@ -205,6 +205,7 @@ static void json_mismatch(const cli_survey *survey, const cli_mismatch *m) {
 void cli_survey_print_json(const cli_survey *survey) {
     cli_json_object(NULL);
     cli_json_bool("ok", survey->failed == 0);
+    cli_json_string("kind", survey->file ? "manifest" : "cases");
     cli_json_string("version", sb_version());
     cli_json_device(&survey->used);
     cli_json_string("file", survey->file);

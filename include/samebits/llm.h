@@ -167,6 +167,10 @@ SB_API sb_status sb_llm_batch_add(sb_llm_batch *batch, int64_t *sequence,
  * After a failure the batch is still whole, and the step may be tried again. */
 SB_API sb_status sb_llm_batch_step(sb_llm_batch *batch, sb_llm_callback callback, void *user);
 
+/* The sequence that failed the latest step, since its logits were not finite; or -1. Remove it, and
+ * the others go on. */
+SB_API int64_t sb_llm_batch_culprit(const sb_llm_batch *batch);
+
 /* How many sequences need more steps. */
 SB_API int64_t sb_llm_batch_pending(const sb_llm_batch *batch);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/sha256.h"
 
 typedef enum encoding {
     BYTES,
@@ -118,15 +119,22 @@ static sb_status read_text(sbi_bytes *text, sbi_input *input, uint64_t limit) {
     if (too_long || text->size > limit) {
         return SBI_FAIL(SB_ERROR_FORMAT, "the file is over the limit of %" PRIu64 " bytes", limit);
     }
-    return sbi_text_decode(text);
+    return SB_OK;
 }
 
-sb_status sbi_text_load(sbi_bytes *text, const char *path, uint64_t limit) {
+sb_status sbi_text_load(sbi_bytes *text, const char *path, uint64_t limit, char *digest) {
     sbi_input input;
     SBI_TRY(sbi_input_open(&input, path));
     const sb_status status = read_text(text, &input, limit);
     sbi_input_close(&input);
-    return status;
+    SBI_TRY(status);
+    if (digest) {
+        sbi_sha256 hash;
+        sbi_sha256_init(&hash);
+        sbi_sha256_update(&hash, text->data, text->size);
+        sbi_sha256_finish(&hash, digest);
+    }
+    return sbi_text_decode(text);
 }
 
 size_t sbi_utf8_next(const char *text, size_t size, uint32_t *code) {

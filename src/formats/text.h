@@ -15,8 +15,9 @@ bool sbi_text_is_likely(const sbi_bytes *start);
  * byte. Other bytes are kept even if they are not UTF-8. A NUL within the text is an error. */
 sb_status sbi_text_decode(sbi_bytes *text);
 
-/* Reads and decodes a whole file of at most `limit` bytes. The caller frees `text`, always. */
-sb_status sbi_text_load(sbi_bytes *text, const char *path, uint64_t limit);
+/* Reads and decodes a whole file of at most `limit` bytes. The caller frees `text`, always.
+ * `digest`, if given, gets the SHA-256 of the file's bytes as they were read. */
+sb_status sbi_text_load(sbi_bytes *text, const char *path, uint64_t limit, char *digest);
 
 /* The length of the UTF-8 character at `text`, and its code; 0 if it is not valid. */
 size_t sbi_utf8_next(const char *text, size_t size, uint32_t *code);

@@ -20,7 +20,7 @@ struct sb_llm_batch {
     sb_context *context;
     sb_llm *model;
     sbi_bytes members; /* by number */
-    int64_t added, pending;
+    int64_t added, pending, culprit;
     /* A step's work. */
     member *running[SBI_LLM_ROWS];
     sbi_span spans[SBI_LLM_ROWS];
@@ -46,6 +46,7 @@ sb_status sb_llm_batch_create(sb_context *context, sb_llm_batch **out, const sb_
     }
     memset(batch, 0, sizeof *batch);
     batch->context = context;
+    batch->culprit = -1;
     batch->model = sb_llm_retain((sb_llm *)model);
     *out = batch;
     return SB_OK;
@@ -86,6 +87,10 @@ static void retire(sb_llm_batch *batch, member *m) {
 
 int64_t sb_llm_batch_pending(const sb_llm_batch *batch) {
     return batch ? batch->pending : 0;
+}
+
+int64_t sb_llm_batch_culprit(const sb_llm_batch *batch) {
+    return batch ? batch->culprit : -1;
 }
 
 sb_status sb_llm_batch_remove(sb_llm_batch *batch, sb_llm_result **result, int64_t sequence) {
@@ -144,7 +149,13 @@ static sb_status compute(sbi_scope *scope, const sbi_call *call, sb_llm_batch *b
         return SB_OK;
     }
     SBI_LET(scope, logits, sbi_llm_head, batch->model, *hidden);
-    return sbi_llm_choose(call, logits, batch->choices);
+    const sb_status status = sbi_llm_choose(call, logits, batch->choices);
+    for (int64_t i = count - 1; status != SB_OK && i >= 0; i--) {
+        if (batch->spans[i].wanted && batch->choices[batch->spans[i].wanted_row].is_undrawable) {
+            batch->culprit = batch->running[i]->number;
+        }
+    }
+    return status;
 }
 
 static sb_status advance(sb_llm_batch *batch, member *m, const sbi_span *span,
@@ -164,6 +175,7 @@ static sb_status advance(sb_llm_batch *batch, member *m, const sbi_span *span,
 
 sb_status sb_llm_batch_step(sb_llm_batch *batch, sb_llm_callback callback, void *user) {
     SBI_REQUIRE(batch);
+    batch->culprit = -1;
     sbi_call call;
     SBI_TRY(sbi_llm_call_begin(&call, batch->context, batch->model));
     const int64_t count = plan(batch);

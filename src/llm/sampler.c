@@ -105,6 +105,7 @@ static sb_status choose(sbi_scope *scope, sbi_choice *choice, const sb_tensor *l
     const float *logprobs = floats_of(normalized);
     if (choice->options) {
         if (__builtin_isnan(logprobs[0])) {
+            choice->is_undrawable = true;
             return SBI_FAIL(SB_ERROR_VALUE,
                             "the logits for position %" PRId64 " are not finite, so no token can "
                             "be drawn: the model's weights may be damaged",

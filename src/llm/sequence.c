@@ -48,7 +48,9 @@ static sb_status begin_with_text(sbi_sequence *s, const sb_llm *model, sb_text t
 static sb_status begin_with_tokens(sbi_sequence *s, const sb_llm *model, sb_tokens tokens) {
     SBI_TRY(take_tokens(s, model, tokens));
     sb_text text = {0};
-    if (model->tokenizer && tokens.count > 0) {
+    if (model->tokenizer) {
+        /* An empty prompt has become the begin token, which is what its receipt will hold. */
+        tokens = (sb_tokens){(const int64_t *)s->tokens.data, s->result.prompt_token_count};
         const sb_decode_options options = {sizeof options, .skip_unknown_ids = true};
         SBI_TRY(sb_tokenizer_decode(model->tokenizer, &text, tokens.ids, tokens.count, &options));
     }
@@ -145,16 +147,10 @@ sb_status sbi_sequence_add(sbi_sequence *s, const sb_llm *model, const sbi_choic
     sbi_bytes_append(&s->logprobs, &choice->logprob, sizeof choice->logprob);
     sbi_bytes_append(&s->digests, choice->digest, sizeof choice->digest);
     s->result.finish = finish;
-    *step = (sb_llm_step){.index = s->result.token_count++,
-                          .token = choice->token,
-                          .logprob = choice->logprob,
-                          .finish = finish,
-                          .digest = choice->digest,
-                          .text = s->transcript.text.data + settled,
-                          .text_size = s->transcript.settled - settled,
-                          .alternative_count = choice->alternative_count,
-                          .alternatives = choice->alternatives,
-                          .alternative_logprobs = choice->alternative_logprobs};
+    *step = sbi_step_of(choice, s->result.token_count++);
+    step->finish = finish;
+    step->text = s->transcript.text.data + settled;
+    step->text_size = s->transcript.settled - settled;
     return SB_OK;
 }
 

@@ -124,7 +124,7 @@ sb_status sbi_manifest_add_text(sbi_manifest *manifest, const sbi_bytes *text, s
 sb_status sbi_manifest_add_file(sbi_manifest *manifest, const char *path, size_t *runs) {
     sbi_bytes text = {0};
     size_t count = 0;
-    sb_status status = sbi_json_read(&text, path, LARGEST_FILE, NULL);
+    sb_status status = sbi_text_load(&text, path, LARGEST_FILE, NULL);
     if (status == SB_OK) {
         status = sbi_manifest_add_text(manifest, &text, &count);
     }

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 from cli_support import ROOT, info, need_manifests, put, refusal, report, run
-from tiny_models import write_text_model
+from tiny_models import END, write_text_model
 
 SAMPLE = ROOT / "tests" / "data" / "receipt-1-text.json"
+ONES = hashlib.sha256((64 << 16).to_bytes(8, "little") * 64 * 64).hexdigest()
 
 
 @pytest.fixture(autouse=True)
@@ -83,6 +84,33 @@ def test_a_receipt_may_be_saved_again_or_piped():
     for encoding in ("utf-8-sig", "utf-16"):
         run("verify", put("f.json", text.encode(encoding)))
     run("verify", "-", input=text.encode())
+    assert verdict(json.loads(text, parse_int=float)) == (None, None)
+
+
+def test_a_forgery_cannot_pass_as_a_manifest():
+    forged = make()
+    forged["output"]["text"] = " was approved"
+    runs = [{"gpu": "x", "hashes": {"64x64x64_ones_seed0_norelu": ONES}}]
+    assert report("verify", put("f.json", json.dumps({"runs": runs})))["kind"] == "manifest"
+    text = json.dumps(forged | {"runs": runs})
+    escaped = text.replace("samebits_receipt", "samebits\\u005freceipt")
+    assert '"runs" is no part' in refusal("verify", put("f.json", escaped))
+    for other in (text.replace("samebits_", "samebits-"), json.dumps({"a": forged, "runs": runs})):
+        assert "not a receipt" in refusal("verify", put("f.json", other))
+
+
+def test_a_verdict_says_what_a_reader_could_mistake():
+    def message(receipt):
+        return report("verify", put("f.json", json.dumps(receipt)))["message"]
+
+    receipt = make("--temperature", "9")
+    receipt["model"]["name"] = "famous/m"
+    assert message(receipt).startswith("the folder m gives")
+    assert 'temperature 9.0, finished by "length"' in message(receipt)
+    assert message(receipt).endswith('but not its name, "famous/m"')
+    assert "special tokens" not in message(receipt)
+    long = make("--ignore-end-token", "--temperature", "9", "--top-k", "0", count="80")
+    assert END in long["output"]["tokens"] and "special tokens" in message(long)
 
 
 @pytest.mark.parametrize(
@@ -137,7 +165,7 @@ def test_an_output_that_is_cut_short_or_runs_past_a_stop_fails():
 def test_a_prompt_of_tokens_is_checked_against_its_text():
     receipt = make()
     receipt["prompt"]["is_text"] = False
-    assert verdict(receipt) == (None, None)
+    assert verdict(receipt) == (None, None) and "as tokens" not in run("verify", "f.json").out
     receipt["prompt"]["text"] = "the bank"
     assert verdict(rehash(receipt)) == ("input", None)
 
@@ -148,6 +176,8 @@ def test_other_weights_are_named_and_model_says_where_the_right_ones_are():
     assert "--model" in refusal("verify", "r.json")
     write_text_model("m", salt="other")
     assert "weights differ: for model.safetensors" in run("verify", "r.json", status=1).out
+    put("m/config.json", Path("m/config.json").read_text() + "\n")
+    assert "weights differ" in run("verify", "r.json", status=1).out
     run("verify", "r.json", "--model", "moved")
 
 
@@ -168,7 +198,11 @@ def test_a_hub_name_is_found_in_the_cache_at_its_revision():
     write_text_model(entry / "snapshots" / ("b" * 40), salt="newer")
     write_text_model("some/one", salt="a folder of that name")
     (entry / "refs" / "main").write_text("b" * 40)
-    run("verify", "r.json", env=cache)
+    assert "its name" not in run("verify", "r.json", env=cache).out
+    text = Path("r.json").read_text()
+    write_text_model(entry / "snapshots" / ("b" * 40))
+    for old, new in [("a" * 40, "c" * 40), ("some/one", "some/one@audited")]:
+        assert "its name" in run("verify", put("f.json", text.replace(old, new)), env=cache).out
     assert "hf download some/one --revision aaa" in refusal(
         "verify", "r.json", env={"HF_HUB_CACHE": "no"}
     )

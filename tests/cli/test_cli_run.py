@@ -61,7 +61,8 @@ def test_it_prints_the_digests_of_what_it_writes_only_when_asked():
 def test_a_table_takes_the_inputs_type_and_axes(dtype, declared, table, expected):
     run("run", identity(dtype, declared), "x=" + put("t.csv", table), "-o", ".", "--receipt", "r")
     np.testing.assert_array_equal(np.load("y.npy"), expected, strict=True)
-    run("verify", "r")
+    as_php_saves_it = Path("r").read_text().replace("{}", "[]")
+    run("verify", put("r", as_php_saves_it))
 
 
 @pytest.mark.parametrize("cell", ["1.5", "256", "-1", "nan"])
@@ -146,7 +147,7 @@ def test_files_are_found_beside_the_receipt_or_where_the_user_says():
     for name in ("r.json", "model.onnx", "weights.bin", "x.npy"):
         shutil.move(name, "sent")
     put("x.npy", npy(X + 1))
-    run("verify", "sent/r.json")
+    assert run("verify", "sent/r.json").out.endswith("from x=sent/x.npy.\n")
     assert report("verify", "sent/r.json", "x=x.npy", status=1)["difference"] == "input"
     assert "not one of the receipt's" in refusal("verify", "sent/r.json", "z=x.npy")
     shutil.move("sent/r.json", ".")

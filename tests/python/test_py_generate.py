@@ -51,8 +51,15 @@ def test_a_prompt_is_text_or_ids_and_a_list_gives_a_list(model):
     assert model.generate(ids, 6) == model.generate(np.array(ids), 6) == alone[2]
     assert model.generate([ids, "an"], 6) == [alone[2], alone[0]] and model.generate([]) == []
     assert alone[1].prompt_tokens == [END]
+    assert all(llm.verify(each.receipt, model) for each in model.generate(["", []], 6))
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda text: model.generate(text, 6), texts)) == alone
+
+
+def test_a_verdict_tells_of_prompt_tokens_that_the_text_does_not_show(model):
+    spelled_out = model.generate(list(b"the"), 2)
+    verdict = llm.verify(spelled_out.receipt, model)
+    assert spelled_out.prompt == "the" and verdict and "given as tokens" in verdict.message
 
 
 def test_a_stream_gives_the_result_a_token_at_a_time(model):

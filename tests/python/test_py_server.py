@@ -8,7 +8,7 @@ import pytest
 from py_server_support import serve
 from tiny_models import write_text_model
 
-from samebits import llm
+from samebits import llm, log_softmax
 from samebits.server import _detmatmul
 
 HELLO = [{"role": "user", "content": "héllo"}]
@@ -79,6 +79,28 @@ def test_a_streamed_completion_stops_echoes_and_has_a_receipt(model, client):
     last = chunks[-1].choices[0]
     assert last.finish_reason == "stop" and llm.verify(last.receipt, model)
     assert counts.choices == [] and counts.usage == client.completions.create(**request).usage
+
+
+def test_echo_with_logprobs_rates_the_prompt_as_score_does(model, client):
+    ids = model.encode("the 東 an")
+    request = {"model": "tiny", "echo": True, "logprobs": 1, "temperature": 0}
+    reply = client.completions.create(**request, prompt=["a", "the 東 an"], max_tokens=2, n=2)
+    whole = ids + model.generate(ids, 2, 0).tokens
+    rated = reply.choices[3].logprobs
+    assert rated.token_logprobs == [None, *model.score(whole).tolist()]
+    best = log_softmax(model.logits(whole[:-1])).max(-1).tolist()
+    assert [top and max(top.values()) for top in rated.top_logprobs] == [None, *best]
+    assert rated.text_offset[:-1] == [0, 1, 3, 4, 4, 4, 5, 6, 8]
+    assert reply.choices[1].logprobs.tokens[0] == "a" and reply.choices[2].logprobs == rated
+
+    alone = client.completions.create(**request, prompt=ids, max_tokens=0)
+    assert alone.choices[0].logprobs.token_logprobs == rated.token_logprobs[:-2]
+    assert (alone.choices[0].text, alone.usage.completion_tokens) == ("the 東 an", 0)
+    pieces = client.completions.create(**request, prompt=ids, max_tokens=2, stream=True)
+    assert [t for each in pieces for t in each.choices[0].logprobs.tokens] == rated.tokens
+    assert client.completions.create(**request, prompt="", max_tokens=0).choices[0].text == ""
+    with pytest.raises(openai.BadRequestError, match="only with echo"):
+        client.completions.create(model="tiny", prompt="a", max_tokens=0)
 
 
 def test_chat_whole_and_streamed(model, client):

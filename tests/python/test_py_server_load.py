@@ -1,6 +1,8 @@
 """The server under load: shared batches, the queue, clients that leave, and the program."""
 
+import http.client
 import json
+import math
 import os
 import random
 import signal
@@ -14,11 +16,13 @@ from pathlib import Path
 
 import openai
 import pytest
+import safetensors.numpy
 from py_server_support import Served, serve
 from tiny_models import write_text_model
 
 from samebits import llm
 from samebits.llm._batch import Batch
+from samebits.server import _gate
 
 PROGRAM = os.environ.get("SAMEBITS_PROGRAM", Path(__file__).resolve().parents[2] / "build/samebits")
 
@@ -40,11 +44,13 @@ def stalled(monkeypatch):
     released.set()
 
 
-def send(served, **request):
+def send(served, unsent=0, **request):
     body = json.dumps({"model": "tiny", "prompt": "a", **request})
     head = f"POST /v1/completions HTTP/1.1\r\nHost: tiny\r\nContent-Length: {len(body)}\r\n"
     connection = socket.create_connection(("127.0.0.1", served.port))
-    connection.sendall(f"{head}Content-Type: application/json\r\n\r\n{body}".encode())
+    connection.sendall(
+        f"{head}Content-Type: application/json\r\n\r\n{body}".encode()[: -unsent or None]
+    )
     return connection
 
 
@@ -96,6 +102,17 @@ def test_a_full_queue_answers_429_and_clients_that_leave_free_it(model, stalled,
     assert not [record for record in caplog.records if record.levelname == "ERROR"]
 
 
+def test_a_body_that_stalls_gets_408_and_takes_no_place(model, monkeypatch):
+    monkeypatch.setattr(_gate, "_BODY_SECONDS", 0.05)
+    with serve(model) as served, send(served, unsent=3) as connection:
+        connection.settimeout(30)
+        answer = http.client.HTTPResponse(connection)
+        answer.begin()
+        assert answer.status == 408 and "did not arrive" in json.load(answer)["error"]["message"]
+        assert answer.will_close
+        served.wait_for(running=0, waiting=0)
+
+
 def test_a_failed_pass_is_reported_and_the_server_goes_on(model, monkeypatch):
     def fail(batch):
         raise MemoryError("no room")
@@ -108,6 +125,24 @@ def test_a_failed_pass_is_reported_and_the_server_goes_on(model, monkeypatch):
             with pytest.raises(openai.APIError, match="no room"):
                 list(client.completions.create(model="tiny", prompt="a", stream=True))
         assert client.completions.create(model="tiny", prompt="a").choices
+
+
+def test_logits_that_are_not_finite_fail_only_their_own_request(tmp_path, stalled):
+    folder = write_text_model(tmp_path)
+    weights = safetensors.numpy.load_file(folder / "model.safetensors")
+    weights["wpe.weight"][40] = math.nan
+    safetensors.numpy.save_file(weights, folder / "model.safetensors")
+    model = llm.load(folder)
+    with serve(model) as served, ThreadPoolExecutor(3) as pool:
+        replies = []
+        for prompt in ("a", "x" * 38, "a"):
+            request = {"prompt": prompt, "max_new_tokens": 20}
+            replies.append(pool.submit(served.http.post, "/generate", json=request))
+            served.wait_for(running=len(replies), waiting=0)
+        stalled.set()
+        first, failed, last = (reply.result().json() for reply in replies)
+    alone = model.generate("a", 20).output_hash
+    assert first["output_hash"] == last["output_hash"] == alone and "not finite" in failed["detail"]
 
 
 def test_the_program_serves_on_loopback_until_ctrl_c(model):

@@ -13,6 +13,17 @@ int sbi_py_to_llm(PyObject *handle, void *model);
 PyObject *sbi_py_token_list(const int64_t *tokens, int64_t count);
 PyObject *sbi_py_float_list(const float *values, int64_t count);
 
+/* A receipt's JSON, or its path. */
+typedef struct sbi_py_receipt {
+    const char *data;
+    Py_ssize_t size;
+    int is_path;
+} sbi_py_receipt;
+
+/* The verdict's difference, index and message. */
+PyObject *sbi_py_verify(const sbi_py_site *site, sb_context *context, const sbi_py_receipt *receipt,
+                        const sb_verify_options *options);
+
 bool sbi_py_init_llm_batch(PyObject *module);
 bool sbi_py_init_llm_receipts(PyObject *module);
 

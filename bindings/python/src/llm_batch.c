@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "llm/score.h"
 #include "train.h"
 
 static const char batch_name[] = "samebits.llm.batch";
@@ -151,6 +152,15 @@ static PyObject *list_steps(const kept_steps *kept) {
     return list;
 }
 
+/* Frees what was kept. */
+static PyObject *hand_over(kept_steps *kept, sb_status status) {
+    status = status == SB_OK ? kept->status : status;
+    PyObject *list = status == SB_OK ? list_steps(kept) : sbi_py_raise(status);
+    sbi_bytes_free(&kept->steps);
+    sbi_bytes_free(&kept->texts);
+    return list;
+}
+
 static PyObject *llm_step(PyObject *module, PyObject *handle) {
     (void)module;
     sb_llm_batch *batch;
@@ -160,11 +170,31 @@ static PyObject *llm_step(PyObject *module, PyObject *handle) {
     kept_steps kept = {0};
     sb_status status;
     SBI_PY_UNLOCKED(status, sb_llm_batch_step(batch, keep_step, &kept));
-    status = status == SB_OK ? kept.status : status;
-    PyObject *list = status == SB_OK ? list_steps(&kept) : sbi_py_raise(status);
-    sbi_bytes_free(&kept.steps);
-    sbi_bytes_free(&kept.texts);
-    return list;
+    return hand_over(&kept, status);
+}
+
+static PyObject *llm_culprit(PyObject *module, PyObject *handle) {
+    (void)module;
+    sb_llm_batch *batch;
+    return to_batch(handle, &batch) ? PyLong_FromLongLong(sb_llm_batch_culprit(batch)) : NULL;
+}
+
+static PyObject *llm_rate(PyObject *module, PyObject *args) {
+    (void)module;
+    sb_context *context;
+    sb_llm *model;
+    const char *packed;
+    Py_ssize_t size;
+    int alternatives;
+    if (!PyArg_ParseTuple(args, "O&O&y#i", sbi_py_to_context, &context, sbi_py_to_llm, &model,
+                          &packed, &size, &alternatives)) {
+        return NULL;
+    }
+    const sb_tokens tokens = {(const void *)packed, size / (Py_ssize_t)sizeof(int64_t)};
+    kept_steps kept = {0};
+    sb_status status;
+    SBI_PY_UNLOCKED(status, sbi_llm_rate(context, model, tokens, alternatives, keep_step, &kept));
+    return hand_over(&kept, status);
 }
 
 static sb_status take_result(sb_llm_result **result, sb_text *json, sb_llm_batch *batch,
@@ -222,7 +252,8 @@ bool sbi_py_init_llm_batch(PyObject *module) {
     static PyMethodDef functions[] = {
         {"llm_batch", llm_batch, METH_VARARGS}, {"llm_add", llm_add, METH_VARARGS},
         {"llm_step", llm_step, METH_O},         {"llm_take", llm_take, METH_VARARGS},
-        {"llm_drop", llm_drop, METH_VARARGS},   {NULL},
+        {"llm_drop", llm_drop, METH_VARARGS},   {"llm_rate", llm_rate, METH_VARARGS},
+        {"llm_culprit", llm_culprit, METH_O},   {NULL},
     };
     return PyModule_AddFunctions(module, functions) == 0;
 }

@@ -23,14 +23,27 @@ static PyObject *llm_save_receipt(PyObject *module, PyObject *args) {
     return sbi_py_none(status);
 }
 
-static sb_status verify(sb_context *context, sb_verdict *verdict, const char *data, size_t size,
-                        bool is_path, const sb_verify_options *options) {
+static sb_status verify(sb_context *context, sb_verdict *verdict, const sbi_py_receipt *source,
+                        const sb_verify_options *options) {
     sb_receipt *receipt;
-    sb_status status =
-        is_path ? sb_receipt_load(&receipt, data) : sb_receipt_parse(&receipt, data, size);
+    sb_status status = source->is_path
+                           ? sb_receipt_load(&receipt, source->data)
+                           : sb_receipt_parse(&receipt, source->data, (size_t)source->size);
     status = status == SB_OK ? sb_receipt_verify(context, verdict, receipt, options) : status;
     sb_receipt_destroy(receipt);
     return status;
+}
+
+PyObject *sbi_py_verify(const sbi_py_site *site, sb_context *context, const sbi_py_receipt *receipt,
+                        const sb_verify_options *options) {
+    sb_verdict verdict = {.size = sizeof verdict};
+    sb_status status;
+    SBI_PY_AT(site, status, verify(context, &verdict, receipt, options));
+    if (status != SB_OK) {
+        return sbi_py_raise(status);
+    }
+    return Py_BuildValue("zLs", verdict.difference ? sb_difference_name(verdict.difference) : NULL,
+                         (long long)verdict.index, verdict.message);
 }
 
 /* None, a path as bytes, or a model's handle. */
@@ -45,22 +58,13 @@ static int to_model_option(PyObject *model, void *address) {
 static PyObject *llm_verify(PyObject *module, PyObject *args) {
     (void)module;
     sb_context *context;
-    const char *data;
-    Py_ssize_t size;
-    int is_path;
+    sbi_py_receipt receipt;
     sb_verify_options options = {.size = sizeof options};
-    if (!PyArg_ParseTuple(args, "O&y#pO&", sbi_py_to_context, &context, &data, &size, &is_path,
-                          to_model_option, &options)) {
+    if (!PyArg_ParseTuple(args, "O&y#pO&", sbi_py_to_context, &context, &receipt.data,
+                          &receipt.size, &receipt.is_path, to_model_option, &options)) {
         return NULL;
     }
-    sb_verdict verdict = {.size = sizeof verdict};
-    sb_status status;
-    SBI_PY_UNLOCKED(status, verify(context, &verdict, data, (size_t)size, is_path, &options));
-    if (status != SB_OK) {
-        return sbi_py_raise(status);
-    }
-    return Py_BuildValue("zLs", verdict.difference ? sb_difference_name(verdict.difference) : NULL,
-                         (long long)verdict.index, verdict.message);
+    return sbi_py_verify(&(sbi_py_site){0}, context, &receipt, &options);
 }
 
 bool sbi_py_init_llm_receipts(PyObject *module) {

@@ -1,5 +1,5 @@
 /* _core.OnnxModel, which samebits.onnx wraps. */
-#include "core.h"
+#include "onnx.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,12 +7,6 @@
 #include "cpu/cpu.h"
 #include "formats/input.h"
 #include "graph/session.h"
-
-typedef struct onnx_model {
-    PyObject base;
-    sb_onnx_model *model;
-    sb_context *context; /* NULL unless it has its own number of threads */
-} onnx_model;
 
 static PyObject *unsupported_error;
 
@@ -66,13 +60,14 @@ static PyObject *model_new(PyTypeObject *type, PyObject *args, PyObject *keyword
     (void)keywords;
     const char *path, *device;
     Py_buffer bytes;
-    int optimize, threads;
+    int optimize, digests, threads;
     sb_onnx_options options = {sizeof options};
-    if (!PyArg_ParseTuple(args, "O&y*O&piz", optional_path, &path, &bytes, optional_path,
-                          &options.data_folder, &optimize, &threads, &device)) {
+    if (!PyArg_ParseTuple(args, "O&y*O&ppiz", optional_path, &path, &bytes, optional_path,
+                          &options.data_folder, &optimize, &digests, &threads, &device)) {
         return NULL;
     }
     options.node_by_node = !optimize;
+    options.digests = digests;
     sbi_py_site site;
     onnx_model *own =
         sbi_py_site_named(&site, device) ? (onnx_model *)PyType_GenericAlloc(type, 0) : NULL;
@@ -279,6 +274,8 @@ static PyObject *core_onnx_operators(PyObject *module, PyObject *unused) {
 bool sbi_py_init_onnx(PyObject *module) {
     static PyMethodDef functions[] = {{"onnx_operators", core_onnx_operators, METH_NOARGS}, {NULL}};
     static PyMethodDef methods[] = {{"run", (PyCFunction)(void (*)(void))model_run, METH_FASTCALL},
+                                    {"record", sbi_py_onnx_record, METH_VARARGS},
+                                    {"verify", sbi_py_onnx_verify, METH_VARARGS},
                                     {"values", model_values, METH_NOARGS},
                                     {"metadata", model_metadata, METH_NOARGS},
                                     {"device", model_device, METH_NOARGS},

@@ -5,36 +5,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/sha256.h"
-
-static sb_status read_bounded(sbi_bytes *text, sbi_input *input, uint64_t limit) {
-    const bool too_long = input->left > 0 && (uint64_t)input->left > limit;
-    SBI_TRY(sbi_input_append(input, text, SBI_TEXT_SAMPLE));
-    if (!sbi_text_is_likely(text)) {
-        return SBI_FAIL(SB_ERROR_FORMAT, "this is not UTF-8 or UTF-16 text");
-    }
-    SBI_TRY(sbi_input_append(input, text, too_long ? 0 : limit));
-    if (too_long || text->size > limit) {
-        return SBI_FAIL(SB_ERROR_FORMAT, "the file is over the limit of %" PRIu64 " bytes", limit);
-    }
-    return SB_OK;
-}
-
-sb_status sbi_json_read(sbi_bytes *text, const char *path, uint64_t limit,
-                        char digest[SB_DIGEST_SIZE]) {
-    sbi_input input;
-    SBI_TRY(sbi_input_open(&input, path));
-    const sb_status status = read_bounded(text, &input, limit);
-    sbi_input_close(&input);
-    SBI_TRY(status);
-    if (digest) {
-        sbi_sha256 hash;
-        sbi_sha256_init(&hash);
-        sbi_sha256_update(&hash, text->data, text->size);
-        sbi_sha256_finish(&hash, digest);
-    }
-    return sbi_text_decode(text);
-}
 
 sb_status sbi_json_parse(json_t **root, const char *text, size_t size, size_t flags) {
     static const char pointer[] = "version https://git-lfs";
@@ -58,7 +28,7 @@ sb_status sbi_json_load(json_t **root, const char *path, uint64_t limit,
                         char digest[SB_DIGEST_SIZE]) {
     sbi_bytes text = {0};
     *root = NULL;
-    sb_status status = sbi_json_read(&text, path, limit, digest);
+    sb_status status = sbi_text_load(&text, path, limit, digest);
     if (status == SB_OK) {
         status =
             sbi_json_parse(root, text.data, text.size, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL);

@@ -15,9 +15,7 @@
 sb_status sbi_json_load(json_t **root, const char *path, uint64_t limit,
                         char digest[SB_DIGEST_SIZE]);
 
-/* Its two halves. The caller frees `text`, always. `flags` are Jansson's. */
-sb_status sbi_json_read(sbi_bytes *text, const char *path, uint64_t limit,
-                        char digest[SB_DIGEST_SIZE]);
+/* `flags` are Jansson's. */
 sb_status sbi_json_parse(json_t **root, const char *text, size_t size, size_t flags);
 
 /* A value as the file has it, cut short for a message; "missing" for NULL. */

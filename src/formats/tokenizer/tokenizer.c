@@ -73,7 +73,7 @@ static sb_status read_text(sb_tokenizer *tokenizer, sb_text text) {
 
 static sb_status read_file(sb_tokenizer *tokenizer, const char *path) {
     sbi_bytes text = {0};
-    sb_status status = sbi_json_read(&text, path, LARGEST_FILE, tokenizer->digest);
+    sb_status status = sbi_text_load(&text, path, LARGEST_FILE, tokenizer->digest);
     if (status == SB_OK) {
         status = read_text(tokenizer, sbi_text_of(&text));
     }

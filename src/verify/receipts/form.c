@@ -107,9 +107,29 @@ static const char *broken_rule(const json_t *value, form wanted) {
     }
 }
 
-static sb_status check_object(const json_t *object, const member *members);
+/* Programs that save JSON again may give every number a point, or take {} for []. Returns a new
+ * reference to the value as we write it. */
+static json_t *respelled(json_t *value, form wanted) {
+    const double real = json_real_value(value);
+    if (wanted == COUNT && json_is_real(value) && real >= 0 && real < 0x1p53 &&
+        (double)(json_int_t)real == real) {
+        return json_integer((json_int_t)real);
+    }
+    return wanted == FILES && json_is_array(value) && json_array_size(value) == 0
+               ? json_object()
+               : json_incref(value);
+}
 
-static sb_status check_value(const json_t *value, const member *wanted) {
+static sb_status respell_member(json_t *object, const char *key, form wanted) {
+    json_t *value = json_object_get(object, key);
+    return value && json_object_set_new(object, key, respelled(value, wanted)) != 0
+               ? SBI_RECEIPT_NO_MEMORY()
+               : SB_OK;
+}
+
+static sb_status check_object(json_t *object, const member *members);
+
+static sb_status check_value(json_t *value, const member *wanted) {
     const char *rule = broken_rule(value, wanted->form);
     if (rule) {
         return sbi_json_refuse(wanted->key, value, rule);
@@ -118,7 +138,7 @@ static sb_status check_value(const json_t *value, const member *wanted) {
                            : SB_OK;
 }
 
-static sb_status check_member(const json_t *value, const member *wanted) {
+static sb_status check_member(json_t *value, const member *wanted) {
     if (!value && wanted->flags & OPTIONAL) {
         return SB_OK;
     }
@@ -129,6 +149,9 @@ static sb_status check_member(const json_t *value, const member *wanted) {
         return sbi_json_refuse(wanted->key, value, "a list");
     }
     for (size_t i = 0; i < json_array_size(value); i++) {
+        if (json_array_set_new(value, i, respelled(json_array_get(value, i), wanted->form)) != 0) {
+            return SBI_RECEIPT_NO_MEMORY();
+        }
         const sb_status status = check_value(json_array_get(value, i), wanted);
         if (status != SB_OK) {
             return SBI_FAIL(status, "item %zu of %s", i, sb_last_error());
@@ -137,13 +160,14 @@ static sb_status check_member(const json_t *value, const member *wanted) {
     return SB_OK;
 }
 
-static sb_status check_object(const json_t *object, const member *members) {
+static sb_status check_object(json_t *object, const member *members) {
     for (const member *wanted = members; wanted->key; wanted++) {
+        SBI_TRY(respell_member(object, wanted->key, wanted->form));
         SBI_TRY(check_member(json_object_get(object, wanted->key), wanted));
     }
     const char *key;
     json_t *value;
-    json_object_foreach((json_t *)object, key, value) {
+    json_object_foreach(object, key, value) {
         const member *known = members;
         while (known->key && strcmp(known->key, key) != 0) {
             known++;
@@ -156,8 +180,9 @@ static sb_status check_object(const json_t *object, const member *members) {
     return SB_OK;
 }
 
-static sb_status check_version(const json_t *root, const char *key, const char *what, int ours) {
+static sb_status check_version(json_t *root, const char *key, const char *what, int ours) {
     int64_t version;
+    SBI_TRY(respell_member(root, key, COUNT));
     SBI_TRY(sbi_json_integer(root, key, SBI_JSON_REQUIRED, 1, INT32_MAX, &version));
     return version == ours ? SB_OK
                            : SBI_FAIL(SB_ERROR_UNSUPPORTED,
@@ -176,10 +201,11 @@ static sb_status check_steps(const json_t *root) {
     return SB_OK;
 }
 
-sb_status sbi_receipt_check_form(const json_t *root) {
+sb_status sbi_receipt_check_form(json_t *root) {
     if (!json_object_get(root, SBI_RECEIPT_MARK)) {
         return SBI_FAIL(SB_ERROR_FORMAT,
-                        "the JSON is not a receipt: it has no \"" SBI_RECEIPT_MARK "\"");
+                        "the JSON is not a receipt: it has no \"" SBI_RECEIPT_MARK "\" at its top. "
+                        "If it holds one, give that part alone");
     }
     SBI_TRY(check_version(root, SBI_RECEIPT_MARK, "format", SBI_RECEIPT_VERSION));
     SBI_TRY(check_version(root, "contract", "numerics contract", SB_CONTRACT_VERSION));

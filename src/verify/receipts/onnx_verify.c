@@ -201,6 +201,23 @@ static sb_status run_again(check *c) {
                                c->feeds.count, &options);
 }
 
+/* The files that came with a receipt may be named like the verifier's own. */
+static void agree(const check *c) {
+    sbi_verdict_set(c->verdict, SB_DIFFERENCE_NONE, -1,
+                    "%s, whose SHA-256 is %s, gives the same bits in every output%s",
+                    sbi_verdict_where("%s", c->where).text, text_of(c->found, "digest"),
+                    claimed(c, "nodes") ? " and at every node" : "");
+    const sb_receipt_input *inputs = (const void *)c->inputs.data;
+    const char *joint = ", from ";
+    for (size_t i = 0; i < c->feeds.count; i++) {
+        if (!inputs[i].tensor) {
+            sbi_verdict_note(c->verdict, joint,
+                             sbi_verdict_where("%s=%s", inputs[i].name, inputs[i].file).text);
+            joint = ", ";
+        }
+    }
+}
+
 static sb_status verify(check *c) {
     SBI_TRY(open_model(c));
     SBI_TRY(sbi_receipt_onnx_model(&c->found, c->model));
@@ -213,9 +230,7 @@ static sb_status verify(check *c) {
     }
     SBI_TRY(run_again(c));
     if (same_nodes(c) && same_tensors(c, "outputs", SB_DIFFERENCE_OUTPUT)) {
-        sbi_verdict_set(c->verdict, SB_DIFFERENCE_NONE, -1,
-                        "%.400s gives the same bits in every output%s", c->where,
-                        claimed(c, "nodes") ? " and at every node" : "");
+        agree(c);
     }
     return SB_OK;
 }

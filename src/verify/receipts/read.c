@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/integer.h"
 #include "formats/decimal.h"
+#include "formats/json/bulk.h"
 #include "verify/receipts/detect.h"
 #include "verify/receipts/receipt.h"
 
@@ -24,8 +26,9 @@ static sb_status parse(json_t **root, const sbi_bytes *text) {
     return status;
 }
 
-/* Takes over `root`. */
-static sb_status adopt(sb_receipt **out, json_t *root, const char *path) {
+static sb_status read_text(sb_receipt **out, const sbi_bytes *text, const char *path) {
+    json_t *root;
+    SBI_TRY(parse(&root, text));
     const sb_status status = sbi_receipt_check_form(root);
     if (status != SB_OK) {
         json_decref(root);
@@ -39,12 +42,6 @@ static sb_status adopt(sb_receipt **out, json_t *root, const char *path) {
         snprintf((*out)->folder, SBI_PATH_SIZE, "%.*s", (int)(slash - path) + 1, path);
     }
     return SB_OK;
-}
-
-static sb_status read_text(sb_receipt **out, const sbi_bytes *text, const char *path) {
-    json_t *root;
-    SBI_TRY(parse(&root, text));
-    return adopt(out, root, path);
 }
 
 sb_status sb_receipt_parse(sb_receipt **out, const char *json, size_t size) {
@@ -65,22 +62,34 @@ sb_status sb_receipt_load(sb_receipt **out, const char *path) {
     *out = NULL;
     SBI_REQUIRE(path);
     sbi_bytes text = {0};
-    sb_status status = sbi_text_load(&text, path, SBI_RECEIPT_LIMIT);
+    sb_status status = sbi_text_load(&text, path, SBI_RECEIPT_LIMIT, NULL);
     status = status == SB_OK ? read_text(out, &text, path) : status;
     sbi_bytes_free(&text);
     return sbi_name_file(status, path);
 }
 
+/* A manifest may have members that nothing checks. So whatever a reader could take for a receipt,
+ * however its keys are escaped, must not pass as one. */
+static sb_status find_claims(bool *found, const sbi_bytes *text, sbi_bytes *scratch) {
+    static const char *const claims[] = {SBI_RECEIPT_MARK, "receipt", "prompt", "output",
+                                         "outputs"};
+    *found = strstr(text->data, "\"" SBI_RECEIPT_MARK "\"") != NULL;
+    sbi_json_walk walk = sbi_json_walk_over((sb_text){text->data, text->size}, '{');
+    while (!*found && sbi_json_walk_next(&walk)) {
+        sb_text key;
+        SBI_TRY(sbi_json_unquote(&key, walk.key, scratch));
+        for (size_t i = 0; i < SBI_COUNT(claims); i++) {
+            *found |= key.size == strlen(claims[i]) && memcmp(key.data, claims[i], key.size) == 0;
+        }
+    }
+    return SB_OK;
+}
+
 sb_status sbi_receipt_detect(sb_receipt **out, const sbi_bytes *text, const char *path) {
     *out = NULL;
-    if (!strstr(text->data, "\"" SBI_RECEIPT_MARK "\"")) {
-        return SB_OK;
-    }
-    json_t *root;
-    SBI_TRY(parse(&root, text));
-    if (!json_object_get(root, SBI_RECEIPT_MARK)) {
-        json_decref(root);
-        return SB_OK;
-    }
-    return adopt(out, root, path);
+    bool found;
+    sbi_bytes scratch = {0};
+    const sb_status status = find_claims(&found, text, &scratch);
+    sbi_bytes_free(&scratch);
+    return status == SB_OK && found ? read_text(out, text, path) : status;
 }

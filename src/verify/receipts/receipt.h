@@ -17,8 +17,9 @@ struct sb_receipt {
     char folder[SBI_PATH_SIZE]; /* of the file that it came from, or "" */
 };
 
-/* form.c: refuses any member that is missing, unknown or of the wrong form. */
-sb_status sbi_receipt_check_form(const json_t *root);
+/* form.c: refuses any member that is missing, unknown or of the wrong form, and respells those that
+ * another program wrote in its own way. */
+sb_status sbi_receipt_check_form(json_t *root);
 
 /* values.c: making JSON. NULL stands for memory that ran out, and spreads through json_pack's "o",
  * sbi_receipt_push and sbi_receipt_put, which take over the references that they are given. */
@@ -46,6 +47,13 @@ bool sbi_receipt_locate(char path[SBI_PATH_SIZE], const sb_receipt *receipt, con
 /* verdict.c */
 void sbi_verdict_set(sb_verdict *verdict, sb_difference difference, int64_t index,
                      const char *format, ...) __attribute__((format(printf, 4, 5)));
+/* Lengthens the message. */
+void sbi_verdict_note(sb_verdict *verdict, const char *joint, const char *words);
+/* A path or a name, escaped and cut so that it can't crowd the rest out of a message. */
+typedef struct sbi_where {
+    char text[320];
+} sbi_where;
+sbi_where sbi_verdict_where(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Passes `status` on, with escapes for the control characters in a failure's message. */
 sb_status sbi_verdict_clean_error(sb_status status);
 /* The first index at which two lists differ, or the shorter one ends; -1 if they are equal. */
@@ -71,8 +79,12 @@ sb_status sbi_receipt_add_run(sb_context *context, json_t *root, sb_tensor **out
 
 /* text_compare.c: `drawn` is what the sampler draws at each of the replay's steps. */
 sb_status sbi_receipt_compare_text(sb_verdict *verdict, const json_t *root,
-                                   const sb_llm_result *replay, const int64_t *drawn,
-                                   const char *model);
+                                   const sb_llm_result *replay, const int64_t *drawn);
+
+/* text_agree.c: the verdict on a receipt that holds. `where` is REPOSITORY@COMMIT or a folder. */
+sb_status sbi_receipt_agree_on_text(sb_verdict *verdict, const json_t *root,
+                                    const sb_llm_result *replay, const sb_tokenizer *tokenizer,
+                                    const char *where);
 
 /* text_verify.c and onnx_verify.c */
 sb_status sbi_receipt_verify_text(sb_context *context, sb_verdict *verdict,

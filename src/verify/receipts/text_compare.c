@@ -141,18 +141,14 @@ static bool check_output(sb_verdict *verdict, const json_t *claimed, const json_
 }
 
 sb_status sbi_receipt_compare_text(sb_verdict *verdict, const json_t *root,
-                                   const sb_llm_result *replay, const int64_t *drawn,
-                                   const char *model) {
+                                   const sb_llm_result *replay, const int64_t *drawn) {
     json_t *output;
     SBI_TRY(sbi_receipt_output(&output, replay));
     json_t *prompt = sbi_receipt_prompt(replay);
     const sb_status status = prompt ? SB_OK : SBI_RECEIPT_NO_MEMORY();
     if (prompt && check_prompt(verdict, json_object_get(root, "prompt"), prompt) &&
         check_output(verdict, json_object_get(root, "output"), output, replay, drawn)) {
-        sbi_verdict_set(
-            verdict, SB_DIFFERENCE_NONE, -1,
-            "%.400s gives the same logits, tokens and text: %" PRId64 " token%s, with the hash %s",
-            model, replay->token_count, replay->token_count == 1 ? "" : "s", replay->output_hash);
+        verdict->difference = SB_DIFFERENCE_NONE;
     }
     json_decref(prompt);
     json_decref(output);

@@ -7,18 +7,10 @@
 #include "llm/replay.h"
 #include "verify/receipts/receipt.h"
 
-enum {
-    WHERE_SIZE = 400
-};
-
-/* A folder that came with a receipt may be named like a model on the hub, and must not pass for it.
- */
-static void describe(char where[WHERE_SIZE], const char *name, const char *revision) {
-    if (revision) {
-        snprintf(where, WHERE_SIZE, "%.*s@%.12s", (int)strcspn(name, "@"), name, revision);
-    } else {
-        snprintf(where, WHERE_SIZE, "the folder %.380s", name);
-    }
+/* A folder that came with a receipt may be named like a model on the hub, but must not pass so. */
+static sbi_where describe(const char *name, const char *revision) {
+    return revision ? sbi_verdict_where("%.*s@%s", (int)strcspn(name, "@"), name, revision)
+                    : sbi_verdict_where("the folder %s", name);
 }
 
 /* The recorded revision, or else the cache's own, since the digests decide. */
@@ -35,7 +27,7 @@ static sb_status find_on_hub(sbi_model_folder *folder, const char *name, const c
     return sbi_hub_find(folder, wanted) == SB_OK ? SB_OK : SBI_FAIL(SB_ERROR_IO, "%s", message);
 }
 
-static sb_status load_named(sb_context *context, sb_llm **model, char where[WHERE_SIZE],
+static sb_status load_named(sb_context *context, sb_llm **model, sbi_where *where,
                             const sb_receipt *receipt) {
     const json_t *name = sbi_receipt_get(receipt->root, "model", "name");
     const json_t *revision = sbi_receipt_get(receipt->root, "model", "revision");
@@ -43,9 +35,9 @@ static sb_status load_named(sb_context *context, sb_llm **model, char where[WHER
     sbi_model_folder folder;
     if (revision) {
         SBI_TRY(find_on_hub(&folder, text, json_string_value(revision)));
-        describe(where, text, folder.revision);
+        *where = describe(text, folder.revision);
     } else if (sbi_receipt_locate(folder.path, receipt, name, true)) {
-        describe(where, folder.path, NULL);
+        *where = describe(folder.path, NULL);
     } else {
         return SBI_FAIL(SB_ERROR_IO,
                         "the receipt's model, %s, is no folder here; say where it is (--model)",
@@ -111,7 +103,10 @@ static sb_status replay(sb_context *context, sb_verdict *verdict, const json_t *
     sb_status status =
         sbi_llm_replay(context, &result, drawn, model, &prompt, &options, tokens, (int64_t)count);
     if (status == SB_OK) {
-        status = sbi_receipt_compare_text(verdict, root, result, drawn, where);
+        status = sbi_receipt_compare_text(verdict, root, result, drawn);
+    }
+    if (status == SB_OK && verdict->difference == SB_DIFFERENCE_NONE) {
+        status = sbi_receipt_agree_on_text(verdict, root, result, info->tokenizer, where);
     }
     sb_llm_result_release(result);
     sbi_free(tokens);
@@ -120,32 +115,32 @@ static sb_status replay(sb_context *context, sb_verdict *verdict, const json_t *
 
 /* `where` is filled in if it is empty. */
 static sb_status verify_with(sb_context *context, sb_verdict *verdict, const json_t *root,
-                             const sb_llm *model, char where[WHERE_SIZE]) {
+                             const sb_llm *model, sbi_where *where) {
     sb_llm_info info = {.size = sizeof info};
     SBI_TRY(sb_llm_get_info(model, &info));
-    if (!*where) {
-        describe(where, info.name, info.revision);
+    if (!*where->text) {
+        *where = describe(info.name, info.revision);
     }
     json_t *files = sbi_receipt_llm_files(&info);
     if (!files) {
         return SBI_RECEIPT_NO_MEMORY();
     }
     const bool same =
-        sbi_verdict_on_files(verdict, sbi_receipt_get(root, "model", "files"), files, where);
+        sbi_verdict_on_files(verdict, sbi_receipt_get(root, "model", "files"), files, where->text);
     json_decref(files);
-    return same ? replay(context, verdict, root, model, &info, where) : SB_OK;
+    return same ? replay(context, verdict, root, model, &info, where->text) : SB_OK;
 }
 
 sb_status sbi_receipt_verify_text(sb_context *context, sb_verdict *verdict,
                                   const sb_receipt *receipt, const sb_verify_options *options) {
-    char where[WHERE_SIZE] = "";
+    sbi_where where = {""};
     if (options->llm) {
-        return verify_with(context, verdict, receipt->root, options->llm, where);
+        return verify_with(context, verdict, receipt->root, options->llm, &where);
     }
     sb_llm *model = NULL;
     SBI_TRY(options->model_path ? sb_llm_load(context, &model, options->model_path)
-                                : load_named(context, &model, where, receipt));
-    const sb_status status = verify_with(context, verdict, receipt->root, model, where);
+                                : load_named(context, &model, &where, receipt));
+    const sb_status status = verify_with(context, verdict, receipt->root, model, &where);
     sb_llm_release(model);
     return status;
 }

@@ -6,13 +6,25 @@
 #include "base/error.h"
 #include "verify/receipts/receipt.h"
 
-static void escape(char to[SBI_MESSAGE_SIZE], const char *text) {
+/* `room` is 12 or more. */
+static void escape(char *to, size_t room, const char *text) {
     const size_t size = strlen(text);
-    *to = '\0';
-    for (size_t at = 0, used = 0; at < size && used + 8 <= SBI_MESSAGE_SIZE;) {
+    size_t at = 0, used = 0;
+    for (; at < size && used + 8 + sizeof "..." <= room; used += strlen(to + used)) {
         at += sbi_show_character(text + at, size - at, to + used);
-        used += strlen(to + used);
     }
+    snprintf(to + used, room - used, "%s", at < size ? "..." : "");
+}
+
+sbi_where sbi_verdict_where(const char *format, ...) {
+    char whole[SBI_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(whole, sizeof whole, format, arguments);
+    va_end(arguments);
+    sbi_where where;
+    escape(where.text, sizeof where.text, whole);
+    return where;
 }
 
 void sbi_verdict_set(sb_verdict *verdict, sb_difference difference, int64_t index,
@@ -25,7 +37,12 @@ void sbi_verdict_set(sb_verdict *verdict, sb_difference difference, int64_t inde
     va_end(arguments);
     verdict->difference = difference;
     verdict->index = index;
-    escape(verdict->message, message);
+    escape(verdict->message, sizeof verdict->message, message);
+}
+
+void sbi_verdict_note(sb_verdict *verdict, const char *joint, const char *words) {
+    sbi_verdict_set(verdict, verdict->difference, verdict->index, "%s%s%s", verdict->message, joint,
+                    words);
 }
 
 sb_status sbi_verdict_clean_error(sb_status status) {
@@ -33,7 +50,7 @@ sb_status sbi_verdict_clean_error(sb_status status) {
         return SB_OK;
     }
     char message[SBI_MESSAGE_SIZE];
-    escape(message, sb_last_error());
+    escape(message, sizeof message, sb_last_error());
     return SBI_FAIL(status, "%s", message);
 }
 
@@ -45,15 +62,21 @@ int64_t sbi_verdict_first_change(const json_t *claimed, const json_t *found) {
     return i == json_array_size(claimed) && i == json_array_size(found) ? -1 : (int64_t)i;
 }
 
-static const char *first_unmatched(const json_t *files, const json_t *others) {
+static bool is_weights(const char *name) {
+    return !strstr(name, ".json");
+}
+
+/* Other weights matter more than, say, a config.json with other line ends. */
+static const char *worst_unmatched(const json_t *files, const json_t *others, const char *worst) {
     const char *name;
     json_t *digest;
     json_object_foreach((json_t *)files, name, digest) {
-        if (!json_equal(digest, json_object_get(others, name))) {
-            return name;
+        if (!json_equal(digest, json_object_get(others, name)) &&
+            (!worst || (is_weights(name) && !is_weights(worst)))) {
+            worst = name;
         }
     }
-    return NULL;
+    return worst;
 }
 
 static const char *digest_of(const json_t *files, const char *name) {
@@ -63,12 +86,11 @@ static const char *digest_of(const json_t *files, const char *name) {
 
 bool sbi_verdict_on_files(sb_verdict *verdict, const json_t *claimed, const json_t *found,
                           const char *model) {
-    const char *name = first_unmatched(found, claimed);
-    name = name ? name : first_unmatched(claimed, found);
+    const char *name = worst_unmatched(claimed, found, worst_unmatched(found, claimed, NULL));
     if (name) {
         sbi_verdict_set(verdict, SB_DIFFERENCE_MODEL, -1,
                         "the model's %s differ: for %.200s the receipt has %s, but %.400s has %s",
-                        strstr(name, ".json") ? "files" : "weights", name, digest_of(claimed, name),
+                        is_weights(name) ? "weights" : "files", name, digest_of(claimed, name),
                         model, digest_of(found, name));
     }
     return !name;

@@ -5,10 +5,11 @@ result = model.generate("The bank refused the loan because", seed=7)
 assert samebits.llm.verify(result.receipt, model)
 """
 
+from .._receipts import Verdict
 from .._tokenizer import DecodeStream, Tokenizer
 from ._batch import Result, Step, Stream
 from ._model import Model, load
-from ._verify import Verdict, verify
+from ._verify import verify
 
 __all__ = [
     "DecodeStream",

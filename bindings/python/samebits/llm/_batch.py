@@ -90,6 +90,11 @@ class Result:
         _core.llm_save_receipt(self._json, os.fsencode(path))
 
 
+def _step(*fields: Any) -> Step:
+    token, logprob, text, digest, finish, *top = fields
+    return Step(token, logprob, text, digest, finish, dict(zip(*top, strict=True)))
+
+
 def _encoded(prompt: Prompt) -> bytes:
     if isinstance(prompt, str):
         try:
@@ -106,7 +111,8 @@ class Batch:
 
     def __init__(self, model: object, device: str) -> None:
         self._model = model
-        self._handle = _core.llm_batch(_core.llm_context(device), model)
+        self._context = _core.llm_context(device)
+        self._handle = _core.llm_batch(self._context, model)
         self._lock = threading.Lock()
 
     def add(self, prompt: Prompt, settings: Settings) -> int:
@@ -119,10 +125,18 @@ class Batch:
         """One pass through the model: a token for each sequence whose prompt has been read."""
         with self._lock:
             steps = _core.llm_step(self._handle)
-        return [
-            (sequence, Step(token, logprob, text, digest, finish, dict(zip(*top, strict=True))))
-            for sequence, token, logprob, text, digest, finish, *top in steps
-        ]
+        return [(sequence, _step(*rest)) for sequence, *rest in steps]
+
+    def culprit(self) -> int:
+        """The sequence that failed the latest step, or -1. Drop it, and the others go on."""
+        with self._lock:
+            return _core.llm_culprit(self._handle)
+
+    def rate(self, tokens: Iterable[SupportsIndex], alternatives: int) -> list[Step]:
+        """Each token but the first, as if it had been drawn, by passes of their own."""
+        with self._lock:
+            steps = _core.llm_rate(self._context, self._model, _packed(tokens), alternatives)
+        return [_step(*rest) for _, *rest in steps]
 
     def take(self, sequence: int) -> Result:
         """Remove a sequence that has finished."""

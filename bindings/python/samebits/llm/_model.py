@@ -157,6 +157,7 @@ class Model:
         return Batch(self._handle, self.device)
 
     def _generate_all(self, prompts: list[Prompt], settings: Settings) -> list[Result]:
+        self._batch().add([0], settings)  # so that no prompt is blamed for the settings
         batch = self._batch()
         for index, prompt in enumerate(prompts):
             try:

@@ -4,6 +4,7 @@ import importlib as _importlib
 from types import ModuleType as _ModuleType
 
 from .._core import UnsupportedModelError
+from .._receipts import Verdict
 from ._options import GraphOptimizationLevel, SessionOptions, get_available_providers
 from ._session import InferenceSession, ModelMetadata, NodeArg
 
@@ -14,6 +15,7 @@ __all__ = [
     "NodeArg",
     "SessionOptions",
     "UnsupportedModelError",
+    "Verdict",
     "get_available_providers",
 ]
 

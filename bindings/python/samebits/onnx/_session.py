@@ -1,5 +1,6 @@
 """InferenceSession, and what it says about a model."""
 
+import json
 import operator
 import os
 from collections.abc import Iterable, Mapping
@@ -10,6 +11,7 @@ import numpy as np
 
 from .. import _core, _torch
 from .._arrays import in_kind, operand
+from .._receipts import Receipt, Verdict, source
 from .._settings import device_name
 from ._options import PROVIDER, SessionOptions
 
@@ -41,7 +43,8 @@ class InferenceSession:
 
     `sess_options` may be ours or ONNX Runtime's: its threads and optimisation level are honoured.
     Providers are ignored, since `device`, or else SAMEBITS_DEVICE, says where the model runs.
-    `data_folder` is where external data lies, if not beside the model's file.
+    `data_folder` is where external data lies, if not beside the model's file. `receipts`
+    hashes the model's files as they are loaded, for `run_with_receipt` and `verify`.
     """
 
     def __init__(
@@ -54,6 +57,7 @@ class InferenceSession:
         device: object = None,
         optimize: bool = True,
         data_folder: str | os.PathLike[str] | None = None,
+        receipts: bool = False,
         disabled_optimizers: object = None,
     ) -> None:
         del providers, provider_options, disabled_optimizers
@@ -70,11 +74,14 @@ class InferenceSession:
         self._options = SessionOptions() if sess_options is None else sess_options
         if not hasattr(self._options, "graph_optimization_level"):
             raise TypeError(f"sess_options is a {type(sess_options).__name__}, not SessionOptions")
+        self._path, self._has_digests = path or b"", receipts
+        self._is_optimized = optimize and int(self._options.graph_optimization_level) != 0
         self._model = _core.OnnxModel(
             path,
             content,
             None if data_folder is None else os.fsencode(data_folder),
-            optimize and int(self._options.graph_optimization_level) != 0,
+            self._is_optimized,
+            receipts,
             self._options.intra_op_num_threads,
             device_name(device),
         )
@@ -107,20 +114,48 @@ class InferenceSession:
         outputs: list[Any] = self._model.run(names, input_feed, seed)
         if outputs is NotImplemented:
             outputs = self._adapt_and_run(names, input_feed, operator.index(seed))
-        if self._labels:
-            for i, name in enumerate(names or self._output_names):
-                if labels := self._labels.get(name):
-                    outputs[i] = [dict(zip(labels, row, strict=True)) for row in _rows(outputs[i])]
+        return self._label(outputs, names) if self._labels else outputs
+
+    def run_with_receipt(
+        self, input_feed: Mapping[str, Any], *, seed: SupportsIndex = 0, trace: bool = False
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """All the outputs, as NumPy arrays, and a receipt for `json.dump` or `verify`.
+
+        `trace` records every node too, and needs a session made with `optimize=False`.
+        """
+        if not 0 <= (number := operator.index(seed)) < 2**64:
+            raise ValueError(f"seed is {number}, but must be 0 to 2**64 - 1")
+        if trace and self._is_optimized:
+            raise ValueError("a trace needs a session made with optimize=False")
+        found, receipt = self._model.record(self._pairs(input_feed), self._path, number, trace)
+        outputs = [np.asarray(each) if isinstance(each, np.generic) else each for each in found]
+        return self._label(outputs, None), json.loads(receipt)
+
+    def verify(self, receipt: Receipt, input_feed: Mapping[str, Any]) -> Verdict:
+        """Check a receipt, given as a dict, JSON or a path, against this model and these inputs."""
+        return Verdict._of(*self._model.verify(self._pairs(input_feed), *source(receipt)))
+
+    def _pairs(self, feeds: Mapping[str, Any]) -> tuple[tuple[str, object], ...]:
+        if not self._has_digests:
+            raise ValueError("receipts need a session made with receipts=True")
+        return tuple(self._adapt_all(feeds).items())
+
+    def _label(self, outputs: list[Any], names: tuple[str, ...] | None) -> list[Any]:
+        for i, name in enumerate(names or self._output_names):
+            if labels := self._labels.get(name):
+                outputs[i] = [dict(zip(labels, row, strict=True)) for row in _rows(outputs[i])]
         return outputs
 
-    def _adapt_and_run(self, names: object, feeds: Mapping[str, Any], seed: int) -> list[Any]:
+    def _adapt_all(self, feeds: Mapping[str, Any]) -> dict[str, object]:
         if not isinstance(feeds, Mapping):
             raise TypeError(
                 f"input_feed is a {type(feeds).__name__}, but must be a dict with the keys "
                 f"{[each.name for each in self.get_inputs()]}"
             )
-        adapted = {name: self._adapt(name, value) for name, value in feeds.items()}
-        outputs = self._model.run(names, adapted, seed)
+        return {name: self._adapt(name, value) for name, value in feeds.items()}
+
+    def _adapt_and_run(self, names: object, feeds: Mapping[str, Any], seed: int) -> list[Any]:
+        outputs = self._model.run(names, self._adapt_all(feeds), seed)
         if outputs is NotImplemented:
             raise TypeError("an input's memory is in a form that samebits can't read")
         return [in_kind(output, tuple(feeds.values())) for output in outputs]

@@ -10,7 +10,11 @@ from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
 _KINDS = {401: "authentication_error", 429: "rate_limit_error", 500: "server_error"}
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    408: {"Connection": "close"},
+    429: {"Retry-After": "1"},
+}
 _MOST_PROBLEMS = 8
 
 

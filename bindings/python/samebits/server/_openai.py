@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 from ..llm import Result, Step
 from ..llm._batch import Prompt
 from ._errors import Refusal, reply, to_json
-from ._openai_choices import ChatChoice, Choice, Json, TextChoice
+from ._openai_choices import ChatChoice, Choice, Json, PromptChoice, TextChoice
 from ._openai_requests import ChatRequest, CompletionRequest, Shared
 from ._scheduler import Job
 from ._service import Service
@@ -22,7 +22,7 @@ _COMPLETION_TOKENS = 16  # OpenAI's default
 def _usage(results: dict[int, Result], body: Shared) -> Json:
     """A prompt counts once, however many choices it has."""
     old = sum(len(each.prompt_tokens) for i, each in results.items() if i % (body.n or 1) == 0)
-    new = sum(len(each.tokens) for each in results.values())
+    new = 0 if body.max_tokens == 0 else sum(len(each.tokens) for each in results.values())
     return {"prompt_tokens": old, "completion_tokens": new, "total_tokens": old + new}
 
 
@@ -110,13 +110,16 @@ class _Routes:
         """Continue one or more prompts. Each choice has an `output_hash`."""
         self._check_model(body.model)
         body.check()
-        default = min(_COMPLETION_TOKENS, self._service.limits.max_tokens)
+        # A sequence draws at least one token, which a reply to max_tokens=0 leaves out.
+        is_silent, echoes = body.max_tokens == 0, bool(body.echo)
+        default = 1 if is_silent else min(_COMPLETION_TOKENS, self._service.limits.max_tokens)
         settings, n = body.settings(default, body.logprobs, is_chat=False), body.n or 1
-        job = await self._service.start(request, body.prompts(), settings, n)
-        texts = [self._text_of(prompt) for prompt in body.prompts()]
         wants = (body.logprobs is not None, bool(body.receipt))
+        job = await self._service.start(request, body.prompts(), settings, n, echoes and wants[0])
+        texts = await asyncio.to_thread(list, map(self._text_of, body.prompts()))
+        kind = PromptChoice if is_silent else TextChoice
         choices = [
-            TextChoice(self._tokenizer, index, *wants, texts[index // n], bool(body.echo))
+            kind(self._tokenizer, index, *wants, texts[index // n], echoes, job.rating(index))
             for index in range(len(job.requests))
         ]
         return await self._answer(job, choices, body, "cmpl", "text_completion")

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from typing import Any, TypeAlias
 
 from ..llm import Result, Step, Tokenizer
+from ._scheduler import Rating
 
 Json: TypeAlias = dict[str, Any]
 
@@ -84,22 +85,41 @@ class TextChoice(Choice):
         receipt: bool,
         prompt: str,
         echo: bool,
+        rating: Rating | None,
     ) -> None:
         super().__init__(tokenizer, index, logprobs, receipt)
         self._echo = prompt if echo else ""
-        self._offset = len(prompt)
+        self._rating, self._offset = rating, len(prompt)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
     def _words(self, text: str, is_piece: bool) -> Json:
         return {"text": text if self._has_begun else self._echo + text}
 
     def _logprobs(self, steps: list[Step]) -> Json:
+        tokens = [step.token for step in steps]
+        offsets = [self._advance(token) for token in tokens]
+        if self._rating and not self._has_begun:
+            tokens = self._rating.tokens + tokens
+            offsets = self._places(self._rating.tokens) + offsets
+            steps = (self._rating.steps or []) + steps
+        unrated = [None] * (len(tokens) - len(steps))  # nothing comes before the first token
         return {
-            "tokens": [_spelling(self._bytes(step.token)) for step in steps],
-            "token_logprobs": [_finite(step.logprob) for step in steps],
-            "top_logprobs": [self._top(step) for step in steps],
-            "text_offset": [self._advance(step.token) for step in steps],
+            "tokens": [_spelling(self._bytes(token)) for token in tokens],
+            "token_logprobs": [*unrated, *(_finite(step.logprob) for step in steps)],
+            "top_logprobs": [*unrated, *map(self._top, steps)],
+            "text_offset": offsets,
         }
+
+    def _places(self, tokens: list[int]) -> list[int]:
+        """Where a prompt's tokens start. Its text may lack a special token, or a first space."""
+        decoder, at, places = codecs.getincrementaldecoder("utf-8")("replace"), 0, []
+        for token in tokens:
+            places.append(at)
+            piece = decoder.decode(self._bytes(token))
+            if not self._echo.startswith(piece, at):
+                piece = "" if self._tokenizer.is_special(token) else piece.removeprefix(" ")
+            at = min(at + len(piece), len(self._echo))
+        return places
 
     def _top(self, step: Step) -> dict[str, float]:
         """The token that was drawn is always among them."""
@@ -111,3 +131,10 @@ class TextChoice(Choice):
         if data and not self._tokenizer.is_special(token):
             self._offset += len(self._decoder.decode(data))
         return start
+
+
+class PromptChoice(TextChoice):
+    """The echo alone."""
+
+    def render(self, steps: list[Step], result: Result | None, is_piece: bool) -> Json:
+        return super().render([], None, is_piece) | {"finish_reason": "length"}

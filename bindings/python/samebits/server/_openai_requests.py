@@ -91,14 +91,14 @@ class Shared(Fields):
 
 class CompletionRequest(Shared):
     prompt: str | list[str] | list[int] | list[list[int]]
+    max_tokens: int | None = Field(None, ge=0)
     logprobs: int | None = Field(None, ge=0, le=_MOST_ALTERNATIVES)
     echo: bool | None = None
 
     def check(self, within: str = "") -> None:
         super().check()
-        if self.echo and self.logprobs is not None:
-            message = "echo is not supported together with logprobs"
-            raise Refusal(400, message, "echo", "unsupported_parameter")
+        if self.max_tokens == 0 and (self.receipt or not self.echo):
+            raise Refusal(400, "max_tokens may be 0 only with echo, and no receipt", "max_tokens")
         if self.n and self.n > 1 and (self.model_extra or {}).get("best_of"):
             raise Refusal(400, "best_of must not be less than n", "best_of")
 

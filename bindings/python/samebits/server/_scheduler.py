@@ -5,7 +5,7 @@ import contextlib
 import logging
 import threading
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 
 from ..llm import Model, Result, Step
@@ -24,14 +24,34 @@ class Event:
     result: Result | None
 
 
+@dataclass
+class Rating:
+    """A prompt's tokens and, by its first event, a step for each but the first."""
+
+    tokens: list[int]
+    steps: list[Step] | None = None
+
+
 class Job:
     """One request's sequences. It belongs to the event loop that made it."""
 
-    def __init__(self, requests: list[tuple[Prompt, Settings]]) -> None:
+    def __init__(self, requests: list[tuple[Prompt, Settings]], rated: Sequence[list[int]]) -> None:
         self.requests = requests
+        self.rated = [Rating(tokens) for tokens in rated]  # for each prompt, or for none
         self.cancelled = False
         self._loop = asyncio.get_running_loop()
         self._events: asyncio.Queue[Event | Refusal] = asyncio.Queue()
+
+    def rating(self, index: int) -> Rating | None:
+        """That of a sequence's prompt."""
+        return self.rated[index * len(self.rated) // len(self.requests)] if self.rated else None
+
+    def enter(self, batch: Batch, index: int) -> int:
+        """From the scheduler's thread: add one of its sequences."""
+        prompt, settings = self.requests[index]
+        if (rating := self.rating(index)) and rating.steps is None:
+            rating.steps = batch.rate(rating.tokens, settings.alternatives)
+        return batch.add(prompt, settings)
 
     def post(self, event: Event | Refusal) -> None:
         """From any thread."""
@@ -96,9 +116,12 @@ class Scheduler:
                 if self._running:
                     self._step(batch)
             except Exception as error:
-                _log.exception("a batch failed")
-                self._fail(error, everyone=batch is None)
-                batch = None
+                _log.exception("a pass failed")
+                if batch and (culprit := batch.culprit()) in self._running:
+                    self._fail_one(batch, culprit, error)
+                else:
+                    self._fail(error, everyone=batch is None)
+                    batch = None
 
     def _stays_awake(self) -> bool:
         with self._lock:
@@ -121,7 +144,7 @@ class Scheduler:
                 self._entering = 1
             entered = {}
             try:
-                entered[batch.add(*job.requests[index])] = (job, index)
+                entered[job.enter(batch, index)] = (job, index)
             except Exception as error:
                 job.post(Refusal(500, f"the sequence could not start: {error}"))
             with self._lock:
@@ -136,6 +159,12 @@ class Scheduler:
                 with self._lock:
                     del self._running[sequence]
             job.post(Event(index, step, result))
+
+    def _fail_one(self, batch: Batch, sequence: int, error: Exception) -> None:
+        batch.drop(sequence)
+        with self._lock:
+            job, _ = self._running.pop(sequence)
+        job.post(Refusal(500, f"the model failed: {error}"))
 
     def _fail(self, error: Exception, everyone: bool) -> None:
         with self._lock:

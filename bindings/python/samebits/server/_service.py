@@ -47,10 +47,15 @@ class Service:
         self.fingerprint = f"samebits-{_core.CONTRACT}-{digests[:16]}"
 
     async def start(
-        self, request: Request, prompts: Sequence[Prompt], settings: Settings, choices: int = 1
+        self,
+        request: Request,
+        prompts: Sequence[Prompt],
+        settings: Settings,
+        choices: int = 1,
+        rates: bool = False,
     ) -> Job:
         """Queue `choices` sequences for each prompt, with consecutive seeds. They end with the
-        request."""
+        request. With `rates`, the prompts' own tokens are rated too."""
         count, most = len(prompts) * choices, self.limits.max_sequences
         if not 1 <= count <= most:
             raise Refusal(400, f"the request has {count} sequences, but must have 1 to {most}")
@@ -60,10 +65,14 @@ class Service:
         seeds = ((settings.seed + choice) % 2**64 for choice in range(choices))
         variants = [dataclasses.replace(settings, seed=seed) for seed in seeds]
         await asyncio.to_thread(self._check, prompts, variants[0])
-        job = Job([(prompt, variant) for prompt in prompts for variant in variants])
+        rated = await asyncio.to_thread(list, map(self._tokens_of, prompts)) if rates else []
+        job = Job([(prompt, variant) for prompt in prompts for variant in variants], rated)
         self.scheduler.submit(job)
         request.scope[EXITS].callback(self.scheduler.cancel, job)
         return job
+
+    def _tokens_of(self, prompt: Prompt) -> list[int]:
+        return self.model.encode(prompt) if isinstance(prompt, str) else list(map(int, prompt))
 
     def _check(self, prompts: Sequence[Prompt], settings: Settings) -> None:
         """In a batch that never runs, so that a bad request neither waits nor holds others up."""
