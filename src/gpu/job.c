@@ -35,11 +35,15 @@ sb_status sbi_job_begin(sbi_job *job, const sbi_exec *exec) {
     return SB_OK;
 }
 
-sb_status sbi_job_end(sbi_job *job, sb_status status) {
-    for (sbi_buffer *buffer; (buffer = job->temporaries);) {
+void sbi_job_rewind(sbi_job *job, const sbi_buffer *mark) {
+    for (sbi_buffer *buffer; (buffer = job->temporaries) != mark;) {
         job->temporaries = buffer->next;
         sbi_buffer_free(buffer);
     }
+}
+
+sb_status sbi_job_end(sbi_job *job, sb_status status) {
+    sbi_job_rewind(job, NULL);
     sbi_fpmode_leave(job->caller);
     job->gpu->driver->leave(job->gpu->handle);
     pthread_mutex_unlock(&job->gpu->lock);

@@ -25,6 +25,8 @@ sb_status sbi_job_end(sbi_job *job, sb_status status);
 /* Uninitialised memory, in C order, until the job ends. */
 sb_status sbi_job_temporary(sbi_job *job, sbi_view *out, sb_dtype dtype, int ndim,
                             const int64_t *shape);
+/* Frees those that were made since job->temporaries was `mark`. Queued work may still use them. */
+void sbi_job_rewind(sbi_job *job, const sbi_buffer *mark);
 /* `from` if it has the type and is in C order, or else a temporary copy that is. */
 sb_status sbi_job_dense(sbi_job *job, sbi_view *out, const sbi_view *from, sb_dtype dtype);
 

@@ -161,10 +161,12 @@ static sb_status run_widened(sbi_job *job, const sbi_matmul_args *args) {
     sbi_view narrow = args->b, bias = args->bias ? *args->bias : narrow;
     part.bias = args->bias ? &bias : NULL;
     SBI_TRY(sbi_job_temporary(job, &part.b, SB_FLOAT32, 2, (const int64_t[]){k, width}));
+    const sbi_buffer *mark = job->temporaries;
     for (int64_t j = 0; j < n; j += width) {
         narrow.shape[1] = part.b.shape[1] = part.c.shape[1] = sbi_min(width, n - j);
         SBI_TRY(sbi_gpu_copy(job, &part.b, &narrow));
         SBI_TRY(run(job, &part));
+        sbi_job_rewind(job, mark);
         narrow.offset += width;
         part.c.offset += width;
         bias.offset += width;

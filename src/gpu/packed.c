@@ -59,6 +59,7 @@ static sb_status multiply_integers(sbi_job *job, sbi_matmul_args x) {
     sum.out.dtype = sum.in[0].dtype = SB_INT32;
     SBI_TRY(sbi_job_temporary(job, &x.c, SB_FLOAT32, 2, sum.out.shape));
     SBI_TRY(sbi_job_temporary(job, &sum.in[1], SB_INT32, 2, sum.out.shape));
+    const sbi_buffer *mark = job->temporaries;
     for (int64_t k = 0; k == 0 || k < depth; k += SBI_DOT_BLOCK) {
         sbi_matmul_args block = x;
         block.a.shape[1] = block.b.shape[0] = sbi_min(SBI_DOT_BLOCK, depth - k);
@@ -67,6 +68,7 @@ static sb_status multiply_integers(sbi_job *job, sbi_matmul_args x) {
         SBI_TRY(sbi_gpu_matmul(job, &block));
         SBI_TRY(sbi_gpu_copy(job, k == 0 ? &sum.out : &sum.in[1], &x.c));
         SBI_TRY(k == 0 ? SB_OK : sbi_gpu_map(job, &sum));
+        sbi_job_rewind(job, mark);
     }
     return SB_OK;
 }

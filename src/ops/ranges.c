@@ -68,6 +68,9 @@ static __attribute__((noinline)) sb_status arange(sb_context *context, sb_tensor
     if (dtype != SB_FLOAT32 && dtype != SB_INT64) {
         return SBI_FAIL(SB_ERROR_TYPE, "arange: dtype must be float32 or int64");
     }
+    if (step == 0) {
+        return SBI_FAIL(SB_ERROR_VALUE, "arange: step must not be 0");
+    }
     const double steps = (stop - start) / step;
     if (!(steps > -0x1p62 && steps < 0x1p62) || step - step != 0) {
         return SBI_FAIL(SB_ERROR_VALUE,

@@ -123,6 +123,42 @@ def test_in_place_operators_keep_the_type_and_the_memory(dtype):
     assert same.tolist() == [True, False]
 
 
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int64"])
+def test_bit_operators_are_numpys(dtype):
+    def operate(x):
+        results = [x & 6, 6 | x, x ^ x[::-1], ~x, x << 2, x >> 1, 1 << x[:2], 64 >> x[:2], ~(x > 2)]
+        same = x
+        x &= 29
+        x |= 64
+        x ^= 3
+        x <<= 1
+        x >>= 2
+        return [(np.asarray(y).dtype, y.tolist()) for y in (*results, same)]
+
+    values = np.array([1, 5, 127, -3]).astype(dtype)
+    assert operate(sb.Tensor(values)) == operate(values)
+
+
+def test_methods_are_the_functions():
+    x, index = sb.Tensor(A[:3, :3]), np.array([2, 2, 0])
+    for name in ("floor", "round", "isnan", "log2", "atan", "prod", "cumprod", "argwhere", "tril"):
+        assert sb.digest(getattr(x, name)()) == sb.digest(getattr(sb, name)(x))
+    assert sb.digest(x.prod(dim=1, keepdim=True)) == sb.digest(sb.prod(x, 1))
+    assert sb.digest(x.triu(diagonal=1)) == sb.digest(np.triu(A[:3, :3], 1))
+    assert sb.digest(x.index_add(1, index, x)) == sb.digest(sb.index_add(x, 1, index, x))
+    assert np.prod(x, axis=0).shape == (3,) and np.cumprod(x).shape == (9,)
+    assert np.round(x).tolist() == np.round(A[:3, :3]).tolist()
+    assert_same_bits(np.round(x, 2), np.round(A[:3, :3], 2))
+
+
+def test_a_range_of_integers_in_any_form():
+    for stop in (3, np.int8(3), np.array(3), sb.Tensor(3), torch.tensor(3)):
+        assert sb.arange(stop).dtype == np.int64
+    assert sb.arange(sb.Tensor(3.0)).dtype == sb.arange(0, 3, 1.0).dtype == np.float32
+    with pytest.raises(ValueError, match="step must not be 0"):
+        sb.arange(0, 3, 0)
+
+
 def test_methods_mean_what_numpy_and_pytorch_do():
     x = sb.Tensor(A)
     assert x.to(device=x.device) is x.to() is x.to(x.device, "float32") is x
@@ -350,7 +386,8 @@ def test_copies_and_pickles(dtype):
         (TypeError, "gives no indices", lambda x: x.max(dim=1)),
         (TypeError, "divides by n", lambda x: x.std(dim=1)),
         (TypeError, "no bfloat16", lambda x: sb.cast(A, "bfloat16")),
-        (TypeError, "only bool", lambda x: x & x),
+        (TypeError, "must be an integer", lambda x: x & x),
+        (TypeError, "must be an integer", lambda x: ~x),
         (TypeError, "real numbers", lambda x: sb.Tensor(["a"])),
     ],
 )

@@ -20,16 +20,6 @@ def operator(op: str, swapped: bool = False) -> Operator:
     return method
 
 
-def logical(op: str, in_place: bool = False) -> Operator:
-    def method(self: Any, other: Any) -> Any:
-        for x in (self, other):
-            if str(getattr(x, "dtype", type(x).__name__)).removeprefix("torch.") != "bool":
-                raise TypeError("&, |, ^ and ~ take only bool tensors")
-        return call(op, (self, other), (), (self if in_place else None,))
-
-    return method
-
-
 def _kind(x: _core.TensorBase) -> str:
     return next(kind for kind in ("float", "int", "bool") if kind in x._dtype_name)
 
@@ -56,8 +46,8 @@ def in_place(op: str) -> Operator:
 
 
 def method(function: Callable[..., Any]) -> Callable[..., Any]:
-    """It takes PyTorch's `dim` and `keepdim` too, and the empty arguments that NumPy passes on."""
-    renamed = {"dim": "axis", "keepdim": "keepdims"}
+    """It takes PyTorch's names for arguments too, and the empty ones that NumPy passes on."""
+    renamed = {"dim": "axis", "keepdim": "keepdims", "diagonal": "k"}
 
     @functools.wraps(function)
     def renaming(*args: Any, **named: Any) -> Any:

@@ -11,7 +11,7 @@ from . import _arithmetic, _core, _functions, _indexing, _reductions, _softmax, 
 from ._arrays import Array, call, operand
 from ._grad_mode import no_grad
 from ._matmul import Packed, matmul
-from ._methods import in_place, logical, method, numpy_method, operator
+from ._methods import in_place, method, numpy_method, operator
 from ._settings import device_name
 from ._shapes import (
     broadcast_to,
@@ -24,6 +24,8 @@ from ._shapes import (
     squeeze,
     swapaxes,
     transpose,
+    tril,
+    triu,
 )
 from ._subscripts import assign, subscript
 
@@ -284,17 +286,20 @@ class Tensor(_core.TensorBase):
     __eq__: Any = operator("equal")
     __ne__: Any = operator("not_equal")
     __hash__ = object.__hash__
-    __and__ = __rand__ = logical("logical_and")
-    __or__ = __ror__ = logical("logical_or")
-    __xor__ = __rxor__ = logical("logical_xor")
-    __iand__, __ior__ = logical("logical_and", True), logical("logical_or", True)
-    __ixor__ = logical("logical_xor", True)
+    __and__ = __rand__ = operator("bitwise_and")
+    __or__ = __ror__ = operator("bitwise_or")
+    __xor__ = __rxor__ = operator("bitwise_xor")
+    __lshift__, __rlshift__ = operator("left_shift"), operator("left_shift", True)
+    __rshift__, __rrshift__ = operator("right_shift"), operator("right_shift", True)
+    __iand__, __ior__ = in_place("bitwise_and"), in_place("bitwise_or")
+    __ixor__ = in_place("bitwise_xor")
+    __ilshift__, __irshift__ = in_place("left_shift"), in_place("right_shift")
 
     def __matmul__(self, other: Array | Packed) -> Any:
         return matmul(self, other)
 
     def __invert__(self) -> "Tensor":
-        return self ^ True  # type: ignore[no-any-return]
+        return call("bitwise_not", (self,))  # type: ignore[no-any-return]
 
     def __neg__(self) -> "Tensor":
         return call("negative", (self,))  # type: ignore[no-any-return]
@@ -308,26 +313,63 @@ class Tensor(_core.TensorBase):
     # These come last, since they hide the built-in names inside the class.
 
     abs = method(_arithmetic.abs)
+    ceil = method(_arithmetic.ceil)
     clamp = method(_arithmetic.clamp)
     clip = method(_arithmetic.clip)
+    floor = method(_arithmetic.floor)
+    fmod = method(_arithmetic.fmod)
+    isfinite = method(_arithmetic.isfinite)
+    isinf = method(_arithmetic.isinf)
+    isnan = method(_arithmetic.isnan)
+    lerp = method(_arithmetic.lerp)
+    nan_to_num = method(_arithmetic.nan_to_num)
+    reciprocal = method(_arithmetic.reciprocal)
     relu = method(_arithmetic.relu)
+    remainder = method(_arithmetic.remainder)
+    round = method(_arithmetic.round)
+    rsqrt = method(_arithmetic.rsqrt)
+    sign = method(_arithmetic.sign)
     sqrt = method(_arithmetic.sqrt)
+    square = method(_arithmetic.square)
+    trunc = method(_arithmetic.trunc)
+    acos = method(_functions.acos)
+    acosh = method(_functions.acosh)
+    asin = method(_functions.asin)
+    asinh = method(_functions.asinh)
+    atan = method(_functions.atan)
+    atan2 = method(_functions.atan2)
+    atanh = method(_functions.atanh)
     cos = method(_functions.cos)
+    cosh = method(_functions.cosh)
+    digamma = method(_functions.digamma)
     erf = method(_functions.erf)
+    erfc = method(_functions.erfc)
+    erfinv = method(_functions.erfinv)
     exp = method(_functions.exp)
+    exp2 = method(_functions.exp2)
+    expm1 = method(_functions.expm1)
+    lgamma = method(_functions.lgamma)
     log = method(_functions.log)
+    log10 = method(_functions.log10)
+    log1p = method(_functions.log1p)
+    log2 = method(_functions.log2)
+    logit = method(_functions.logit)
     pow = method(_functions.pow)
     sigmoid = method(_functions.sigmoid)
     sin = method(_functions.sin)
+    sinh = method(_functions.sinh)
+    tan = method(_functions.tan)
     tanh = method(_functions.tanh)
     all = method(_reductions.all)
     any = method(_reductions.any)
     argmax = method(_reductions.argmax)
     argmin = method(_reductions.argmin)
+    cumprod = method(_reductions.cumprod)
     cumsum = method(_reductions.cumsum)
     max = numpy_method(_reductions.max, _VALUES_ONLY)
     mean = method(_reductions.mean)
     min = numpy_method(_reductions.min, _VALUES_ONLY)
+    prod = method(_reductions.prod)
     std = numpy_method(_reductions.std, _OVER_N)
     sum = method(_reductions.sum)
     var = numpy_method(_reductions.var, _OVER_N)
@@ -337,8 +379,13 @@ class Tensor(_core.TensorBase):
     argsort = method(_sorting.argsort)
     sort = method(_sorting.sort)
     topk = method(_sorting.topk)
+    argwhere = method(_indexing.argwhere)
     gather = method(_indexing.gather)
+    index_add = method(_indexing.index_add)
+    scatter_reduce = method(_indexing.scatter_reduce)
     take = method(_indexing.take)
+    tril = method(tril)
+    triu = method(triu)
 
     def float(self) -> "Tensor":
         return self.to("float32")

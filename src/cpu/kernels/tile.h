@@ -13,7 +13,7 @@ typedef struct tile {
  * factor again for each of its uses, which costs a tenth of the speed. */
 INLINE vf tile_fma(vf a, vf b, vf chain) {
 #if LANES == 8 && defined(__FMA__)
-    __asm__("vfmadd231ps %2, %1, %0" : "+x"(chain) : "x"(a), "x"(b));
+    __asm__("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(chain) : "x"(a), "x"(b));
     return chain;
 #else
     return vf_fma(a, b, chain);
