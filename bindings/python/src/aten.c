@@ -31,7 +31,7 @@ bool sbi_aten_read_params(const sbi_op *op, PyObject *tuple, double params[SBI_M
         }
     }
     if (count < named || count > SBI_MAX_PARAMS ||
-        (double)(count - named) != (sbi_op_has_list(op) ? params[named - 1] : 0)) {
+        (double)(count - named) != (named > 0 && sbi_op_has_list(op) ? params[named - 1] : 0)) {
         PyErr_Format(PyExc_TypeError, "%s: %zd parameters is the wrong number", op->name, count);
         return false;
     }

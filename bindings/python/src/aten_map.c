@@ -205,6 +205,7 @@ PyObject *sbi_aten_map(PyObject *module, PyObject *const *args, Py_ssize_t count
         return PyErr_Format(PyExc_TypeError, "aten_map takes op, integers, out and the inputs");
     }
     mapping m;
+    m.result.dtype = NO_TYPE;
     m.count = (int)count - 3;
     m.floats[0] = m.floats[1] = NO_TYPE;
     m.has_real_number = m.has_tensor = m.has_narrow_integer = false;

@@ -46,13 +46,13 @@ def _product(name: str, adding: str | None, axes: tuple[int, int]) -> None:
         return call("matmul", (a, b), ())
 
     def add(c: Tensor, a: Tensor, b: Tensor, beta: Number = 1, alpha: Number = 1) -> Tensor:
+        is_layer = axes == (a.ndim, 2) and beta == alpha == 1 and c.shape == (b.shape[-1],)
+        if is_layer and c.dtype is a.dtype is b.dtype and b.ndim == 2 and not is_fixed_point():
+            return call("matmul_bias", (a, b, c), ())
         _check(a, b, axes)
-        if c.dtype is not a.dtype:
-            raise ValueError("the types differ")
+        require(c.dtype is a.dtype, "the types differ")
         if is_fixed_point() or axes[1] == 1:
             return _blend(c, multiply(a, b), beta, alpha)
-        if axes[0] == 2 and beta == alpha == 1 and c.shape == (b.shape[1],):
-            return call("matmul_bias", (a, b, c), ())
         c = c.expand(*a.shape[:-1], b.shape[-1])
         return call("gemm", (a, b, c if beta else None), (alpha, beta))
 
@@ -130,7 +130,9 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
 
 @override("linear")
 def linear_operator(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
-    if x.ndim > 2 and bias is not None and is_recorded(x, weight):
-        is_plain = x.dtype is torch.float32 and x.is_contiguous()
-        return NotImplemented if is_plain else linear(x, weight, bias)  # PyTorch does the same
+    if bias is not None and bias.ndim == 1 and weight.ndim == 2 and is_recorded(weight, x):
+        if x.ndim == 2:
+            return torch.addmm(bias, x, weight.t())
+        if x.ndim > 2 and x.dtype is torch.float32 and x.is_contiguous():
+            return NotImplemented  # PyTorch takes the same steps, and sooner
     return linear(x, weight, bias)
