@@ -310,6 +310,12 @@ def test_of_equal_indices_the_last_stays_and_sums_go_in_order():
     } == {bits(total)}
 
 
+def test_a_row_times_a_large_weight_has_the_librarys_bits():
+    x, weight = torch.randn(1, 1, 800), torch.randn(4000, 800)
+    y = F.linear(x, weight)
+    assert y.shape == (1, 1, 4000) and bits(y) == bits(sb.linear(x, weight))
+
+
 def test_unaligned_tensors_are_written_in_place():
     x, y = (relaid(torch.zeros(5, 9), way)[:, ::2] for way in ("plain", "unaligned"))
     for each in (x, y):
