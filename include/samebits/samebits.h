@@ -15,10 +15,14 @@
 #include "index.h"
 #include "io.h"
 #include "layers.h"
+#include "llm.h"
 #include "matmul.h"
 #include "norm.h"
+#include "onnx.h"
 #include "optim.h"
 #include "random.h"
+#include "ranges.h"
+#include "receipt.h"
 #include "reduce.h"
 #include "rl.h"
 #include "safetensors.h"
@@ -27,6 +31,8 @@
 #include "sort.h"
 #include "status.h"
 #include "tensor.h"
+#include "text.h"
+#include "tokenizer.h"
 #include "version.h"
 
 #endif

@@ -64,6 +64,10 @@ static void free_slots(void *owned) {
     }
 }
 
+void sbi_scratch_free(void) {
+    free_slots(slots);
+}
+
 static void create_key(void) {
     have_key = pthread_key_create(&key, free_slots) == 0;
 }

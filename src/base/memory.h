@@ -24,5 +24,7 @@ typedef enum sbi_scratch_slot {
 /* This thread's buffer, grown to `bytes`; valid until the slot is asked for again and freed when
  * the thread ends. NULL, with the message set, on failure. */
 void *sbi_scratch(sbi_scratch_slot slot, size_t bytes);
+/* Frees this thread's now: the main thread never ends as others do. */
+void sbi_scratch_free(void);
 
 #endif

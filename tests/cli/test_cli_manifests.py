@@ -123,3 +123,7 @@ def test_manifests_work_or_name_the_missing_package():
     done = run("merge", put("m", text(a_run())), status=None)
     missing = "manifest" not in info()["formats"]
     assert (done.returncode, "libjansson-dev" in done.err) == (2 * missing, missing)
+
+
+def test_a_stored_manifest_still_verifies():
+    assert "7 " in run("verify", ROOT / "tests" / "data" / "manifest-1.json", "--threads=1").out

@@ -9,6 +9,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import tiny_models
 from py_support import ROOT, model_matmul, normal
 
 import samebits as sb
@@ -87,4 +88,14 @@ def test_the_wheel_built_from_the_sdist_installs(repository, tmp_path):
         names = set(archive.namelist())
     assert {"samebits/py.typed", "samebits/_core.pyi", "samebits/_core.abi3.so"} <= names
     assert all(name.startswith("samebits") for name in names)
-    assert "manifest" in install_and_use(wheel, tmp_path)["formats"]
+    assert {"manifest", "onnx", "tokenizer"} <= set(install_and_use(wheel, tmp_path)["formats"])
+
+    program = tmp_path / "venv/bin/samebits"
+    (module,) = tmp_path.glob("venv/lib/*/site-packages/samebits/_core.abi3.so")
+    linked = run("ldd", program, module, cwd=tmp_path)
+    assert not [name for name in ("jansson", "pcre2", "protobuf", "utf8proc") if name in linked]
+    model = tiny_models.write_text_model(tmp_path / "model")
+    code = "import samebits as sb; sb.llm.load('model').generate('é').save_receipt('r.json')"
+    run(tmp_path / "venv/bin/python", "-c", code, cwd=tmp_path)
+    assert sb.llm.load(model).generate("é").output_hash in (tmp_path / "r.json").read_text()
+    assert "OK" in run(program, "verify", "r.json", cwd=tmp_path)

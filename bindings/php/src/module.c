@@ -1,4 +1,6 @@
 /* The extension's entry, and the registration of its classes. */
+#include "base/memory.h"
+#include "cpu/storage.h"
 #include "models.h"
 
 #include <samebits_arginfo.h>
@@ -72,6 +74,8 @@ static PHP_GINIT_FUNCTION(samebits) {
 
 static PHP_GSHUTDOWN_FUNCTION(samebits) {
     sb_context_destroy(samebits_globals->context);
+    sbi_scratch_free();
+    sbi_storage_trim();
 }
 
 static const zend_module_dep dependencies[] = {ZEND_MOD_REQUIRED("spl") ZEND_MOD_REQUIRED("json")

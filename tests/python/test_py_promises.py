@@ -1,0 +1,47 @@
+"""The two promises: public names stay, and stored files open. The receipts' are in tests/cli."""
+
+import runpy
+
+import numpy as np
+from py_support import ROOT
+
+import samebits as sb
+
+DATA = ROOT / "tests" / "data"
+
+
+def test_the_public_surface_is_the_committed_one():
+    now = set(runpy.run_path(ROOT / "tools/surface.py")["surface"]())
+    committed = set((DATA / "surface.txt").read_text().splitlines())
+    assert {line.split()[0] for line in now} == {"c", "cli", "php", "python"}
+    assert not committed - now, "programs may rely on these"
+    assert not now - committed, "if these are meant to be public, run tools/surface.py"
+
+
+def start_run():
+    sb.manual_seed(3)
+    model = sb.nn.Sequential(sb.nn.Linear(3, 4), sb.nn.BatchNorm1d(4), sb.nn.Dropout(0.25))
+    return model, sb.optim.AdamW(model.parameters(), lr=0.1)
+
+
+def train(model, optimizer, steps):
+    for _ in range(steps):
+        optimizer.zero_grad()
+        sb.mean(sb.exp(model(sb.random.normal(size=(5, 3))))).backward()
+        optimizer.step()
+    return sb.digest_all(model.state_dict().values())
+
+
+def test_a_stored_checkpoint_resumes():
+    straight = train(*start_run(), 4)
+    run = start_run()
+    stored = sb.load_checkpoint(DATA / "checkpoint-1.safetensors", *run)
+    assert (stored.step, stored.metadata) == (2, {"note": "é"})
+    assert train(*run, 2) == straight
+
+
+def test_a_stored_state_opens():
+    tensors, metadata = sb.load_file(DATA / "state-1.safetensors", with_metadata=True)
+    assert metadata == {"note": "é"}
+    assert sb.digest(tensors["x"]) == sb.digest(np.float32([[0.5, -0.0]]))
+    assert sb.digest(tensors["ids"]) == sb.digest(np.int64([2**62]))
