@@ -27,7 +27,7 @@ ON_DEVICE = $(wildcard $(foreach name,tensor matmul fixed rl_bits rl_values rl_g
     norm attention conv index graph* random optim,tests/python/test_py_$(name).py))
 
 .PHONY: all run install php install-php php-arginfo php-example develop test test-c test-cli-asan \
-    test-python test-php test-gpu test-gpu-host test-builds test-all lint format bench gpu-report \
+    test-python test-php test-gpu test-gpu-host test-builds test-all fuzz lint format bench gpu-report \
     dist clean
 .NOTPARALLEL:
 
@@ -124,6 +124,12 @@ test-gpu-host: build-asan
 
 test-all:
 	SAMEBITS_TEST_ALL=1 $(MAKE) test test-builds
+
+# ARGS is the seconds for each reader, and then any readers: ARGS="60 onnx csv".
+fuzz: packages-build packages-test $(VENV)/has-test
+	$(CONFIGURE) -B build/fuzz -DSAMEBITS_WERROR=ON -DSAMEBITS_FUZZ=ON $(flags_asan)
+	cmake --build build/fuzz --target fuzzer
+	PYTHON=$(VENV)/bin/python tests/fuzz/run.sh $(ARGS)
 
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.cl' ':!*_arginfo.h')
 # The analyser's default budget for a function is mostly spent on the kernels' unrolled loops.

@@ -60,6 +60,8 @@ if(NOT CMAKE_CROSSCOMPILING)
   target_link_libraries(test_functions PRIVATE PkgConfig::mpfr)
   target_link_libraries(test_pow PRIVATE PkgConfig::mpfr)
   set_tests_properties(functions PROPERTIES TIMEOUT 14400) # all 2^32 inputs, if asked for
+  target_link_options(test_files PRIVATE
+                      LINKER:--wrap=malloc,--wrap=realloc,--wrap=write,--wrap=fsync)
   target_link_options(test_onnx PRIVATE LINKER:--wrap=malloc)
   target_link_options(test_tokenizer PRIVATE LINKER:--wrap=malloc,--wrap=realloc)
   target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=realloc,--wrap=free)
