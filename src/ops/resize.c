@@ -13,6 +13,7 @@
 #include "samebits/graph.h"
 #include "samebits/index.h"
 #include "samebits/shape.h"
+#include "tensor/context.h"
 #include "tensor/tensor.h"
 
 #define MOST_TAPS 0x1p28 /* of all the elements together */
@@ -22,6 +23,8 @@
 typedef struct taps {
     int64_t count, *from, *to;
     float *weights;
+    sb_context *charged; /* with `bytes`, since the taps can be far larger than the tensors */
+    uint64_t bytes;
 } taps;
 
 static int64_t round_down(double x) {
@@ -95,9 +98,31 @@ static void add_taps(taps *t, const sbi_resizing *how, int64_t size, int64_t i) 
     }
 }
 
-/* The caller frees t->from, which holds all three arrays. */
-static __attribute__((noinline)) sb_status find_taps(taps *t, const sbi_resizing *how,
-                                                     int64_t size) {
+/* t->from holds all three arrays. */
+static sb_status make_room(sb_context *context, taps *t, int64_t room) {
+    sbi_call call;
+    SBI_TRY(sbi_call_begin(&call, context));
+    t->bytes = (uint64_t)room * (2 * sizeof(int64_t) + sizeof(float));
+    SBI_TRY(sbi_context_charge(call.context, t->bytes));
+    t->charged = call.context;
+    t->from = sbi_alloc(t->bytes);
+    if (!t->from) {
+        return SB_ERROR_MEMORY;
+    }
+    t->to = t->from + room;
+    t->weights = (void *)(t->to + room);
+    return SB_OK;
+}
+
+static void free_taps(const taps *t) {
+    sbi_free(t->from);
+    if (t->charged) {
+        sbi_context_refund(t->charged, t->bytes);
+    }
+}
+
+static __attribute__((noinline)) sb_status find_taps(sb_context *context, taps *t,
+                                                     const sbi_resizing *how, int64_t size) {
     if ((unsigned)how->mode > SBI_RESIZE_CUBIC || how->size < 0 || size < (how->size > 0)) {
         return SBI_FAIL(SB_ERROR_VALUE,
                         "resize: mode %d can't make %" PRId64 " elements of %" PRId64,
@@ -111,13 +136,7 @@ static __attribute__((noinline)) sb_status find_taps(taps *t, const sbi_resizing
                         "must be below 2^52, and there must be fewer than 2^28 taps",
                         how->size, how->numerator, how->denominator);
     }
-    const int64_t room = (int64_t)most + 1;
-    t->from = sbi_alloc((uint64_t)room * (2 * sizeof(int64_t) + sizeof(float)));
-    if (!t->from) {
-        return SB_ERROR_MEMORY;
-    }
-    t->to = t->from + room;
-    t->weights = (void *)(t->to + room);
+    SBI_TRY(make_room(context, t, (int64_t)most + 1));
     for (int64_t i = 0; i < how->size; i++) {
         add_taps(t, how, size, i);
     }
@@ -143,7 +162,8 @@ static sb_status apply(sbi_scope *scope, taps *t, sb_tensor **out, const sb_tens
     SBI_REQUIRE(x);
     SBI_TRY(sbi_axis_check("resize", &x->view, &axis));
     const sbi_fpmode caller = sbi_fpmode_enter();
-    const sb_status status = find_taps(t, how, before ? *before : x->view.shape[axis]);
+    const sb_status status =
+        find_taps(scope->context, t, how, before ? *before : x->view.shape[axis]);
     sbi_fpmode_leave(caller);
     SBI_TRY(status);
     if (before) {
@@ -162,7 +182,7 @@ static sb_status resize(sb_context *context, sb_tensor **out, const sb_tensor *x
     sbi_scope scope = {.context = context};
     taps t = {0};
     const sb_status status = apply(&scope, &t, out, x, axis, how, before);
-    sbi_free(t.from);
+    free_taps(&t);
     return sbi_scope_end(&scope, status);
 }
 

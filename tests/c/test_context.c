@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/host.h"
+#include "ops/resize.h"
 
 TEST(settings_are_kept_and_belong_to_one_context) {
     sb_context *context = new_context(5), *other = new_context(0);
@@ -89,6 +90,22 @@ TEST(the_memory_limit_counts_live_tensors) {
     sb_tensor_release(a);
 }
 
+/* The filter is a million elements wide, and the tensors are tiny. */
+TEST(the_memory_limit_counts_the_taps_of_a_resize) {
+    sb_context *context = new_context(1);
+    OK(sb_context_set_memory_limit(context, 1 << 20));
+    sb_tensor *x, *y = NULL;
+    OK(sb_tensor_create(NULL, &x, SB_FLOAT32, SHAPE(2), NULL));
+    const sbi_resizing how = {SBI_RESIZE_LINEAR, 1, 0, 1e6, 1, .antialias = true, true};
+    FAILS(sbi_resize(context, &y, x, 0, &how), SB_ERROR_MEMORY, "limit");
+    OK(sb_context_set_memory_limit(context, 0));
+    OK(sbi_resize(context, &y, x, 0, &how));
+    assert_int_equal(info_of(context).memory_used, sizeof(float));
+    sb_tensor_release(x);
+    sb_tensor_release(y);
+    sb_context_destroy(context);
+}
+
 TEST(a_cancelled_context_refuses_calls_until_it_is_reset) {
     sb_context *context = new_context(1);
     sb_tensor *a, *out = NULL;
@@ -159,6 +176,7 @@ int main(void) {
         cmocka_unit_test(bad_settings_are_refused_and_change_nothing),
         cmocka_unit_test(each_thread_has_its_own_message),
         cmocka_unit_test(the_memory_limit_counts_live_tensors),
+        cmocka_unit_test(the_memory_limit_counts_the_taps_of_a_resize),
         cmocka_unit_test(a_cancelled_context_refuses_calls_until_it_is_reset),
         cmocka_unit_test(running_calls_can_be_cancelled),
     };

@@ -1,5 +1,6 @@
-/* Files when memory runs out, the disk fills or the writer is killed. The linker sends the library's
- * calls of malloc, realloc, write and fsync here. The build under AddressSanitizer finds leaks. */
+/* Files when memory runs out, the disk fills or the writer is killed. The linker sends the
+ * library's calls of malloc, realloc, write and fsync here. The build under AddressSanitizer finds
+ * leaks. */
 #include "support/unit.h"
 
 #include <dirent.h>
@@ -84,7 +85,8 @@ static int count_files(bool removing) {
     return count;
 }
 
-static const char *const paths[] = {"a.npy", "a.csv", "a.safetensors", "checkpoint", "receipt", "runs"};
+static const char *const paths[] = {"a.npy",      "a.csv",   "a.safetensors",
+                                    "checkpoint", "receipt", "runs"};
 
 static sb_status save(size_t kind) {
     const char *path = paths[kind];
@@ -216,10 +218,17 @@ static int make_files(void **state) {
     OK(sb_tensor_create(NULL, &matrix, SB_FLOAT32, 2, (int64_t[]){2, 2}, (float[]){1, 2, -1, 0}));
     OK(sb_tensor_create(NULL, &vector, SB_FLOAT32, 1, (int64_t[]){2}, (float[]){1, 2}));
     OK(sb_state_create(&weights));
-    static const char *const modules[] = {
-        "norm", "embed_tokens", "input_layernorm", "post_attention_layernorm",
-        "self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj", "self_attn.o_proj",
-        "mlp.gate_proj", "mlp.up_proj", "mlp.down_proj"};
+    static const char *const modules[] = {"norm",
+                                          "embed_tokens",
+                                          "input_layernorm",
+                                          "post_attention_layernorm",
+                                          "self_attn.q_proj",
+                                          "self_attn.k_proj",
+                                          "self_attn.v_proj",
+                                          "self_attn.o_proj",
+                                          "mlp.gate_proj",
+                                          "mlp.up_proj",
+                                          "mlp.down_proj"};
     for (size_t i = 0; i < SBI_COUNT(modules); i++) {
         char name[64];
         snprintf(name, sizeof name, "%s%s.weight", i < 2 ? "" : "layers.0.", modules[i]);

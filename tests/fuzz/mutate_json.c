@@ -42,7 +42,7 @@ static json_t *changed_string(const char *text, size_t size) {
 }
 
 static json_t *odd_value(void) {
-    static const char *const values[] = {"null", "true",  "false",  "[]",    "{}",  "\"\"",
+    static const char *const values[] = {"null", "true",  "false",  "[]",   "{}",    "\"\"",
                                          "0.5",  "1e-38", "1e-320", "3e38", "1e308", "-0.0"};
     return json_loads(values[fuzz_below(SBI_COUNT(values))], JSON_DECODE_ANY, NULL);
 }
@@ -69,12 +69,8 @@ static void change(place at, place from) {
     case 0:
         at.key ? json_object_del(at.parent, at.key) : json_array_remove(at.parent, at.index);
         break;
-    case 1:
-        replace(at, odd_value());
-        break;
-    case 2:
-        replace(at, json_deep_copy(from.value));
-        break;
+    case 1: replace(at, odd_value()); break;
+    case 2: replace(at, json_deep_copy(from.value)); break;
     case 3:
         if (at.key) {
             json_t *key = changed_string(at.key, strlen(at.key));
@@ -91,8 +87,7 @@ static void change(place at, place from) {
                                   json_deep_copy(fuzz_below(2) ? at.value : from.parent));
         }
         break;
-    default:
-        replace(at, changed_value(at.value));
+    default: replace(at, changed_value(at.value));
     }
 }
 

@@ -62,7 +62,7 @@ static bool read_field(span *rest, field *f) {
  * if this is no message. */
 static bool choose(span message, uint64_t tag, field *chosen) {
     size_t total = 0;
-    for (field f; message.at < message.end;) {
+    for (field f = {0}; message.at < message.end;) {
         if (!read_field(&message, &f)) {
             return false;
         }
@@ -122,15 +122,14 @@ static void put_changed_field(sbi_bytes *out, field f, span donor, int depth) {
 
 /* `donor` is a message that was reached by the same tags, and so has the same type. */
 static bool put_changed_message(sbi_bytes *out, span message, span donor, int depth) {
-    field f, like, any;
+    field f = {0}, like = {0}, any = {0};
     if (depth > MOST_DEPTH || !choose(message, 0, &f)) {
         return false;
     }
     like = choose(donor, f.tag, &like) ? like : f;
     put(out, (span){message.at, f.whole.at});
     switch (fuzz_below(depth == 0 ? 200 : 20)) {
-    case 0: /* left out */
-        break;
+    case 0: /* left out */ break;
     case 1:
         put(out, f.whole);
         put(out, choose(donor, 0, &any) ? any.whole : f.whole);
@@ -140,11 +139,8 @@ static bool put_changed_message(sbi_bytes *out, span message, span donor, int de
         put(out, like.whole);
         break;
     case 3:
-    case 4:
-        put(out, like.whole);
-        break;
-    default:
-        put_changed_field(out, f, like.content, depth);
+    case 4: put(out, like.whole); break;
+    default: put_changed_field(out, f, like.content, depth);
     }
     put(out, (span){f.whole.end, message.end});
     return true;

@@ -1,5 +1,5 @@
-/* An ONNX model, run on feeds of the types and shapes that it declares. Optimising it must change no
- * bit. */
+/* An ONNX model, run on feeds of the types and shapes that it declares. Optimising it must change
+ * no bit. */
 #include "samebits/onnx.h"
 
 #include <math.h>
@@ -42,12 +42,15 @@ static sb_status make_feed(sb_context *context, sb_tensor **out, const sb_onnx_v
                             NULL);
 }
 
-/* In a plain run the symbol "3" is of size 3. In an odd one it may be anything. False if refused. */
+/* In a plain run the symbol "3" is of size 3. In an odd one it may be anything. False if refused.
+ */
 static bool run(sb_context *context, const sb_onnx_model *model, bool is_odd,
                 char (*digests)[SB_DIGEST_SIZE]) {
     int64_t sizes[SYMBOLS];
     for (int i = 0; i < SYMBOLS; i++) {
-        sizes[i] = !is_odd || fuzz_below(2) ? i : fuzz_below(2) ? fuzz_odd_integer() & INT64_MAX : 0;
+        sizes[i] = !is_odd || fuzz_below(2) ? i
+                   : fuzz_below(2)          ? fuzz_odd_integer() & INT64_MAX
+                                            : 0;
     }
     const size_t count = sb_onnx_input_count(model);
     sb_tensor *inputs[MOST_VALUES] = {0}, *outputs[MOST_VALUES] = {0};
@@ -88,7 +91,8 @@ void fuzz_onnx(sb_context *context, const char *data, size_t size) {
                           plain = {sizeof plain, "models/onnx", true, true};
     if (sb_onnx_load_bytes(context, &models[0], data, size, &optimised) == SB_OK &&
         sb_onnx_load_bytes(context, &models[1], data, size, &plain) == SB_OK) {
-        compare(context, models, (unsigned)strtoul(sb_onnx_file(models[1], 0)->digest + 57, NULL, 16));
+        compare(context, models,
+                (unsigned)strtoul(sb_onnx_file(models[1], 0)->digest + 57, NULL, 16));
     }
     sb_onnx_destroy(models[0]);
     sb_onnx_destroy(models[1]);
