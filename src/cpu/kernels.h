@@ -27,6 +27,7 @@ typedef struct sbi_product {
     sbi_matrix a, b, c;
     int64_t panel_stride; /* for `tiles`: from one panel of b's columns to the next */
     bool accumulate; /* for `tiles` and `stream_columns`: c holds the totals of earlier blocks */
+    bool is_vast;    /* b is part of a matrix too large for any cache */
 } sbi_product;
 
 /* The most rows that the few-row kernels take. */

@@ -12,6 +12,7 @@
 #include "cpu/product.h"
 
 enum {
+    CACHED_FLOATS = 3 << 20, /* a larger b comes from memory, whose bandwidth is then the limit */
     STAGE_FLOATS = 512 << 10,
     TASK_WORK = 1 << 18,    /* small products of a batch are grouped up to this */
     DEEP_OUTPUTS = 16 << 10 /* the largest output whose k is shared out */
@@ -86,6 +87,7 @@ static void orient(plan *p) {
 
 static sbi_product select_block(const plan *p, int64_t batch, sbi_block block) {
     sbi_product x = p->product;
+    x.is_vast = x.k > CACHED_FLOATS / x.n;
     x.m = block.m;
     x.n = block.n;
     x.c = sbi_matrix_at(x.c, block.row, block.column);

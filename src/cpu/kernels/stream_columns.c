@@ -3,11 +3,6 @@
 #include "cpu/kernels/tile.h"
 #include "math/fma.h"
 
-enum {
-    /* A b larger than this comes from memory, whose bandwidth is then the limit. */
-    CACHED_FLOATS = 3 << 20
-};
-
 /* One k of block v; only a single row has more than one. a's rows are contiguous. */
 INLINE void add_column(tile *t, int rows, int v, const float *a, int64_t a_row, vf column) {
     UNROLL
@@ -26,7 +21,7 @@ INLINE void run_blocks(const sbi_product *p, int rows, int blocks, int64_t j, in
     const int64_t stride = p->b.column, end = sbi_min(start + SBI_DOT_BLOCK, p->k);
     const int columns = (int)sbi_min(LANES, p->n - j);
     const float *b = p->b.data + j * stride;
-    const bool look_ahead = blocks == 1 && (rows > 1 || p->n * p->k > CACHED_FLOATS);
+    const bool look_ahead = blocks == 1 && (rows > 1 || p->is_vast);
     tile t;
     tile_zero(&t, rows * blocks, 1);
     int64_t k = start;
@@ -64,7 +59,7 @@ INLINE void run_blocks(const sbi_product *p, int rows, int blocks, int64_t j, in
 
 INLINE void run(const sbi_product *p, int rows) {
     /* One row has one chain a block, too few to hide an fma's latency. */
-    const bool pair_blocks = rows == 1 && p->n * p->k <= CACHED_FLOATS;
+    const bool pair_blocks = rows == 1 && !p->is_vast;
     for (int64_t j = 0; j < p->n; j += LANES) {
         int64_t k = 0;
         for (; pair_blocks && j + LANES <= p->n && k + 2 * SBI_DOT_BLOCK <= p->k;

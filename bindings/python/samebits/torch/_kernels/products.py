@@ -11,7 +11,6 @@ from .._table import floats, override
 from .._taped import is_recorded
 from .reductions import reduce
 
-_CACHED_FLOATS = 3 << 20
 _unsafe_view = torch.ops.aten._unsafe_view.default._op
 
 
@@ -123,9 +122,6 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
         product = matmul(x, weight.t())
         return product if bias is None else product + bias
     if _is_direct(x, weight, bias):
-        if weight.numel() > _CACHED_FLOATS and x.numel() == weight.shape[1] and x.is_cpu:
-            # The kernel for two rows draws a large weight from memory faster than that for one.
-            return call("linear", (torch.stack((x, x)), weight, bias), ())[0].clone()
         return call("linear", (x, weight, bias), ())
     rows, columns = _rows(x), weight.t()
     result = torch.mm(rows, columns) if bias is None else torch.addmm(bias, rows, columns)
