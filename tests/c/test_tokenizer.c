@@ -139,6 +139,10 @@ TEST(a_batch_is_padded_with_the_files_token_and_can_be_cancelled) {
     const sb_encode_options wide = {sizeof wide, INT64_MAX, .pad = true};
     FAILS(sb_tokenizer_encode_batch(context, tokenizer, &batch, texts, NULL, 2, &wide),
           SB_ERROR_MEMORY, "out of memory");
+    const sb_encode_options long_rows = {sizeof long_rows, INT64_C(1) << 50, .pad = true};
+    OK(sb_context_set_memory_limit(context, 1 << 20));
+    FAILS(sb_tokenizer_encode_batch(context, tokenizer, &batch, texts, NULL, 2, &long_rows),
+          SB_ERROR_MEMORY, "memory limit");
     OK(sb_context_set_cancelled(context, true));
     FAILS(sb_tokenizer_encode_batch(context, tokenizer, &batch, texts, NULL, 2, NULL),
           SB_ERROR_CANCELLED, "cancelled");

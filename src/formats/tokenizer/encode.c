@@ -153,14 +153,25 @@ static sb_status find_width(const rows *all, int64_t *width) {
     return SB_OK;
 }
 
+/* A file may ask for any padding, so the limit is consulted before the host's copy is made. */
+static sb_status check_room(sb_context *context, size_t bytes) {
+    sbi_call call;
+    SBI_TRY(sbi_call_begin(&call, context));
+    SBI_TRY(sbi_context_charge(call.context, bytes));
+    sbi_context_refund(call.context, bytes);
+    return SB_OK;
+}
+
 /* NULL `values` are all ones. */
 static sb_status make_tensor(sb_context *context, sb_tensor **out, const rows *all,
                              const int64_t shape[2], const int64_t *values, int64_t padding) {
     if (shape[0] > 0 && shape[1] > (int64_t)(PTRDIFF_MAX / sizeof(int64_t)) / shape[0]) {
         return SBI_FAIL(SB_ERROR_MEMORY, "out of memory for rows of %" PRId64 " tokens", shape[1]);
     }
+    const size_t bytes = (size_t)(shape[0] * shape[1]) * sizeof(int64_t);
+    SBI_TRY(check_room(context, bytes));
     sbi_bytes block = {0};
-    SBI_TRY(sbi_bytes_reserve(&block, (size_t)(shape[0] * shape[1]) * sizeof(int64_t)));
+    SBI_TRY(sbi_bytes_reserve(&block, bytes));
     int64_t *at = (int64_t *)(void *)block.data;
     for (int64_t row = 0; row < shape[0]; row++) {
         for (int64_t column = 0; column < shape[1]; column++) {
