@@ -81,7 +81,9 @@ static sb_status matmul_fused(held *h, sb_tensor **out, sbi_tensors in, const do
 static sb_status packed_columns(held *h, sb_tensor **out, sbi_tensors in, const double *params) {
     (void)params;
     int64_t columns[MOST_COLUMNS];
-    SBI_REQUIRE(in[1]);
+    sbi_frame frame;
+    SBI_TRY(sbi_frame_begin(&frame, h->scope.context));
+    SBI_TRY(sbi_frame_end(&frame, sbi_frame_check(&frame, "columns", in[1])));
     const int64_t count = sb_tensor_count(in[1]);
     if (count > MOST_COLUMNS || in[1]->view.dtype != SB_INT64) {
         return SBI_FAIL(SB_ERROR_VALUE, "columns must be at most %d of int64", MOST_COLUMNS);

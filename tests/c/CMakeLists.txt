@@ -62,6 +62,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   set_tests_properties(functions PROPERTIES TIMEOUT 14400) # all 2^32 inputs, if asked for
   target_link_options(test_files PRIVATE
                       LINKER:--wrap=malloc,--wrap=realloc,--wrap=write,--wrap=fsync)
+  set_tests_properties(memory PROPERTIES COST 100) # the longest starts first
   target_link_options(test_onnx PRIVATE LINKER:--wrap=malloc)
   target_link_options(test_tokenizer PRIVATE LINKER:--wrap=malloc,--wrap=realloc)
   target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=realloc,--wrap=free)
