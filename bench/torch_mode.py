@@ -67,6 +67,7 @@ PROGRAMS: dict[str, tuple[Callable[[], Job], int, float]] = {
 def small_operations() -> dict[str, Job]:
     x, y, row_, ids = torch.rand(8, 8), torch.rand(8, 8), torch.rand(8), torch.arange(8)
     weight = torch.nn.Parameter(y.clone())
+    batch, narrow, short = torch.rand(2, 4, 8), x.bfloat16(), ids.int()
     return {
         "x + y": lambda: x + y,
         "x * 0.5": lambda: x * 0.5,
@@ -80,9 +81,15 @@ def small_operations() -> dict[str, Job]:
         "layer_norm": lambda: functional.layer_norm(x, (8,), row_, row_),
         "x * weight, recorded": lambda: x * weight,
         "linear, recorded": lambda: functional.linear(x, weight, row_),
+        "linear of 3 axes, recorded": lambda: functional.linear(batch, weight, row_),
+        "cross_entropy": lambda: functional.cross_entropy(x, ids),
+        "cross_entropy, recorded": lambda: functional.cross_entropy(weight, ids),
+        "bfloat16: x.sum()": narrow.sum,
         "x.half()": x.half,
         "torch.randn(8)": lambda: torch.randn(8),
         "integers: ids + 1": lambda: ids + 1,
+        "integers: ids % 3": lambda: ids % 3,
+        "int32: ids + 1": lambda: short + 1,
         "integers: ids.sum()": ids.sum,
         "x.clone()": x.clone,
         "x.t()": x.t,

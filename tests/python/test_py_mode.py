@@ -86,6 +86,9 @@ def test_without_strict_pytorch_runs_it_with_one_warning_and_a_count():
         (lambda x: x * 1j, "complex"),
         (lambda x: x.to_sparse() @ x, "sparse"),
         (lambda x: x.long().i0(), "aten::i0 "),
+        (lambda x: torch.kaiser_window(4), "aten::kaiser_window "),
+        (lambda x: torch.kaiser_window(4, False, 2.0), "aten::kaiser_window.beta "),
+        (lambda x: torch.ones([1] * 17) + 1, "17 axes"),
         (lambda x: torch.poisson(x), "aten::poisson "),
         (lambda x: torch.linalg.inv(x), "aten::linalg_inv_ex "),
         (lambda x: torch.polygamma(3, x), "order must be 0 or 1"),
@@ -107,6 +110,46 @@ def test_autocast_outside_is_refused_too():
     with torch.autocast("cpu"), pytest.raises(NotReproducibleError, match="autocast"):
         deterministic_mode().__enter__()
     assert not stats()["patched"]
+
+
+def test_a_factory_that_is_not_covered_runs_without_strict():
+    expected = torch.kaiser_window(9)
+    with deterministic_mode(strict=False), pytest.warns(NotReproducibleWarning):
+        assert torch.equal(torch.kaiser_window(9), expected)
+    assert stats()["fallbacks"] == {"aten::kaiser_window": 1}
+    assert torch.equal(torch.kaiser_window(9), expected)
+
+
+def test_tensors_whose_memory_is_not_their_values(mode):
+    from torch.testing._internal.two_tensor import TwoTensor
+
+    x, weight = torch.randn(4, 8), torch.randn(3, 8)
+    expected = nn.functional.linear(x[1:], weight)
+    assert torch.equal(nn.functional.linear(TwoTensor(x, x)[1:], weight).a, expected)
+    negated = torch.complex(x, -x).conj().imag[1:]
+    assert negated.is_neg() and torch.equal(nn.functional.linear(negated, weight), expected)
+
+
+@pytest.mark.parametrize("kind", [torch.optim.SGD, torch.optim.Adam, torch.optim.AdamW])
+def test_a_schedule_may_take_the_rate_below_zero(kind):
+    def stepped():
+        weight = nn.Parameter(torch.ones(3))
+        optimizer, weight.grad = kind([weight], weight_decay=0.1), torch.tensor([1.0, -2, 3])
+        optimizer.param_groups[0]["lr"] = -0.1
+        optimizer.step()
+        return weight
+
+    torch.testing.assert_close(sb.torch.deterministic(stepped)(), stepped())
+
+
+@pytest.mark.parametrize("dtype", [torch.uint8, torch.int8, torch.int32, torch.int64], ids=str)
+def test_integers_meet_numbers_as_in_pytorch(dtype):
+    def results():
+        for x in (torch.arange(90, 99).to(dtype), torch.tensor(7, dtype=dtype)):
+            for y in (x + 100, x * -3, 5 - x, x % 7, x // -2, x.clone().mul_(2**33 + 3)):
+                yield y.dtype, y.tolist()
+
+    assert list(sb.torch.deterministic(results)()) == list(results())
 
 
 def test_mistakes_get_pytorchs_own_errors():
@@ -221,6 +264,8 @@ def test_large_results_outlive_the_mode_and_can_be_saved_and_shared(tmp_path):
     with deterministic_mode():
         y = torch.ones(300, 300) * 2
         grown = torch.add(torch.ones(400, 400), 1, out=torch.ones(300, 300) * 2)
+        assert torch.arange(1e5, out=torch.ones(300, 300) * 2)[-1] == 99999
+        assert len(torch.randperm(50000, out=torch.ones(200, 200).long() * 2)) == 50000
         small = (torch.ones(2, 2) @ torch.ones(2, 2)).resize_(50)
     torch.save(y, tmp_path / "y")
     assert torch.equal(torch.load(tmp_path / "y"), y.share_memory_()) and y.sum() == 180000

@@ -34,6 +34,7 @@ typedef struct exchange {
 static struct {
     const exchange *table;
     PyObject *tensor_type, *new_empty_strided, *get_default_dtype;
+    PyObject *hook_name, *no_hook;  /* "__torch_dispatch__", and a plain tensor's */
     PyObject *dtypes;               /* a tuple, in the order of sb_dtype */
     PyObject *keywords[SBI_DTYPES]; /* {"dtype": ...} */
 } torch;
@@ -57,7 +58,9 @@ PyObject *sbi_aten_setup(PyObject *module, PyObject *const *args, Py_ssize_t cou
             return NULL;
         }
     }
-    if (!(torch.new_empty_strided = PyObject_GetAttrString(args[0], "new_empty_strided"))) {
+    if (!(torch.new_empty_strided = PyObject_GetAttrString(args[0], "new_empty_strided")) ||
+        !(torch.hook_name = PyUnicode_InternFromString("__torch_dispatch__")) ||
+        !(torch.no_hook = PyObject_GetAttr(args[0], torch.hook_name))) {
         return NULL;
     }
     torch.table = table;
@@ -71,6 +74,27 @@ bool sbi_aten_is_tensor(PyObject *object) {
     return torch.table && PyObject_TypeCheck(object, (PyTypeObject *)torch.tensor_type);
 }
 
+/* A subclass that wraps other tensors, as DTensor does, has no memory of its own. A slice of one
+ * still has an address, which is its offset from NULL. */
+static bool is_hollow(PyObject *tensor, const void *data, sb_dtype dtype) {
+    PyObject *type = (PyObject *)Py_TYPE(tensor);
+    if (type == torch.tensor_type) {
+        return false;
+    }
+    PyObject *hook = PyObject_GetAttr(type, torch.hook_name);
+    const bool has_hook = hook != torch.no_hook;
+    Py_XDECREF(hook);
+    if (!has_hook) {
+        return false;
+    }
+    PyErr_Clear();
+    PyObject *number = PyObject_CallMethod(tensor, "storage_offset", NULL);
+    const size_t offset = number ? PyLong_AsSize_t(number) : SIZE_MAX;
+    Py_XDECREF(number);
+    PyErr_Clear();
+    return offset == SIZE_MAX || (uintptr_t)data == offset * sb_dtype_size(dtype);
+}
+
 bool sbi_aten_describe(PyObject *tensor, dlpack_tensor *described, sb_dtype *dtype) {
     if (torch.table->describe(tensor, described) != 0) {
         PyErr_Clear();
@@ -80,7 +104,8 @@ bool sbi_aten_describe(PyObject *tensor, dlpack_tensor *described, sb_dtype *dty
     for (int axis = 0; !has_memory && axis < described->ndim; axis++) {
         has_memory = described->shape[axis] == 0;
     }
-    return has_memory && described->ndim <= SB_MAX_DIMS && sbi_py_is_readable(described, dtype);
+    return has_memory && described->ndim <= SB_MAX_DIMS && sbi_py_is_readable(described, dtype) &&
+           !(described->data && is_hollow(tensor, described->data, *dtype));
 }
 
 bool sbi_aten_default_dtype(sb_dtype *dtype) {

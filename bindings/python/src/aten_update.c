@@ -21,7 +21,9 @@ typedef struct request {
 
 static sb_status update(const request *r) {
     const sb_optimizer_kind kind = (sb_optimizer_kind)r->kind;
-    SBI_TRY(sbi_update_check(kind, &r->settings));
+    sb_optimizer_options checked = r->settings; /* a schedule may run past zero in PyTorch */
+    checked.lr = checked.lr < 0 ? -checked.lr : checked.lr;
+    SBI_TRY(sbi_update_check(kind, &checked));
     if (r->step < 1) {
         return SBI_FAIL(SB_ERROR_VALUE, "update: step is %lld, but counts from 1", r->step);
     }

@@ -13,10 +13,10 @@ from typing import Any
 
 import torch
 
-from . import _collectives, _gate, _kernels  # noqa: F401 (it fills the table)
+from . import _collectives, _gate, _kernels, _state  # noqa: F401 (it fills the table)
 from ._entries import entry, forms, override_entry
-from ._guard import Guard, Key
-from ._passing import FORWARDING, OPAQUE, PASSING
+from ._guard import Guard, Key, Keys
+from ._passing import COMPUTING_FACTORIES, FORWARDING, OPAQUE, PASSING
 from ._table import JUDGES, KERNELS, OVERRIDES, Function
 
 Plan = list[tuple[str, Any, Function, bool]]  # the arguments of Library.impl
@@ -45,6 +45,20 @@ def _one_by_one(name: str) -> Function:
     """The CPU's form of a foreach operator is a loop over the plain one, which suits any device."""
     guard, host = Guard(name), torch._C.DispatchKeySet(Key.CPU)
     return lambda keys, /, *args, **kwargs: guard.plain(host, args, kwargs)
+
+
+def _reported_factory(guard: Guard) -> Function:
+    """A factory has BackendSelect for its own use, so this stands on the devices' keys."""
+    on_key = torch._C._get_operation_overload(guard.packet, guard.overload)[1]
+
+    def enter(keys: Keys, /, *args: Any, **kwargs: Any) -> Any:
+        _state.leave_to_torch(guard.name, "samebits does not cover this operator")
+        with _state.excused():
+            result = on_key(Key.CompositeExplicitAutograd, *args, **kwargs)
+        _state.announce(f"{guard.name} (PyTorch's)", result)
+        return result
+
+    return enter
 
 
 def _is_in_python(name: str) -> bool:
@@ -79,6 +93,8 @@ def _guarded(name: str) -> Plan:
         return []
     if name.startswith(OPAQUE) and _has(name, "CompositeImplicitAutograd"):
         return [(name, key, guard, True) for key in (*_AUTOGRAD, Key.BackendSelect)]
+    if guard.packet in COMPUTING_FACTORIES and _has(name, "BackendSelect"):
+        return [(name, key, _reported_factory(guard), True) for key in (Key.CPU, Key.CUDA)]
     if not _needs_guard(guard):
         return []
     if name.startswith("aten::_foreach_") and _has(name, "CompositeExplicitAutograd"):

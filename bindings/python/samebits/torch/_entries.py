@@ -7,11 +7,12 @@ import torch
 
 from . import _gate, _state
 from ._guard import Guard, Key, Keys
-from ._library import FLOAT64, FLOATS, FOREIGN, Tensor, require, survey
+from ._library import FLOAT64, FLOATS, FOREIGN, Tensor, require, resized, survey
 from ._table import PASS, Function, Kernel
 from ._taped import is_transformed
 
 _FAILURES = (ValueError, TypeError, IndexError, RuntimeError, OverflowError)
+_NEGATIVE = Key.Negative
 
 
 def entry(name: str, function: Function) -> Function:
@@ -46,9 +47,7 @@ def _store(out: Tensor, result: Tensor, may_resize: bool) -> Tensor:
         require(result.device == out.device, "out is on another device")
         if result.shape != out.shape:
             require(may_resize, "the result has another shape")
-            if result.numel() > out.numel() and not out.untyped_storage().resizable():
-                out.set_()  # the library's memory can't grow
-            out.resize_(result.shape)
+            resized(out, result.shape)
         out.copy_(result)
     return out
 
@@ -110,6 +109,8 @@ def override_entry(name: str, function: Function, above_autograd: bool) -> Funct
     on_key = torch._C._get_operation_overload(guard.packet, guard.overload)[1]
 
     def enter(keys: Keys, /, *args: Any, **kwargs: Any) -> Any:
+        if above_autograd and keys.has(_NEGATIVE):  # the memory holds the values' negatives
+            args = tuple(x.resolve_neg() if isinstance(x, torch.Tensor) else x for x in args)
         kinds = survey(args)
         if is_transformed() if kinds & FOREIGN else kinds & FLOATS and not kinds & FLOAT64:
             try:

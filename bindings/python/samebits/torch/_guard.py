@@ -14,6 +14,9 @@ from ._table import JUDGES
 Keys = Any
 Key = torch._C.DispatchKey
 _NUMBERS = (int, float, complex)
+_INTEGERS = frozenset((torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8))
+_HOST = torch.device("cpu")
+_MOST_AXES = 16
 _OURS = Key.BackendSelect
 
 
@@ -72,6 +75,10 @@ class Guard:
 
     def _as_tensor(self, number: Any, args: tuple[Any, ...]) -> Tensor:
         """A number that stood for a tensor reaches Python bare, and can't go back that way."""
+        is_whole = type(number) is int and abs(number) < 2**63
+        if is_whole and getattr(args[0], "dtype", None) in _INTEGERS and args[0].ndim:
+            # A tensor with axes decides the result's type, so the number needs no cast.
+            return torch.scalar_tensor(number, dtype=torch.int64, device=_HOST)
         others = (args[i] for i in self.tensor_positions)
         other = next((x for x in others if isinstance(x, torch.Tensor)), None)
         if other is None:
@@ -79,7 +86,7 @@ class Guard:
         dtype = torch.result_type(other, number)
         # CUDA would multiply by the reciprocal of a divisor on the host.
         device = other.device if dtype == torch.float64 else "cpu"
-        if type(number) is int and dtype != torch.int64 and abs(number) < 2**63:
+        if is_whole and dtype != torch.int64:
             return torch.scalar_tensor(number, dtype=torch.int64, device=device).to(dtype)
         return torch.scalar_tensor(number, dtype=dtype, device=device)
 
@@ -148,6 +155,8 @@ class Guard:
 def _describe(kinds: int, everything: tuple[Any, ...]) -> str:
     if kinds & FOREIGN:
         for x in tensors_in(everything):
+            if x.ndim > _MOST_AXES:
+                return f"a tensor has {x.ndim} axes, and samebits takes at most {_MOST_AXES}"
             if survey((x,)) & FOREIGN:
                 layout = "nested" if x.is_nested else str(x.layout).removeprefix("torch.")
                 return f"samebits does not compute on {layout} {x.dtype} tensors on '{x.device}'"

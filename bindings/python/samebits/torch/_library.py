@@ -50,6 +50,13 @@ def require(condition: object, rule: str) -> None:
         raise ValueError(rule)
 
 
+def resized(out: Tensor, shape: torch.Size) -> Tensor:
+    """An `out=` tensor in a result's shape. The library's memory can't grow, and is let go."""
+    if shape.numel() > out.numel() and not out.untyped_storage().resizable():
+        out.set_()
+    return out if out.shape == shape else out.resize_(shape)
+
+
 def gradients(
     op: str,
     inputs: tuple[Tensor, ...],

@@ -62,5 +62,8 @@ EXACT_IN_FLOAT64 = frozenset(
     ("add", "sub", "rsub", "mul", "div", "neg", "abs", "ceil", "floor", "round", "trunc")
 )
 
+# The other factories fill their result by an operator, which is guarded in turn.
+COMPUTING_FACTORIES = ("aten::kaiser_window",)
+
 # These have no kernel of their own in the dispatcher's eyes, yet compute.
 OPAQUE = ("aten::fbgemm_linear", "aten::quantized_", "aten::choose_qparams_optimized")

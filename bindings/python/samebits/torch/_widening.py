@@ -56,7 +56,7 @@ def _result_type(args: tuple[Any, ...], mixing: Mixing) -> Any:
 def widening(
     function: Callable[..., Any], integers: Integers, mixing: Mixing, as_given: tuple[int, ...]
 ) -> Callable[..., Any]:
-    """The arguments at the positions `as_given` keep their type: the function writes to them."""
+    """The arguments at the positions `as_given` keep their type."""
     plain = _UNCHANGED[integers]
 
     def run(*args: Any, dtype: Any = None, **kwargs: Any) -> Any:

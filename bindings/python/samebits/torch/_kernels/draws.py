@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from .._guard import Guard, Key
-from .._library import FLOAT64, FLOATS, FOREIGN, Tensor, call, compute, require, survey
+from .._library import FLOAT64, FLOATS, FOREIGN, Tensor, call, compute, require, resized, survey
 from .._table import Function, override, raw
 from .._taped import is_recorded, is_transformed
 
@@ -140,7 +140,8 @@ def permutation(n: int, generator: Generator, out: Tensor) -> Any:
         return NotImplemented
     require(n in range(_whole_numbers(out.dtype).stop + 1), "the type can't hold n")
     order = out.new_empty(n, dtype=torch.int64)
-    return out.resize_(n).copy_(call("permutation", (), (*next_stream(generator), n), order))
+    call("permutation", (), (*next_stream(generator), n), order)
+    return resized(out, order.shape).copy_(order)
 
 
 def _drop(x: Tensor, params: tuple[float, ...]) -> Tensor:

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .._library import FOREIGN, Number, Tensor, call, compute, require, survey
+from .._library import FOREIGN, Number, Tensor, call, compute, require, resized, survey
 from .._table import PASS, raw
 
 
@@ -24,7 +24,7 @@ def copy(target: Tensor, source: Any, _: bool = False) -> Any:
 
 
 def _deliver(out: Tensor, values: Tensor) -> Tensor:
-    return (out if out.shape == values.shape else out.resize_(values.shape)).copy_(values)
+    return resized(out, values.shape).copy_(values)
 
 
 def _room(out: Tensor, count: int) -> Tensor:

@@ -151,6 +151,8 @@ def cross_entropy(
         arguments = (classes_first(logits), target, weight, reduction, ignored, smoothing)
         return torch.ops.aten.cross_entropy_loss.default.decompose(*arguments)
 
-    logits = x.float().movedim(1, -1) if x.ndim > 2 else x.float()
     params = (_AS_LIBRARY[reduction], ignored, smoothing)
+    if x.ndim <= 2 and x.dtype is torch.float32 and weight is None:
+        return taped("cross_entropy", (x, target, None), params, spelled_out)
+    logits = x.float().movedim(1, -1) if x.ndim > 2 else x.float()
     return taped("cross_entropy", (logits, target, widen(weight)), params, spelled_out).to(x.dtype)

@@ -26,7 +26,9 @@ def reduce(op: str, x: Tensor, axes: Axes = None, keep: bool = False) -> Tensor:
 
 
 def _reducer(names: str, op: str, integers: Integers) -> None:
-    floats(names, integers)(lambda x, axes=None, keep=False: call(op, (x,), over(x, axes, keep)))
+    @floats(names, integers, as_given=(0,))  # the library widens as it reads
+    def kernel(x: Tensor, axes: Axes = None, keep: bool = False) -> Tensor:
+        return call(op, (x,), over(x, axes, keep))
 
 
 _reducer("sum sum.dim_IntList", "sum", "own")
