@@ -316,6 +316,17 @@ def test_a_row_times_a_large_weight_has_the_librarys_bits():
     assert y.shape == (1, 1, 4000) and bits(y) == bits(sb.linear(x, weight))
 
 
+@pytest.mark.parametrize("rows", [1, 2, 7, 70])
+@pytest.mark.parametrize(("depth", "columns"), [(1, 40), (5, 3), (800, 1), (800, 83), (64, 1024)])
+def test_no_kernel_of_a_product_needs_aligned_factors(rows, depth, columns):
+    """They are read in place."""
+    inputs = torch.randn(rows, depth), torch.randn(columns, depth), torch.randn(columns)
+    x, weight, bias = (relaid(each, "unaligned") for each in inputs)
+    across = relaid(weight.T, "unaligned")
+    found = F.linear(x, weight, bias), torch.addmm(bias, x, across), x @ across + bias
+    assert set(map(bits, found)) == {bits(sb.linear(*inputs))}
+
+
 def test_unaligned_tensors_are_written_in_place():
     x, y = (relaid(torch.zeros(5, 9), way)[:, ::2] for way in ("plain", "unaligned"))
     for each in (x, y):

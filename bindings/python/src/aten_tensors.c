@@ -169,7 +169,8 @@ static size_t span_of(const sbi_view *view) {
 
 /* A mapped safetensors file may put its floats at any address, and they get an aligned stand-in.
  * That would double the time of a product with one row, so where loads need no alignment, its
- * factors are read in place. */
+ * factors are read in place. ISO C does not allow that, so it rests on the kernels loading their
+ * vectors with memcpy. */
 static bool place_unaligned(const sbi_aten_call *call, sb_tensor *tensor, void *data) {
     if (LOADS_ANYWHERE && call->is_product) {
         tensor->view.memory = data;

@@ -14,8 +14,10 @@ from ._table import JUDGES
 Keys = Any
 Key = torch._C.DispatchKey
 _NUMBERS = (int, float, complex)
-_INTEGERS = frozenset((torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8))
-_HOST = torch.device("cpu")
+_HELD = {
+    dtype: range(torch.iinfo(dtype).min, torch.iinfo(dtype).max + 1)
+    for dtype in (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)
+}
 _MOST_AXES = 16
 _OURS = Key.BackendSelect
 
@@ -75,10 +77,9 @@ class Guard:
 
     def _as_tensor(self, number: Any, args: tuple[Any, ...]) -> Tensor:
         """A number that stood for a tensor reaches Python bare, and can't go back that way."""
-        is_whole = type(number) is int and abs(number) < 2**63
-        if is_whole and getattr(args[0], "dtype", None) in _INTEGERS and args[0].ndim:
-            # A tensor with axes decides the result's type, so the number needs no cast.
-            return torch.scalar_tensor(number, dtype=torch.int64, device=_HOST)
+        dtype = getattr(args[0], "dtype", None)
+        if type(number) is int and number in _HELD.get(dtype, ()):
+            return torch.scalar_tensor(number, dtype=dtype, device="cpu")
         others = (args[i] for i in self.tensor_positions)
         other = next((x for x in others if isinstance(x, torch.Tensor)), None)
         if other is None:
@@ -86,14 +87,14 @@ class Guard:
         dtype = torch.result_type(other, number)
         # CUDA would multiply by the reciprocal of a divisor on the host.
         device = other.device if dtype == torch.float64 else "cpu"
-        if is_whole and dtype != torch.int64:
+        if type(number) is int and dtype != torch.int64 and abs(number) < 2**63:
             return torch.scalar_tensor(number, dtype=torch.int64, device=device).to(dtype)
         return torch.scalar_tensor(number, dtype=dtype, device=device)
 
     def __call__(self, keys: Keys, /, *args: Any, **kwargs: Any) -> Any:
         if _gate.closed:
             _gate.wait()
-        everything = (*args, *kwargs.values())
+        everything = (*args, *kwargs.values()) if kwargs else args
         kinds = survey(everything)
         if (kinds & FOREIGN and keys.has(Key.Meta)) or _state.this_thread.excused:
             return self.plain(keys, args, kwargs)

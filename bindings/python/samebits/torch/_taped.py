@@ -51,6 +51,9 @@ class _Taped(torch.autograd.Function):  # type: ignore[misc]
         return tuple(next(found) if want else None for want in ctx.needs_input_grad)
 
 
+_apply = super(torch.autograd.Function, _Taped).apply  # without its slow look for transforms
+
+
 def taped(
     op: str, inputs: tuple[Tensor, ...], params: tuple[Any, ...], spelled_out: Callable[..., Tensor]
 ) -> Tensor:
@@ -60,4 +63,4 @@ def taped(
         return call(op, inputs, params)
     if is_transformed():
         return spelled_out(*inputs)
-    return _Taped.apply((op, params, spelled_out), *inputs)
+    return _apply((op, params, spelled_out), *inputs)

@@ -6,7 +6,18 @@ from typing import Any, Literal, TypeAlias
 
 import torch
 
-from ._library import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FLOATS, FOREIGN, INTEGER, require, survey
+from ._library import (
+    BFLOAT16,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    FLOATS,
+    FOREIGN,
+    INTEGER,
+    call,
+    require,
+    survey,
+)
 
 # Where there is no float: PyTorch computes it, the kernel does, or the result is a float. A kernel
 # that only compares takes float64 as well.
@@ -38,7 +49,9 @@ def widen(x: Any) -> Any:
 def narrow(result: Any, dtype: Any) -> Any:
     if isinstance(result, tuple):
         return tuple(narrow(item, dtype) for item in result)
-    return result.to(dtype) if is_float(result) else result
+    if not is_float(result) or result.dtype is dtype:
+        return result
+    return call("copy", (result,), (), torch.empty_like(result, dtype=dtype))
 
 
 def _result_type(args: tuple[Any, ...], mixing: Mixing) -> Any:
