@@ -50,22 +50,24 @@ elseif(SAMEBITS_AARCH64)
   set_source_files_properties(base/sha256_native.c PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
 endif()
 
-add_library(samebits SHARED ${objects})
-add_library(samebits_static STATIC ${objects})
-foreach(library samebits samebits_static)
+function(add_engine library kind)
+  add_library(${library} ${kind} ${objects})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME samebits)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS}
                         ${SAMEBITS_FORMAT_LIBRARIES})
-endforeach()
-set_target_properties(samebits PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-if(SKBUILD) # a wheel has no use for it, and a static Jansson can't be linked into it
-  set_target_properties(samebits PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  # Sleeping workers are inside the library's code, so dlclose must not unmap it.
-  target_link_options(samebits PRIVATE LINKER:-z,nodelete)
+endfunction()
+
+add_engine(samebits_static STATIC)
+# A wheel has no use for the shared library, and a static Jansson can't be linked into it.
+if(NOT SKBUILD AND NOT SAMEBITS_PORT)
+  add_engine(samebits SHARED)
+  set_target_properties(samebits PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    # Sleeping workers are inside the library's code, so dlclose must not unmap it.
+    target_link_options(samebits PRIVATE LINKER:-z,nodelete)
+  endif()
 endif()
 
 # What the program, the bindings and the tests link.

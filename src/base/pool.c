@@ -2,11 +2,13 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
+#ifndef SBI_PORT
+#include <signal.h>
+#endif
 
 #include "base/error.h"
 #include "base/fpmode.h"
@@ -134,6 +136,20 @@ static void watch_forks(void) {
     pthread_atfork(NULL, NULL, forget_workers);
 }
 
+static bool start_thread(pthread_t *thread, worker *self) {
+#ifdef SBI_PORT
+    return pthread_create(thread, NULL, worker_main, self) == 0;
+#else
+    /* The host's signals belong to the host's threads. */
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    const bool started = pthread_create(thread, NULL, worker_main, self) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return started;
+#endif
+}
+
 static bool start_worker(int index) {
     if (!pool.workers[index]) { /* a child reuses its parent's */
         pool.workers[index] = sbi_alloc(sizeof(worker));
@@ -146,14 +162,8 @@ static bool start_worker(int index) {
     atomic_init(&fresh->asleep, false);
     pthread_mutex_init(&fresh->lock, NULL);
     pthread_cond_init(&fresh->wake, NULL);
-
-    /* The host's signals belong to the host's threads. */
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
     pthread_t thread;
-    const bool started = pthread_create(&thread, NULL, worker_main, fresh) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    const bool started = start_thread(&thread, fresh);
     if (started) {
         pthread_detach(thread);
     }

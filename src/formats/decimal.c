@@ -8,12 +8,38 @@
 
 #include "base/error.h"
 
-sb_status sbi_decimal_enter(sbi_decimal_mode *caller) {
+#ifdef _WIN32
+static sb_status enter_locale(sbi_decimal_mode *caller) {
+    caller->scope = _configthreadlocale(_ENABLE_PER_THREAD_LOCALE);
+    snprintf(caller->locale, sizeof caller->locale, "%s", setlocale(LC_NUMERIC, NULL));
+    setlocale(LC_NUMERIC, "C");
+    return SB_OK;
+}
+
+static void leave_locale(const sbi_decimal_mode *caller) {
+    setlocale(LC_NUMERIC, caller->locale);
+    if (caller->scope > 0) {
+        _configthreadlocale(caller->scope);
+    }
+}
+#else
+static sb_status enter_locale(sbi_decimal_mode *caller) {
     caller->ours = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!caller->ours) {
         return SBI_FAIL(SB_ERROR_MEMORY, "out of memory: could not make the C locale");
     }
     caller->locale = uselocale(caller->ours);
+    return SB_OK;
+}
+
+static void leave_locale(const sbi_decimal_mode *caller) {
+    uselocale(caller->locale);
+    freelocale(caller->ours);
+}
+#endif
+
+sb_status sbi_decimal_enter(sbi_decimal_mode *caller) {
+    SBI_TRY(enter_locale(caller));
     /* On x86, strtod and printf follow the x87 unit's mode, which sbi_fpmode_enter leaves. */
     fegetenv(&caller->environment);
     fesetenv(FE_DFL_ENV);
@@ -24,8 +50,7 @@ sb_status sbi_decimal_enter(sbi_decimal_mode *caller) {
 void sbi_decimal_leave(const sbi_decimal_mode *caller) {
     sbi_fpmode_leave(caller->fpmode);
     fesetenv(&caller->environment);
-    uselocale(caller->locale);
-    freelocale(caller->ours);
+    leave_locale(caller);
 }
 
 static size_t skip_digits(char **at) {

@@ -18,7 +18,12 @@
 
 /* The calling thread's settings, while it runs with ours. */
 typedef struct sbi_decimal_mode {
+#ifdef _WIN32
+    int scope;
+    char locale[256];
+#else
     locale_t ours, locale;
+#endif
     fenv_t environment;
     sbi_fpmode fpmode;
 } sbi_decimal_mode;

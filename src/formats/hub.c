@@ -2,12 +2,14 @@
 #include "formats/hub.h"
 
 #include <errno.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifndef SBI_PORT
+#include <pwd.h>
+#endif
 
 #include "base/error.h"
 #include "base/integer.h"
@@ -81,12 +83,17 @@ static bool parse_name(hub_name *parsed, const char *name) {
 
 static sb_status find_home(char path[SBI_PATH_SIZE]) {
     const char *home = getenv("HOME");
+#ifdef SBI_PORT
+    home = home && *home ? home : getenv("USERPROFILE");
+    home = home ? home : "/";
+#else
     struct passwd entry, *found = NULL;
     char room[SBI_PATH_SIZE];
     if (!home || !*home) { /* as under some web servers */
         getpwuid_r(getuid(), &entry, room, sizeof room, &found);
         home = found ? found->pw_dir : "/";
     }
+#endif
     return sbi_path_join(path, "", home);
 }
 

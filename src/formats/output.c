@@ -8,9 +8,11 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifndef SBI_PORT
+#include <sys/resource.h>
+#endif
 
 #include "base/error.h"
 #include "formats/input.h"
@@ -131,11 +133,13 @@ static sb_status begin(sbi_output *output, const char *path) {
     if (exists && access(path, W_OK) != 0) {
         return fail(errno);
     }
+#ifndef SBI_PORT
     /* A write past the limit would raise SIGXFSZ, which ends the process. */
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
         output->room = limit.rlim_cur;
     }
+#endif
     SBI_TRY(create(output, exists ? 0600 : 0666));
     if (exists) {
         inherit(output->descriptor, &old);

@@ -1,0 +1,9 @@
+// wasi.mjs PROGRAM ARGUMENT... runs a WASI program, which sees only the current folder.
+import { readFileSync } from "node:fs";
+import { WASI } from "node:wasi";
+
+const args = process.argv.slice(2);
+const wasi = new WASI({ version: "preview1", args, preopens: { ".": "." }, returnOnExit: true });
+const imports = { wasi_snapshot_preview1: wasi.wasiImport };
+const { instance } = await WebAssembly.instantiate(readFileSync(args[0]), imports);
+process.exitCode = wasi.start(instance);
