@@ -75,6 +75,7 @@ int main(int count, char **words) {
     check_files();
     sb_context_info info = {.size = sizeof info, .isa = "?"};
     check(sb_context_get_info(NULL, &info) == SB_OK, "the context");
-    printf("%zu of %zu cases on %s: %d failures\n", ran, sb_conformance_count(), info.isa, failures);
+    printf("%zu of %zu cases on %s: %d failures\n", ran, sb_conformance_count(), info.isa,
+           failures);
     return failures > 0;
 }

@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <sys/types.h>
 
-#define PTHREAD_MUTEX_INITIALIZER {0}
-#define PTHREAD_COND_INITIALIZER {0}
+#define PTHREAD_MUTEX_INITIALIZER                                                                  \
+    { 0 }
+#define PTHREAD_COND_INITIALIZER                                                                   \
+    { 0 }
 #define PTHREAD_ONCE_INIT 0
 
 static inline int pthread_once(pthread_once_t *done, void (*run)(void)) {

@@ -27,7 +27,8 @@ typedef int uid_t;
 #define sysconf(name) pthread_num_processors_np()
 
 /* Windows' own rename does not replace a file. This is kernel32's, without windows.h's macros. */
-__declspec(dllimport) int __stdcall MoveFileExA(const char *from, const char *to, unsigned long how);
+__declspec(dllimport) int __stdcall MoveFileExA(const char *from, const char *to,
+                                                unsigned long how);
 
 static inline int sbi_replace_file(const char *from, const char *to) {
     const unsigned long replace_existing = 1, write_through = 8;
