@@ -52,7 +52,8 @@ static sb_status multiply(const sbi_packed_plan *plan) {
                    : sbi_round_up(k, SBI_DOT_BLOCK);
     const int64_t most =
         sbi_min(SHARED_BYTES / 4 / k, deep || m == 1 ? SBI_PACKED_TOTALS / rows : n);
-    p.grid.columns = (sbi_grid_axis){n, width, sbi_max(4, sbi_ceil_div(most, width)) * width};
+    const int64_t step = m == 1 ? SBI_STREAMS_A_ROW * width : width;
+    p.grid.columns = (sbi_grid_axis){n, step, sbi_round_up(sbi_max(4 * width, most), step)};
     /* With few rows the time goes to reading, as if there were more. */
     const double work = (double)sbi_max(m, 4) * (double)sbi_max(n, 16) * (double)(k + 8);
     const int threads = sbi_useful_threads(plan->exec->threads, work);

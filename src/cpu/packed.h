@@ -7,6 +7,9 @@
 #include "base/args/packed.h"
 #include "cpu/kernels.h"
 
+/* The panels that a single row reads at once: one has too few chains, and streams too slowly. */
+#define SBI_STREAMS_A_ROW 4
+
 /* Consecutive steps of a block, from step `k`, whose elements of A are neighbours: they start at
  * `offset` in every row. */
 typedef struct sbi_run {

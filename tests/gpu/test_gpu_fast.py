@@ -11,6 +11,7 @@ from vendor_support import CC, HERE, ROOT, run, scratch
 @functools.cache
 def program() -> Path:
     libraries = [ROOT / "build/src/libsamebits.a", "-pthread", "-lm", "-ldl"]
+    libraries += ["-ljansson", "-lpcre2-8", "-lutf8proc", "-lprotobuf-c"]
     run(*CC, HERE / "exercise_fast.c", *libraries, "-o", scratch() / "exercise_fast")
     return scratch() / "exercise_fast"
 

@@ -111,9 +111,11 @@ def test_receipts_pass_between_python_and_the_program(model, tmp_path):
         llm.verify({})
 
 
-def test_ctrl_c_cancels_a_long_call(model, monkeypatch):
+def test_ctrl_c_cancels_a_long_call(model, monkeypatch, request):
     """The call goes on until its context is cancelled, as a long one would."""
     real, failures, main = _core.llm_score, [], threading.get_ident()
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
 
     def endless(*arguments):
         signal.pthread_kill(main, signal.SIGINT)

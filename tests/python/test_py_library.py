@@ -256,7 +256,7 @@ ONES = np.ones((2, 3), np.float32)
     [
         (lambda: sb.bitwise_and(ONES, 1), "must be an integer"),
         (lambda: sb.triu(ONES[0]), "at least 2 axes"),
-        (lambda: sb.arange(0, 5, 0), "fewer than 2"),
+        (lambda: sb.arange(0, 5, 0), "step must not be 0"),
         (lambda: sb.arange(0, np.inf), "must be finite"),
         (lambda: sb.arange(2**60), "the limit"),
         (lambda: sb.linspace(0, 1, -1), "must not be negative"),

@@ -1,6 +1,7 @@
 """The two promises: public names stay, and stored files open. The receipts' are in tests/cli."""
 
-import runpy
+import subprocess
+import sys
 
 import numpy as np
 from py_support import ROOT
@@ -11,7 +12,9 @@ DATA = ROOT / "tests" / "data"
 
 
 def test_the_public_surface_is_the_committed_one():
-    now = set(runpy.run_path(ROOT / "tools/surface.py")["surface"]())
+    now = set(
+        subprocess.check_output([sys.executable, ROOT / "tools/surface.py"], text=True).splitlines()
+    )
     committed = set((DATA / "surface.txt").read_text().splitlines())
     assert {line.split()[0] for line in now} == {"c", "cli", "php", "python"}
     assert not committed - now, "programs may rely on these"

@@ -46,7 +46,7 @@ def digests(lines):
 
 
 def replay_digest(name):
-    for index in range(_core.conformance_count())[-3:]:
+    for index in reversed(range(_core.conformance_count())):
         key, _, digest = _core.conformance_run(index)
         if key == f"replay_100_{name}":
             return digest

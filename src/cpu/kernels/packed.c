@@ -4,7 +4,6 @@
 #include "math/arithmetic.h"
 
 enum {
-    STREAMS_A_ROW = 4, /* one panel has too few chains, and streams too slowly */
     AHEAD_BYTES = 512
 };
 
@@ -12,7 +11,7 @@ enum {
 INLINE void row_block(vf totals[][TILE_VECTORS], int count, sb_dtype dtype, const float *a,
                       const char *b, int64_t apart, int64_t depth) {
     const int row_bytes = panel_row_bytes(dtype);
-    vf chains[STREAMS_A_ROW][TILE_VECTORS];
+    vf chains[SBI_STREAMS_A_ROW][TILE_VECTORS];
     UNROLL
     for (int i = 0; i < count * TILE_VECTORS; i++) {
         chains[i / TILE_VECTORS][i % TILE_VECTORS] = vf_splat(0);
@@ -42,7 +41,7 @@ INLINE void row_block(vf totals[][TILE_VECTORS], int count, sb_dtype dtype, cons
 INLINE void row_panels(float *out, int count, sb_dtype dtype, const float *a, const char *b,
                        int64_t apart, int64_t depth) {
     const int row_bytes = panel_row_bytes(dtype);
-    vf totals[STREAMS_A_ROW][TILE_VECTORS];
+    vf totals[SBI_STREAMS_A_ROW][TILE_VECTORS];
     UNROLL
     for (int i = 0; i < count * TILE_VECTORS; i++) {
         totals[i / TILE_VECTORS][i % TILE_VECTORS] = vf_splat(0);
@@ -61,11 +60,11 @@ INLINE void row_panels(float *out, int count, sb_dtype dtype, const float *a, co
 /* Each stream is a share of the panels, so it never jumps. */
 INLINE void row_of(float *totals, const float *a, const char *b, sb_dtype dtype, int64_t k,
                    int64_t count) {
-    const int64_t share = count / STREAMS_A_ROW, bytes = k * panel_row_bytes(dtype);
+    const int64_t share = count / SBI_STREAMS_A_ROW, bytes = k * panel_row_bytes(dtype);
     for (int64_t j = 0; j < share; j++) {
-        row_panels(totals + j * PANEL, STREAMS_A_ROW, dtype, a, b + j * bytes, share, k);
+        row_panels(totals + j * PANEL, SBI_STREAMS_A_ROW, dtype, a, b + j * bytes, share, k);
     }
-    for (int64_t j = share * STREAMS_A_ROW; j < count; j++) {
+    for (int64_t j = share * SBI_STREAMS_A_ROW; j < count; j++) {
         row_panels(totals + j * PANEL, 1, dtype, a, b + j * bytes, 0, k);
     }
 }
