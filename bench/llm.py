@@ -28,7 +28,7 @@ from .timing import wait_until_quiet
 
 MODEL = "openai-community/gpt2"
 GGUF = Path(__file__).parent.parent / "build" / "gpt2-f32.gguf"
-PROMPT, STEPS, STREAMS, ROUNDS = 512, 32, 8, 3
+PROMPT, STEPS, STREAMS, ROUNDS, PAIRS = 512, 32, 8, 3, 9
 TOKENS = np.random.default_rng(0).integers(50000, size=PROMPT).tolist()
 
 Seconds = dict[str, float]
@@ -40,13 +40,14 @@ def _timed(job: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def ours(model: llm.Model) -> Seconds:
-    def step(streams: int) -> float:
-        prompts = [[token] for token in TOKENS[:streams]]
-        return _timed(lambda: model.generate(prompts, STEPS, stop_at_end_token=False)) / STEPS
+def _step(model: llm.Model, streams: int) -> float:
+    prompts = [[token] for token in TOKENS[:streams]]
+    return _timed(lambda: model.generate(prompts, STEPS, stop_at_end_token=False)) / STEPS
 
+
+def ours(model: llm.Model) -> Seconds:
     prefill = _timed(lambda: model.generate(TOKENS, 1))
-    return {"prefill": prefill, "step": step(1), "shared step": step(STREAMS)}
+    return {"prefill": prefill, "step": _step(model, 1), "shared step": _step(model, STREAMS)}
 
 
 def transformers(model: Any) -> Seconds:
@@ -61,7 +62,7 @@ def transformers(model: Any) -> Seconds:
         return {"prefill": prefill, "step": _timed(lambda: generate(TOKENS[:1], STEPS)) / STEPS}
 
 
-def memory(data: Any, threads: int) -> Seconds:
+def memory(data: Any, threads: int) -> float:
     """A plain read of as many bytes as a step needs, with the best number of streams a thread.
 
     It is repeated, since a step's time is a mean too.
@@ -75,7 +76,17 @@ def memory(data: Any, threads: int) -> Seconds:
         total: float = sum(read(threads, streams, *arguments) for _ in range(6))
         return (time.perf_counter() - start) * float(data.nbytes) / total
 
-    return {"step": min(map(seconds, (1, 2, 4, 8)))}
+    return min(map(seconds, (1, 2, 4, 8)))
+
+
+def beside_memory(model: llm.Model, data: Any, threads: int) -> tuple[float, float]:
+    """The seconds of a step and of a plain read just before it, in the pair of the median ratio.
+
+    A shared host's bandwidth moves by half within a minute, so best turns can't be compared.
+    """
+    pairs = [(memory(data, threads), _step(model, 1)) for _ in range(PAIRS)]
+    read, step = sorted(pairs, key=lambda pair: pair[0] / pair[1])[PAIRS // 2]
+    return step, read
 
 
 def _best_turns(contestants: dict[str, Callable[[], Seconds]]) -> dict[str, Seconds]:
@@ -88,19 +99,21 @@ def _best_turns(contestants: dict[str, Callable[[], Seconds]]) -> dict[str, Seco
     return best
 
 
-def _report(title: str, best: dict[str, Seconds], step_bytes: int) -> None:
-    mine, read = best["samebits"], best.pop("memory")["step"]
+def _report(
+    title: str, best: dict[str, Seconds], pair: tuple[float, float], step_bytes: int
+) -> None:
+    mine = best["samebits"]
     header(title, "tokens a second", *best)
     row("decoding", *(f"{1 / each['step']:.1f}" for each in best.values()))
     row(f"prefill of {PROMPT}", *(f"{PROMPT / each['prefill']:.0f}" for each in best.values()))
     row(f"{STREAMS} streams", f"{STREAMS / mine['shared step']:.1f}", *[""] * (len(best) - 1))
-    ours_rate, plain_rate = (step_bytes / seconds / 1e9 for seconds in (mine["step"], read))
+    ours_rate, plain_rate = (step_bytes / seconds / 1e9 for seconds in pair)
     print(f"\nDecoding reads {ours_rate:.1f} GB/s, and a plain pass {plain_rate:.1f} GB/s.\n")
     peers = {name: each for name, each in best.items() if each is not mine}
     for name, each in peers.items():
         least = 1.5 if name == "transformers" else 1.0
         verdict(f"decoding over {name}", each["step"] / mine["step"], least=least)
-    verdict("share of the memory bandwidth", read / mine["step"], least=0.8)
+    verdict("share of the memory bandwidth", ours_rate / plain_rate, least=0.8)
     fastest = min(each["prefill"] for each in peers.values())
     verdict(
         f"prefill over the faster of {' and '.join(peers)}", fastest / mine["prefill"], least=1.2
@@ -138,7 +151,6 @@ def run(wanted: Callable[[str], bool]) -> None:
         use_threads(threads)
         contestants = {
             "samebits": lambda: ours(model),
-            "memory": lambda: memory(data, threads),
             "transformers": lambda: transformers(peer),
         }
         if program:
@@ -149,6 +161,6 @@ def run(wanted: Callable[[str], bool]) -> None:
 
     for threads in THREAD_COUNTS:
         if wanted(title := f"{threads} thread{'s' * (threads > 1)}"):
-            _report(title, race(threads), step_bytes)
+            _report(title, race(threads), beside_memory(model, data, threads), step_bytes)
     if wanted("memory"):
         _resident(folder, weights, (PROMPT + STEPS) * token_bytes)
