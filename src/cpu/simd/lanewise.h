@@ -35,12 +35,22 @@ INLINE void vf_store_part(float *to, vf x, int lanes) {
     }
 }
 
+/* Where it has them, Clang would turn the next two into instructions that put -0 below +0. */
+INLINE vm vm_hidden(vm m) {
+#if defined(__clang__) && defined(__ARM_NEON)
+    __asm__("" : "+w"(m));
+#elif defined(__clang__) && !defined(__x86_64__)
+    m = *(volatile vm *)&m;
+#endif
+    return m;
+}
+
 INLINE vf vf_larger(vf a, vf b) {
-    return vf_select(vf_greater(a, b), a, b);
+    return vf_select(vm_hidden(vf_greater(a, b)), a, b);
 }
 
 INLINE vf vf_smaller(vf a, vf b) {
-    return vf_select(vf_greater(b, a), a, b);
+    return vf_select(vm_hidden(vf_greater(b, a)), a, b);
 }
 
 INLINE vi vi_larger(vi a, vi b) {
