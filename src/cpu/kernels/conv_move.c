@@ -136,11 +136,11 @@ INLINE void move_squares(float *to, const float *from, const sbi_move_loops *loo
 }
 
 void KERNEL(conv_move)(float *to, const float *from, const sbi_move_loops *loops) {
-    const int rows = loops->along_to, columns = loops->along_from;
-    if (rows == 2 && columns == 2) {
+    const int along = loops->along_to, columns = loops->along_from;
+    /* An image's colours are too few for squares. */
+    const int rows = along >= 0 && loops->n[along] <= 3 && !loops->outward ? -1 : along;
+    if (along == 2 && columns == 2) {
         move_rows(to, from, loops);
-    } else if (rows >= 0 && loops->n[rows] <= 3 && !loops->outward) { /* an image's colours */
-        move_scattered(to, from, loops);
     } else if (rows == 2 && columns == 1) {
         move_squares(to, from, loops, 2, 1);
     } else if (rows == 2 && columns == 0) {
