@@ -27,7 +27,7 @@ ON_DEVICE = $(wildcard $(foreach name,tensor matmul fixed rl_bits rl_values rl_g
     norm attention conv index graph* random optim,tests/python/test_py_$(name).py))
 
 .PHONY: all run install php install-php php-arginfo php-example develop test test-c test-cli-asan \
-    test-python test-php test-gpu test-gpu-host test-builds test-all fuzz lint format bench gpu-report \
+    test-python test-php test-gpu test-gpu-host test-builds cross test-all fuzz lint format bench gpu-report \
     dist clean
 .NOTPARALLEL:
 
@@ -121,6 +121,10 @@ test-gpu: develop packages-php-test
 # The host's side of it under ASan. PoCL never frees what its compiler allocates.
 test-gpu-host: build-asan
 	ASAN_OPTIONS=detect_leaks=0 build/asan/samebits verify --device opencl
+
+# ARGS="--quick s390x wasi" leaves out the large cases, and picks targets.
+cross: packages-build packages-cross
+	tests/cross/run.sh $(ARGS)
 
 test-all:
 	SAMEBITS_TEST_ALL=1 $(MAKE) test test-builds

@@ -13,6 +13,9 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang")
                       -fhonor-infinities -fdenormal-fp-math=ieee)
 endif()
 add_compile_options(-ffp-contract=off -fno-math-errno)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "s390" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-fexcess-precision=fast) # in ISO C it would compute floats as doubles
+endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
@@ -34,8 +37,9 @@ check_symbol_exists(__aarch64__ "" SAMEBITS_AARCH64)
 # Systems that are not POSIX get what they lack of it from src/base/ports.
 if(WIN32)
   set(SAMEBITS_PORT windows)
-  # gcc does not align vectors on Windows' stack, and its own printf is C99's.
-  add_compile_options(-Wa,-muse-unaligned-vector-move)
+  # gcc does not align vectors on Windows' stack. mingw's own printf is C99's, but gcc would check
+  # our formats against Microsoft's.
+  add_compile_options(-Wa,-muse-unaligned-vector-move -Wno-format)
   add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "wasm32")
   set(SAMEBITS_PORT wasi)

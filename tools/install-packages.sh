@@ -13,11 +13,15 @@ test) packages="git clang libclang-rt-dev libcmocka-dev libmpfr-dev qemu-user
                 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
                 pocl-opencl-icd ocl-icd-libopencl1 oclgrind opencl-c-headers clang-19
                 libamdhip64-dev" ;;
+cross) packages="clang lld qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+                 gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu
+                 libc6-dev-s390x-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross musl-tools
+                 gcc-mingw-w64-x86-64-posix wine wine64 wasi-libc libclang-rt-dev-wasm32 nodejs" ;;
 php) packages="php-dev php-cli" ;;
 php-web) packages="php-fpm nginx-light" ;;
 php-test) packages="phpunit php-parser valgrind" ;;
 lint) packages="git clang-format clang-tidy php-codesniffer" ;;
-*) echo "usage: $0 build|python|test|php|php-web|php-test|lint..." >&2 && exit 2 ;;
+*) echo "usage: $0 build|python|test|cross|php|php-web|php-test|lint..." >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then

@@ -4,29 +4,29 @@
 set -eu
 cd "$(dirname "$0")/../.."
 
-goal=cross
-[ "${1:-}" != --quick ] || { goal=cross-quick && shift; }
+quick=
+[ "${1:-}" != --quick ] || { quick=$1 && shift; }
 everything="aarch64 riscv64 s390x arm32 wasi musl windows gcc-O0 gcc-O3 no-fma clang-O0 clang-O3
             fast-math"
 
 build() {
     folder=build/cross/$1
     shift
-    cmake -G Ninja --log-level=WARNING -B "$folder" -DSAMEBITS_FORMATS=OFF -DSAMEBITS_WERROR=ON "$@" \
+    cmake -G Ninja --log-level=WARNING -B "$folder" -DSAMEBITS_FORMATS=OFF --no-warn-unused-cli "$@" \
         >/dev/null
     cmake --build "$folder" --target same_bits >"$folder/log" || { grep -v '^\[' "$folder/log" && false; }
 }
 
 run() {
     build "$@"
-    cmake --build "$folder" --target $goal >"$folder/log" || { cat "$folder/log" && false; }
+    cmake --build "$folder" --target "cross${quick#-}" >"$folder/log" || { cat "$folder/log" && false; }
     echo "$1: $(tail -n 1 "$folder/log")"
 }
 
 # Nehalem has SSE4.2, but neither AVX nor FMA.
 run_without_fma() {
     build gcc-O3 -DCMAKE_C_COMPILER=gcc -DCMAKE_C_FLAGS_RELEASE=-O3
-    report=$(cd "$folder" && qemu-x86_64 -cpu Nehalem tests/cross/same_bits "--${goal#cross-}") ||
+    report=$(cd "$folder" && qemu-x86_64 -cpu Nehalem tests/cross/same_bits $quick) ||
         { echo "$report" && false; }
     echo "no-fma: $report" | grep 'on portable'
 }

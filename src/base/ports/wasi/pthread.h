@@ -19,21 +19,21 @@ static inline int pthread_once(pthread_once_t *done, void (*run)(void)) {
     return 0;
 }
 
-static inline int sbi_give(int result, ...) {
+static inline int sbi_answer(int result, ...) {
     return result;
 }
 
-#define pthread_create(...) sbi_give(EAGAIN, __VA_ARGS__)
-#define pthread_detach(...) sbi_give(0, __VA_ARGS__)
-#define pthread_key_create(...) sbi_give(0, __VA_ARGS__)
-#define pthread_setspecific(...) sbi_give(0, __VA_ARGS__)
-#define pthread_mutex_init(...) sbi_give(0, __VA_ARGS__)
-#define pthread_mutex_destroy(...) sbi_give(0, __VA_ARGS__)
-#define pthread_mutex_lock(...) sbi_give(0, __VA_ARGS__)
-#define pthread_mutex_unlock(...) sbi_give(0, __VA_ARGS__)
-#define pthread_cond_init(...) sbi_give(0, __VA_ARGS__)
-#define pthread_cond_wait(...) sbi_give(0, __VA_ARGS__)
-#define pthread_cond_signal(...) sbi_give(0, __VA_ARGS__)
-#define pthread_cond_broadcast(...) sbi_give(0, __VA_ARGS__)
+#define pthread_create(...) sbi_answer(EAGAIN, __VA_ARGS__)
+#define pthread_detach(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_key_create(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_setspecific(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_mutex_init(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_mutex_destroy(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_mutex_lock(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_mutex_unlock(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_cond_init(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_cond_wait(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_cond_signal(...) sbi_answer(0, __VA_ARGS__)
+#define pthread_cond_broadcast(...) sbi_answer(0, __VA_ARGS__)
 
 #endif
