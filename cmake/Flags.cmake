@@ -7,7 +7,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The contract: the compiler fuses and reorders nothing by itself. src/base/fpmode.h refuses the
-# fast-math flags that a compiler admits to; clang hides these, so they are switched off.
+# fast-math flags that a compiler admits to; clang hides these, so they are switched off, and that
+# hides -ffast-math itself from the header.
+string(TOUPPER "CMAKE_C_FLAGS_${CMAKE_BUILD_TYPE}" typed_flags)
+if("${CMAKE_C_FLAGS} ${${typed_flags}}" MATCHES "-ffast-math|-Ofast")
+  message(FATAL_ERROR "samebits can't be built with -ffast-math or -Ofast: they change bits")
+endif()
 if(CMAKE_C_COMPILER_ID MATCHES "Clang")
   add_compile_options(-fno-associative-math -fno-reciprocal-math -fsigned-zeros -fhonor-nans
                       -fhonor-infinities -fdenormal-fp-math=ieee)

@@ -33,7 +33,7 @@ run_without_fma() {
 
 refuse_fast_math() {
     for compiler in gcc clang; do
-        if log=$(build "$compiler-fast-math" -DCMAKE_C_COMPILER=$compiler -DCMAKE_C_FLAGS=-ffast-math); then
+        if log=$(build "$compiler-fast-math" -DCMAKE_C_COMPILER=$compiler -DCMAKE_C_FLAGS=-ffast-math 2>&1); then
             echo "$compiler built the library with -ffast-math" && false
         fi
         echo "$log" | grep -q "can't be built with -ffast-math" || { echo "$log" && false; }
