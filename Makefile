@@ -74,10 +74,11 @@ develop: packages-build packages-test packages-php $(VENV)/has-test
 	    -DSAMEBITS_PHP=ON -DSAMEBITS_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python
 	cmake --build build
 
-# Most of these keep only one core busy, so two lists of them run side by side.
+# Most of these keep only one core busy, so two lists of them run side by side. test-c has made
+# `develop`, which two makes must not configure at once.
 test: test-c packages-php-web packages-php-test
-	$(MAKE) test-gpu test-php & first=$$!; \
-	    $(MAKE) test-python test-cli-asan; second=$$?; wait $$first && exit $$second
+	$(MAKE) -o develop test-gpu test-php & first=$$!; \
+	    $(MAKE) -o develop test-python test-cli-asan; second=$$?; wait $$first && exit $$second
 
 # The library as other compilers build it: clang, ThreadSanitizer, AArch64's, pip, phpize, the GPUs'.
 test-builds: develop packages-php-test test-c-clang test-c-tsan test-c-aarch64 test-gpu-host
