@@ -1,4 +1,4 @@
-/* A model folder's config.json, and receipts. */
+/* A model folder's JSON files, and receipts. */
 #include <string.h>
 
 #include "fuzz.h"
@@ -62,16 +62,25 @@ static void generate(sb_context *context, const sb_llm *model) {
     sb_llm_result_release(result);
 }
 
-/* It is tried with the weights of the family that it seems to name. */
+/* The input replaces the file that it seems to be. A config.json is tried with the weights of the
+ * family that it names. */
 void fuzz_config(sb_context *context, const char *data, size_t size) {
-    const char *folder = memmem(data, size, "gpt2", 4)    ? "models/gpt2"
-                         : memmem(data, size, "qwen2", 5) ? "models/qwen2"
-                                                          : "models/llama";
+    static const struct place {
+        const char *word, *folder, *file;
+    } places[] = {{"weight_map", "models/sharded", "model.safetensors.index.json"},
+                  {"do_sample", "models/generation", "generation_config.json"},
+                  {"gpt2", "models/gpt2", "config.json"},
+                  {"qwen2", "models/qwen2", "config.json"},
+                  {"", "models/llama", "config.json"}};
+    const struct place *place = places;
+    while (*place->word && !memmem(data, size, place->word, strlen(place->word))) {
+        place++;
+    }
     char path[64];
-    snprintf(path, sizeof path, "%s/config.json", folder);
+    snprintf(path, sizeof path, "%s/%s", place->folder, place->file);
     fuzz_put(path, data, size);
     sb_llm *model;
-    if (sb_llm_load(context, &model, folder) == SB_OK) {
+    if (sb_llm_load(context, &model, place->folder) == SB_OK) {
         generate(context, model);
         sb_llm_release(model);
     }

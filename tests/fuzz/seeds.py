@@ -74,6 +74,13 @@ def config():
     yield {"model_type": "llama", **family, "rope_parameters": {"type": "linear", "factor": 2.0}}
     yield {"model_type": "mistral", **family, "sliding_window": 2, "hidden_act": "silu"}
     yield {"model_type": "qwen2", **family, "layer_types": ["full_attention"]}
+    yield {"do_sample": True, "bos_token_id": 1, "eos_token_id": [2, 3], "temperature": 0.6}
+    shards = {name: shard_of(name) for name in weight_shapes()["gpt2"]}
+    yield {"metadata": {"total_size": 1}, "weight_map": shards}
+
+
+def shard_of(name):
+    return "a.safetensors" if "attn" in name else "b.safetensors"
 
 
 def weight_shapes():
@@ -96,10 +103,17 @@ def write_models(folder):
     tiny_models.write_text_model(folder / "text")
     tiny_models.write_onnx_model(folder / "onnx")
     tokenizer = {"model": {"type": "BPE", "vocab": {"a": 1, "b": 2, "ab": 3}, "merges": []}}
-    for family, shapes in weight_shapes().items():
-        weights = {name: tiny_models.noise(name, *shape) for name, shape in shapes.items()}
-        put(folder / family / "model.safetensors", save(weights))
+    families = weight_shapes()
+    families |= dict.fromkeys(("generation", "sharded"), families["gpt2"])
+    for family, shapes in families.items():
+        files = {}
+        for name, shape in shapes.items():
+            file = shard_of(name) if family == "sharded" else "model.safetensors"
+            files.setdefault(file, {})[name] = tiny_models.noise(name, *shape)
+        for file, weights in files.items():
+            put(folder / family / file, save(weights))
         put(folder / family / "tokenizer.json", tokenizer)
+        put(folder / family / "config.json", next(config()))
 
 
 def dictionary(reader):
