@@ -23,12 +23,12 @@ only_cli := -k "not every_path"
 endif
 
 # The Python tests that run again on an OpenCL device.
-ON_DEVICE = $(wildcard $(foreach name,tensor matmul fixed rl_bits rl_values rl_groups layers functions reduce order softmax \
-    norm attention conv index graph* random optim,tests/python/test_py_$(name).py))
+ON_DEVICE = $(wildcard $(patsubst %,tests/python/test_py_%.py,tensor matmul fixed rl_bits rl_values \
+    rl_groups layers functions reduce order softmax norm attention conv index graph* random optim))
 
 .PHONY: all run install php install-php php-arginfo php-example develop test test-c test-cli-asan \
-    test-python test-php test-gpu test-gpu-host test-builds cross test-all fuzz lint format bench gpu-report \
-    dist clean
+    test-python test-php test-gpu test-gpu-host test-builds cross test-bare test-all fuzz lint \
+    format bench gpu-report dist clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -75,12 +75,12 @@ develop: packages-build packages-test packages-php $(VENV)/has-test
 	cmake --build build
 
 # Most of these keep only one core busy, so two lists of them run side by side. test-c has made
-# `develop`, which two makes must not configure at once.
+# `develop`, which two makes must not configure at once: -o takes it as made.
 test: test-c packages-php-web packages-php-test
 	$(MAKE) -o develop test-gpu test-php & first=$$!; \
 	    $(MAKE) -o develop test-python test-cli-asan; second=$$?; wait $$first && exit $$second
 
-# The library as other compilers build it: clang, ThreadSanitizer, AArch64's, pip, phpize, the GPUs'.
+# The library as others build it: clang, ThreadSanitizer, AArch64's gcc, pip, phpize, GPU compilers.
 test-builds: develop packages-php-test test-c-clang test-c-tsan test-c-aarch64 test-gpu-host
 	$(IN_TREE) $(VENV)/bin/pytest -q -m builds
 	$(PHPUNIT) --group builds
@@ -107,8 +107,8 @@ PHPUNIT = php -d extension=$(CURDIR)/build/php/samebits.so "$$(command -v phpuni
 test-php: develop packages-php-web packages-php-test
 	$(PHPUNIT) --exclude-group device,builds
 
-# The GPU back end, on PoCL and Oclgrind. PoCL would otherwise compile each kernel a second time, for
-# its group size.
+# The GPU back end, on PoCL and Oclgrind. PoCL would otherwise compile each kernel a second time,
+# for its group size.
 test-gpu test-builds test-gpu-host: export SAMEBITS_CACHE = $(CURDIR)/build/cache/samebits
 test-gpu test-builds test-gpu-host: export POCL_CACHE_DIR = $(CURDIR)/build/cache/pocl
 test-gpu test-builds test-gpu-host: export POCL_WORK_GROUP_SPECIALIZATION = 0
@@ -126,6 +126,9 @@ test-gpu-host: build-asan
 # ARGS="--quick s390x wasi" leaves out the large cases, and picks targets.
 cross: packages-build packages-cross
 	tests/cross/run.sh $(ARGS)
+
+test-bare: packages-bare
+	tests/bare/run.sh
 
 test-all:
 	SAMEBITS_TEST_ALL=1 $(MAKE) test test-builds
@@ -150,6 +153,8 @@ lint: packages-lint develop $(VENV)/has-lint
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy --strict
 	phpcs -n --standard=PSR12 $$(git ls-files '*.php' ':!*.stub.php')
+	shellcheck --severity=warning --exclude=SC2046 .ci/run $$(git ls-files '*.sh')
+	actionlint=$$(tools/conda-program.sh actionlint actionlint) && "$$actionlint"
 	git ls-files '*.c' ':!tests/gpu' | $(TIDY)
 	git ls-files 'tests/gpu/*.c' | $(TIDY) $(STAND_IN_FLAGS:%=--extra-arg=%)
 
@@ -157,14 +162,10 @@ format: packages-lint $(VENV)/has-lint
 	@clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format
 
-# llama.cpp is a peer for text generation. Without micromamba, put llama-bench on PATH.
-build/llama.cpp:
-	if command -v micromamba && ! command -v llama-bench; then \
-	    micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge "llama.cpp=*=cpu*"; fi
-
-bench: develop $(VENV)/has-bench packages-php-web build/llama.cpp
+# llama.cpp is a peer for text generation. If it can't be had, that suite says so.
+bench: develop $(VENV)/has-bench packages-php-web
 	$(IN_TREE) SAMEBITS_YARDSTICKS=$(CURDIR)/build/bench/libyardsticks.so \
-	    SAMEBITS_LLAMA_BENCH="$$(command -v llama-bench || echo $(CURDIR)/build/llama.cpp/bin/llama-bench)" \
+	    SAMEBITS_LLAMA_BENCH="$$(tools/conda-program.sh llama-bench 'llama.cpp=*=cpu*')" \
 	    $(VENV)/bin/python -m bench $(ARGS)
 
 # It installs nothing. DEVICE=cuda:1 chooses the device, and SMALL=1 only tries the report itself.

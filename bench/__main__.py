@@ -6,6 +6,8 @@ import os
 import subprocess
 import sys
 
+from . import chart
+
 # The module and function of each suite, and its environment.
 SUITES: dict[str, tuple[str, str, dict[str, str]]] = {
     "matmul": ("matmul", "float32", {}),
@@ -40,16 +42,20 @@ def main() -> int:
         run_here(args.suites[0], args.only)
         return 0
 
-    isas = importlib.import_module("samebits").info()["isas"]
+    info = importlib.import_module("samebits").info()
+    chart.forget()
     pinned = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     environment = {name: value for name, value in os.environ.items() if name not in pinned}
     for suite in args.suites or SUITES:
-        if suite == "avx2" and "avx2" not in isas:
+        if suite == "avx2" and "avx2" not in info["isas"]:
             print("\n# avx2: skipped, since this machine has no AVX2")
             continue
         command = [sys.executable, "-m", "bench", "--here", "--only", args.only, suite]
         if status := subprocess.run(command, env=environment | SUITES[suite][2]).returncode:
             return status
+    picture = chart.FOLDER / "speed.svg"
+    if chart.draw(picture, f"{info['hardware']} ({info['isa']})"):
+        print(f"\nThe chart is {picture}.")
     return 0
 
 

@@ -21,8 +21,17 @@ from transformers import AutoModelForCausalLM
 
 from samebits import llm
 
-from . import llama_cpp
-from .machine import THREAD_COUNTS, aligned, header, row, use_threads, verdict, yardsticks
+from . import chart, llama_cpp
+from .machine import (
+    THREAD_COUNTS,
+    aligned,
+    header,
+    row,
+    thread_title,
+    use_threads,
+    verdict,
+    yardsticks,
+)
 from .resident import growth_of_generating
 from .timing import wait_until_quiet
 
@@ -100,10 +109,10 @@ def _best_turns(contestants: dict[str, Callable[[], Seconds]]) -> dict[str, Seco
 
 
 def _report(
-    title: str, best: dict[str, Seconds], pair: tuple[float, float], step_bytes: int
+    threads: int, best: dict[str, Seconds], pair: tuple[float, float], step_bytes: int
 ) -> None:
     mine = best["samebits"]
-    header(title, "tokens a second", *best)
+    header(thread_title(threads), "tokens a second", *best)
     row("decoding", *(f"{1 / each['step']:.1f}" for each in best.values()))
     row(f"prefill of {PROMPT}", *(f"{PROMPT / each['prefill']:.0f}" for each in best.values()))
     row(f"{STREAMS} streams", f"{STREAMS / mine['shared step']:.1f}", *[""] * (len(best) - 1))
@@ -112,9 +121,11 @@ def _report(
     peers = {name: each for name, each in best.items() if each is not mine}
     for name, each in peers.items():
         least = 1.5 if name == "transformers" else 1.0
+        chart.note("GPT-2 decoding", name, threads, [each["step"] / mine["step"]])
         verdict(f"decoding over {name}", each["step"] / mine["step"], least=least)
     verdict("share of the memory bandwidth", ours_rate / plain_rate, least=0.8)
     fastest = min(each["prefill"] for each in peers.values())
+    chart.note("GPT-2 prefill", "the faster of those", threads, [fastest / mine["prefill"]])
     verdict(
         f"prefill over the faster of {' and '.join(peers)}", fastest / mine["prefill"], least=1.2
     )
@@ -160,7 +171,7 @@ def run(wanted: Callable[[str], bool]) -> None:
         return _best_turns(contestants)
 
     for threads in THREAD_COUNTS:
-        if wanted(title := f"{threads} thread{'s' * (threads > 1)}"):
-            _report(title, race(threads), beside_memory(model, data, threads), step_bytes)
+        if wanted(thread_title(threads)):
+            _report(threads, race(threads), beside_memory(model, data, threads), step_bytes)
     if wanted("memory"):
         _resident(folder, weights, (PROMPT + STEPS) * token_bytes)

@@ -20,6 +20,10 @@ ALL_THREADS = sb.get_num_threads()
 THREAD_COUNTS = sorted({1, ALL_THREADS})
 
 
+def thread_title(threads: int) -> str:
+    return f"{threads} thread{'s' * (threads > 1)}"
+
+
 def use_threads(threads: int) -> None:
     sb.set_num_threads(threads)
     threadpoolctl.threadpool_limits(threads)

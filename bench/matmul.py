@@ -10,6 +10,7 @@ import torch
 
 import samebits as sb
 
+from . import chart
 from .machine import (
     THREAD_COUNTS,
     Array,
@@ -119,6 +120,7 @@ def _table(
 def float32(wanted: Wanted) -> None:
     for threads in THREAD_COUNTS:
         ratios, packed = _table(threads, wanted, ["OpenBLAS", "PyTorch"])
+        chart.note("float32 matmul", "the faster of OpenBLAS and PyTorch", threads, ratios.values())
         general = [ratio for shape, ratio in ratios.items() if not shape.is_dot_products]
         dots = [ratio for shape, ratio in ratios.items() if shape.is_dot_products]
         if general:

@@ -21,7 +21,8 @@ import torch
 import samebits as sb
 import samebits.onnx
 
-from .machine import THREAD_COUNTS, Array, header, normal, row, verdict
+from . import chart
+from .machine import THREAD_COUNTS, Array, header, normal, row, thread_title, verdict
 from .timing import Effort, Job, geometric_mean, race
 
 # It runs apart from this module, whose imports would leave free memory for the model to fill.
@@ -130,13 +131,14 @@ def run(wanted: Callable[[str], bool]) -> None:
     print(f"\nONNX Runtime {onnxruntime.__version__}; samebits {sb.__version__}")
     with tempfile.TemporaryDirectory() as folder:
         for threads in THREAD_COUNTS:
-            title = f"{threads} thread{'s' * (threads > 1)}"
+            title = thread_title(threads)
             chosen = [case for case in cases() if wanted(f"{case.name}, {title}")]
             if not chosen:
                 continue
             header(title, "model", "ms", "its ms", "speed", "peak MiB", "its peak MiB")
             results = [(case, *_measure(case, Path(folder), threads)) for case in chosen]
             print()
+            chart.note("ONNX models", "ONNX Runtime", threads, (speed for _, speed, _ in results))
             if large := [speed for case, speed, _ in results if case.model is not policy]:
                 verdict("MiniLM and ResNet-18, geometric mean", geometric_mean(large), least=1.0)
                 verdict("MiniLM and ResNet-18, slowest", min(large), least=0.8)

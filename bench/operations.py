@@ -16,8 +16,8 @@ import torch
 
 import samebits as sb
 
-from . import ops
-from .machine import THREAD_COUNTS, Array, header, normal, row, use_threads, verdict
+from . import chart, ops
+from .machine import THREAD_COUNTS, Array, header, normal, row, thread_title, use_threads, verdict
 from .timing import Effort, Job, geometric_mean, race
 
 Function = Callable[..., Any]
@@ -66,7 +66,7 @@ def run(wanted: Callable[[str], bool]) -> None:
     """A row's full name, for --only, is such as "1 thread: exp 1024x1024 forward"."""
     for threads in THREAD_COUNTS:
         use_threads(threads)
-        title = f"{threads} thread{'s' * (threads > 1)}"
+        title = thread_title(threads)
         header(title, "operation", "pass", "samebits, ms", "PyTorch, ms", "ratio")
         ratios = []
         for spec in _rows():
@@ -83,6 +83,7 @@ def run(wanted: Callable[[str], bool]) -> None:
                         f"{peer * 1e3:.3f}",
                         f"{peer / ours:.2f}",
                     )
+        chart.note("Operations and their gradients", "PyTorch", threads, ratios)
         if ratios:
             print()
             verdict("geometric mean", geometric_mean(ratios), least=1.5)

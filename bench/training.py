@@ -5,10 +5,8 @@ fused attention, one product for q, k and v, and its fused optimiser.
 """
 
 import multiprocessing
-import re
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +14,9 @@ import torch
 
 import samebits as sb
 
-from .machine import THREAD_COUNTS, header, row, use_threads, verdict
+from . import chart
+from .machine import THREAD_COUNTS, header, row, thread_title, use_threads, verdict
+from .resident import resident_bytes
 from .timing import Effort, Job, race
 
 LAYERS, WIDTH, HEADS, BATCH, LENGTH, VOCABULARY = 6, 384, 6, 8, 256, 256
@@ -76,21 +76,15 @@ def theirs() -> Job:
     return _step(torch.optim.AdamW(model.parameters(), fused=True), loss)
 
 
-def _megabytes(field: str) -> float:
-    found = re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())
-    assert found
-    return int(found[1]) / 1024
-
-
 def _peak_growth(make: Callable[[], Job], threads: int) -> float:
     """From before the model exists to the highest point of three steps."""
     use_threads(threads)
     torch.optim.SGD([torch.zeros(1)]).step()  # its first use imports much that is not the model's
-    before = _megabytes("VmRSS")
+    before = resident_bytes("VmRSS")
     step = make()
     for _ in range(3):
         step()
-    return _megabytes("VmHWM") - before
+    return (resident_bytes("VmHWM") - before) / 2**20
 
 
 def _in_new_process(make: Callable[[], Job], threads: int) -> float:
@@ -100,7 +94,7 @@ def _in_new_process(make: Callable[[], Job], threads: int) -> float:
 
 def run(wanted: Callable[[str], bool]) -> None:
     for threads in THREAD_COUNTS:
-        title = f"{threads} thread{'s' * (threads > 1)}"
+        title = thread_title(threads)
         if not wanted(title):
             continue
         use_threads(threads)
@@ -110,5 +104,7 @@ def run(wanted: Callable[[str], bool]) -> None:
         row("ms", f"{times['ours'] * 1e3:.0f}", f"{times['theirs'] * 1e3:.0f}")
         row("peak MiB", f"{peaks[0]:.0f}", f"{peaks[1]:.0f}")
         print()
-        verdict("speed", times["theirs"] / times["ours"], least=1.2)
+        speed = times["theirs"] / times["ours"]
+        chart.note("A transformer's training step", "PyTorch", threads, [speed])
+        verdict("speed", speed, least=1.2)
         verdict("peak memory over PyTorch's", peaks[0] / peaks[1], most=1.0)

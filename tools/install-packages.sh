@@ -17,11 +17,12 @@ cross) packages="clang lld qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
                  gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-s390x-linux-gnu
                  libc6-dev-s390x-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross musl-tools
                  gcc-mingw-w64-x86-64-posix wine wine64 wasi-libc libclang-rt-dev-wasm32 nodejs" ;;
+bare) packages="git debootstrap ca-certificates" ;;
 php) packages="php-dev php-cli" ;;
 php-web) packages="php-fpm nginx-light" ;;
 php-test) packages="phpunit php-parser valgrind" ;;
-lint) packages="git clang-format clang-tidy php-codesniffer" ;;
-*) echo "usage: $0 build|python|test|cross|php|php-web|php-test|lint..." >&2 && exit 2 ;;
+lint) packages="git clang-format clang-tidy php-codesniffer shellcheck" ;;
+*) echo "usage: $0 build|python|test|cross|bare|php|php-web|php-test|lint..." >&2 && exit 2 ;;
 esac
 
 if ! command -v apt-get >/dev/null; then

@@ -6,8 +6,8 @@ cd "$(dirname "$0")/../.."
 
 quick=
 [ "${1:-}" != --quick ] || { quick=$1 && shift; }
-everything="aarch64 riscv64 s390x arm32 wasi musl windows gcc-O0 gcc-O3 no-fma clang-O0 clang-O3
-            fast-math"
+everything="aarch64 aarch64-clang riscv64 s390x arm32 wasi musl windows gcc-O0 gcc-O3 no-fma
+            clang-O0 clang-O3 fast-math"
 
 build() {
     folder=build/cross/$1
@@ -41,9 +41,11 @@ refuse_fast_math() {
     echo "fast-math: refused"
 }
 
-for target in ${*:-$everything}; do
+[ $# -gt 0 ] || set -- $everything
+for target; do
     case $target in
     aarch64 | riscv64 | s390x) run "$target" --toolchain "cmake/toolchains/$target-linux-gnu.cmake" ;;
+    aarch64-clang) run "$target" --toolchain cmake/toolchains/aarch64-linux-gnu-clang.cmake ;;
     arm32) run arm32 --toolchain cmake/toolchains/arm-linux-gnueabihf.cmake ;;
     wasi | windows) run "$target" --toolchain "cmake/toolchains/$target.cmake" ;;
     musl) run musl -DCMAKE_C_COMPILER=musl-gcc ;;
