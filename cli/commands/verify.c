@@ -18,10 +18,6 @@ enum {
 };
 
 enum {
-    LARGEST_FILE = 256 << 20
-};
-
-enum {
     MODEL
 };
 
@@ -176,7 +172,7 @@ static sb_status run_cases(cli_call *call, const sbi_bytes *text) {
 
 /* The file is read once, since it may be a pipe. */
 static sb_status read_file(sb_receipt **receipt, sbi_bytes *text, const char *path) {
-    SBI_TRY(sbi_text_load(text, path, LARGEST_FILE, NULL));
+    SBI_TRY(sbi_text_load(text, path, SBI_MANIFEST_LIMIT, NULL));
     return sbi_receipt_detect(receipt, text, path);
 }
 

@@ -107,12 +107,13 @@ static sb_status add_cell(table *t, place at) {
                         "line %zu, column %zu is empty; write nan for a missing value", at.line,
                         at.column);
     }
+    if (at.cell.size > SBI_DECIMAL_LIMIT) {
+        return refuse(at, "is too long for a number, which has at most 1200 characters");
+    }
     sbi_decimal number;
     if (!sbi_decimal_parse(at.cell.text, at.cell.size, &number) ||
         (number.mark == ',' && t->splitter.delimiter == ' ' && !at.cell.quoted)) {
-        return refuse(at, at.cell.size > SBI_DECIMAL_LIMIT
-                              ? "is too long for a number"
-                              : "is not a number such as 12, -1.5, 2e-3 or nan");
+        return refuse(at, "is not a number such as 12, -1.5, 2e-3 or nan");
     }
     if (number.mark) {
         marked *kind = number.mark == '.' ? &t->point : &t->comma;

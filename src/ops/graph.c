@@ -93,9 +93,9 @@ static sb_status reduce_rule(sbi_backward *step) {
                    : SB_OK;
 }
 
-/* Records and runs a reduction whose operands have been checked. */
-static sb_status reduce(sbi_frame *frame, sb_tensor **out, const char *name, const sbi_edges *edges,
-                        const sb_scatter_options *given) {
+/* Comes first, so that too many edges are refused before they are copied: ties are int32. */
+static sb_status read_op(const sbi_frame *frame, sbi_scatter_op *op, const char *name,
+                         const sb_scatter_options *given, int64_t edge_count, bool requires_grad) {
     sb_scatter_options options = {0};
     SBI_TRY(sbi_options_read(&options, sizeof options, SBI_SIZE_THROUGH(sb_scatter_options, reduce),
                              given));
@@ -103,18 +103,25 @@ static sb_status reduce(sbi_frame *frame, sb_tensor **out, const char *name, con
         return SBI_FAIL(SB_ERROR_VALUE, "%s: reduce is %d, which is no sb_scatter_reduce", name,
                         (int)options.reduce);
     }
-    const sizes s = {(sbi_scatter_op)options.reduce, edges->sources, edges->destinations,
-                     edges->width, edges->heads};
+    *op = (sbi_scatter_op)options.reduce;
+    if (is_extreme(*op) && edge_count > INT32_MAX && requires_grad &&
+        sbi_tape_is_recording(&frame->call)) {
+        return SBI_FAIL(SB_ERROR_VALUE,
+                        "%s: there are %" PRId64 " edges, but a max or a min has a gradient only "
+                        "for fewer than 2^31",
+                        name, edge_count);
+    }
+    return SB_OK;
+}
+
+/* Records and runs a reduction whose operands have been checked. */
+static sb_status reduce(sbi_frame *frame, sb_tensor **out, const char *name, const sbi_edges *edges,
+                        sbi_scatter_op op) {
+    const sizes s = {op, edges->sources, edges->destinations, edges->width, edges->heads};
     SBI_TRY(sbi_frame_record(
         frame,
         &(sbi_record){name, reduce_rule, SBI_INPUTS(edges->x, edges->weights), SBI_STATE(&s)}));
     const bool extreme = is_extreme(s.op);
-    if (extreme && frame->node && sb_tensor_count(edges->to) > INT32_MAX) { /* ties are int32 */
-        return SBI_FAIL(SB_ERROR_VALUE,
-                        "%s: there are %" PRId64 " edges, but a max or a min has a gradient only "
-                        "for fewer than 2^31",
-                        name, sb_tensor_count(edges->to));
-    }
     sbi_view result = edges->x->view;
     result.shape[0] = s.destinations;
     SBI_TRY(sbi_frame_scatter(frame, out, s.op, edges, result.ndim, result.shape));
@@ -163,8 +170,11 @@ static sb_status read_segments(sbi_frame *frame, sbi_edges *edges, const char *o
 static sb_status scatter(sbi_frame *frame, sb_tensor **out, const sb_tensor *src,
                          const sb_tensor *index, int64_t size, const sb_scatter_options *options) {
     sbi_edges edges;
+    sbi_scatter_op op;
+    SBI_TRY(read_op(frame, &op, "scatter", options, index ? sb_tensor_count(index) : 0,
+                    sb_tensor_requires_grad(src)));
     SBI_TRY(read_segments(frame, &edges, "scatter", src, index, size));
-    return reduce(frame, out, "scatter", &edges, options);
+    return reduce(frame, out, "scatter", &edges, op);
 }
 
 sb_status sb_scatter(sb_context *context, sb_tensor **out, const sb_tensor *src,
@@ -195,12 +205,16 @@ static sb_status aggregate(sbi_frame *frame, sb_tensor **out, const sb_tensor *x
                            const sb_tensor *edge_index, const sb_tensor *weights, int64_t size,
                            const sb_scatter_options *options) {
     sbi_edges edges;
+    sbi_scatter_op op;
+    SBI_TRY(read_op(frame, &op, "aggregate", options,
+                    edge_index ? sb_tensor_count(edge_index) / 2 : 0,
+                    sb_tensor_requires_grad(x) || sb_tensor_requires_grad(weights)));
     SBI_TRY(read_rows(frame, &edges, "aggregate", "x", x, size));
     SBI_TRY(sbi_frame_edge_index(frame, &edges, "aggregate", edge_index));
     if (weights) {
         SBI_TRY(read_weights(frame, &edges, weights, edge_index->view.shape[1]));
     }
-    return reduce(frame, out, "aggregate", &edges, options);
+    return reduce(frame, out, "aggregate", &edges, op);
 }
 
 sb_status sb_aggregate(sb_context *context, sb_tensor **out, const sb_tensor *x,

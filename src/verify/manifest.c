@@ -150,15 +150,26 @@ sb_status sbi_manifest_tabulate(const sbi_manifest *manifest, sbi_manifest_table
     return SB_OK;
 }
 
-static int append_piece(const char *piece, size_t size, void *text) {
-    return sbi_bytes_append(text, piece, size) == SB_OK ? 0 : -1;
+typedef struct draft {
+    sbi_bytes *text;
+    bool is_too_long; /* to be read again, with its last newline */
+} draft;
+
+static int append_piece(const char *piece, size_t size, void *own) {
+    draft *d = own;
+    d->is_too_long |= d->text->size + size >= SBI_MANIFEST_LIMIT;
+    return !d->is_too_long && sbi_bytes_append(d->text, piece, size) == SB_OK ? 0 : -1;
 }
 
 sb_status sbi_manifest_format(const sbi_manifest *manifest, sbi_bytes *text) {
     /* ASCII, because Python on Windows reads files in the system's code page. */
-    if (json_dump_callback(manifest->root, append_piece, text,
-                           JSON_INDENT(2) | JSON_ENSURE_ASCII) != 0) {
-        return SBI_MANIFEST_NO_MEMORY();
+    const size_t flags = JSON_INDENT(2) | JSON_ENSURE_ASCII;
+    draft d = {text};
+    if (json_dump_callback(manifest->root, append_piece, &d, flags) != 0) {
+        return d.is_too_long
+                   ? SBI_FAIL(SB_ERROR_VALUE, "the manifest would be over the limit of %d bytes",
+                              SBI_MANIFEST_LIMIT)
+                   : SBI_MANIFEST_NO_MEMORY();
     }
     return sbi_bytes_append(text, "\n", 1);
 }

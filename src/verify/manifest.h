@@ -10,6 +10,9 @@
 /* The version of the "samebits" object in a run. */
 #define SBI_MANIFEST_FORMAT 1
 
+/* The largest file that is read or written. */
+#define SBI_MANIFEST_LIMIT (256 << 20)
+
 typedef struct sbi_manifest sbi_manifest;
 
 /* A manifest with no runs. */

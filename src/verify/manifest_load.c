@@ -7,10 +7,6 @@
 #include "formats/json/json.h"
 #include "samebits/fixed.h"
 
-enum {
-    LARGEST_FILE = 256 << 20
-};
-
 static sb_status check_digests(const char *field, json_t *digests) {
     if (!json_is_object(digests)) {
         return sbi_json_refuse(field, digests, "an object");
@@ -124,7 +120,7 @@ sb_status sbi_manifest_add_text(sbi_manifest *manifest, const sbi_bytes *text, s
 sb_status sbi_manifest_add_file(sbi_manifest *manifest, const char *path, size_t *runs) {
     sbi_bytes text = {0};
     size_t count = 0;
-    sb_status status = sbi_text_load(&text, path, LARGEST_FILE, NULL);
+    sb_status status = sbi_text_load(&text, path, SBI_MANIFEST_LIMIT, NULL);
     if (status == SB_OK) {
         status = sbi_manifest_add_text(manifest, &text, &count);
     }

@@ -31,12 +31,21 @@ def _finite(text: str) -> float:
     return number if math.isfinite(number) else _refuse_number(text)
 
 
+def _read_bytes(path: StrPath) -> bytearray:
+    """In pieces, since a pipe has no size, and one read would reserve all that it might give."""
+    data = bytearray()
+    with open(os.fspath(path), "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        while max(size, len(data)) <= MAX_BYTES:
+            if not (piece := file.read(1 << 20)):
+                return data
+            data += piece
+    raise ValueError(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB")
+
+
 def read(path: StrPath, blank: Any) -> Any:
     """The value in a UTF-8, UTF-16 or UTF-32 file; `blank` if it holds only white space."""
-    with open(os.fspath(path), "rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB")
+    data = _read_bytes(path)
     encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)
@@ -58,6 +67,8 @@ def write(value: object, path: StrPath) -> None:
     """Write the file and its parent folders. A failure leaves an existing file as it was."""
     # ASCII, which readers that assume the system's code page get right too.
     data = (json.dumps(value, indent=2, allow_nan=False) + "\n").encode("ascii")
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"the file would be larger than the limit of {MAX_BYTES >> 20} MiB")
     try:
         mode = os.stat(os.fspath(path)).st_mode
     except FileNotFoundError:

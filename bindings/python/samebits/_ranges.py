@@ -21,7 +21,7 @@ def arange(start: float, stop: float | None = None, step: float = 1) -> Tensor:
     if not numbers:
         return Tensor(call("arange", (), (_FLOAT32, *given)))
     if not all(-(2**53) <= number <= 2**53 for number in numbers):
-        raise ValueError(f"arange: start, stop and step are {numbers}, but the limit is 2 ** 53")
+        raise ValueError(f"arange: start, stop and step are {numbers}, but the limit is 2^53")
     return Tensor(call("arange", (), (_INT64, *numbers)))
 
 

@@ -72,6 +72,10 @@ static sb_status read_head(const cutter *c, field *f, uint64_t end) {
                         " bytes should follow byte %" PRIu64 ", but it has only %" PRIu64,
                         f->length, source->at, source->size);
     }
+    if (f->length > INT32_MAX && f->tag >> 3 == MODEL_GRAPH) {
+        return SBI_FAIL(SB_ERROR_FORMAT, "its graph must be under 2 GiB, as protobuf requires: "
+                                         "save the weights as external data");
+    }
     return source->at + f->length > end || f->length > INT32_MAX ? damaged(c) : SB_OK;
 }
 

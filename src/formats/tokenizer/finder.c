@@ -122,8 +122,10 @@ static sb_status find_regex(sbi_search *search) {
     }
     return found == PCRE2_ERROR_NOMEMORY
                ? no_memory()
-               : SBI_FAIL(SB_ERROR_VALUE, "the tokenizer's regular expression passes its limit of "
-                                          "time or memory on this text");
+               : SBI_FAIL(SB_ERROR_VALUE,
+                          "the tokenizer's regular expression passes its limit of "
+                          "%d steps a character, or of %d MiB, on this text",
+                          STEPS_PER_CHARACTER, HEAP_KIB >> 10);
 }
 
 /* Whether a class or a literal matches at `start`. If not, `end` is past one character. */

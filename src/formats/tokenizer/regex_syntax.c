@@ -201,7 +201,9 @@ static sb_status fill_set(reader *in, sbi_character_set *set, uint32_t previous)
 static sb_status read_set(reader *in) {
     sbi_regex_syntax *syntax = in->syntax;
     if (syntax->set_count == SBI_REGEX_SETS) {
-        return refuse(in);
+        return SBI_FAIL(SB_ERROR_UNSUPPORTED,
+                        "the regular expression has more than %d literals and classes",
+                        SBI_REGEX_SETS);
     }
     sbi_character_set *set = &syntax->sets[syntax->set_count++];
     const uint32_t previous = in->previous;
@@ -250,8 +252,12 @@ static sb_status read_group(reader *in, int depth) {
     while (!take(in, heads[kind][0])) {
         kind++;
     }
-    if (depth == DEEPEST || comes(in, "?")) {
+    if (comes(in, "?")) {
         return refuse(in);
+    }
+    if (depth == DEEPEST) {
+        return SBI_FAIL(SB_ERROR_UNSUPPORTED, "the regular expression's groups nest over %d deep",
+                        DEEPEST);
     }
     const size_t start = in->item;
     const bool caseless = in->caseless;
