@@ -67,7 +67,8 @@ static sb_status take_common(const char **common, char **words, int *taken) {
 }
 
 /* Moves the value that was just read to the list, if its option repeats. */
-static sb_status keep_repeat(const cli_command *command, cli_call *call) {
+static sb_status keep_repeat(cli_call *call) {
+    const cli_command *command = call->command;
     for (int i = 0; i < CLI_MAX_OPTIONS; i++) {
         if (command->options[i].repeats && call->values[i]) {
             if (call->repeated_count == CLI_MAX_REPEATS) {
@@ -89,8 +90,8 @@ sb_status cli_parse_leading(char **words, const char *common[CLI_COMMON_OPTIONS]
     return SB_OK;
 }
 
-sb_status cli_parse(const cli_command *command, char **words,
-                    const char *common[CLI_COMMON_OPTIONS], cli_call *call) {
+sb_status cli_parse(char **words, const char *common[CLI_COMMON_OPTIONS], cli_call *call) {
+    const cli_command *command = call->command;
     call->operands = words;
     bool options_ended = false;
     while (*words) {
@@ -101,7 +102,7 @@ sb_status cli_parse(const cli_command *command, char **words,
             options_ended = true;
         } else {
             SBI_TRY(take_option(command->options, call->values, words, &taken));
-            SBI_TRY(keep_repeat(command, call));
+            SBI_TRY(keep_repeat(call));
             if (taken == 0) {
                 SBI_TRY(take_common(common, words, &taken));
             }

@@ -17,9 +17,9 @@ enum {
 /* Reads the options that come before the command's name, and counts the words that they take. */
 sb_status cli_parse_leading(char **words, const char *common[CLI_COMMON_OPTIONS], int *taken);
 
-/* Reads the words after the name, up to a NULL, and moves the operands to their front. */
-sb_status cli_parse(const cli_command *command, char **words,
-                    const char *common[CLI_COMMON_OPTIONS], cli_call *call);
+/* Reads the words after the name of the call's command, up to a NULL, and moves the operands to
+ * their front. */
+sb_status cli_parse(char **words, const char *common[CLI_COMMON_OPTIONS], cli_call *call);
 
 /* Lists a command's options, then the common ones. The command may be NULL. */
 void cli_print_options(const cli_command *command);

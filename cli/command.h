@@ -16,6 +16,7 @@ typedef struct cli_option {
 } cli_option;
 
 typedef struct cli_call {
+    const struct cli_command *command;
     sb_context *context; /* with --threads and --device applied */
     const char *program; /* the name that it was started by */
     bool json;

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/text.h"
+#include "formats/utf8.h"
 
 enum {
     MAX_DEPTH = 8

@@ -62,8 +62,7 @@ static void print_version(bool json) {
     }
 }
 
-static sb_status read_words(char **words, const cli_command **command, const char **common,
-                            cli_call *call) {
+static sb_status read_words(char **words, const char **common, cli_call *call) {
     int taken;
     SBI_TRY(cli_parse_leading(words, common, &taken));
     words += taken;
@@ -75,11 +74,11 @@ static sb_status read_words(char **words, const cli_command **command, const cha
                    ? SB_OK
                    : SBI_FAIL(SB_ERROR_VALUE, "no command is given");
     }
-    SBI_TRY(find_command(*words, command));
-    return cli_parse(*command, words + 1, common, call);
+    SBI_TRY(find_command(*words, &call->command));
+    return cli_parse(words + 1, common, call);
 }
 
-static sb_status run(const cli_command *command, const char **common, cli_call *call) {
+static sb_status run(const char **common, cli_call *call) {
     /* An option replaces its variable, even one that could not be honoured. */
     if (common[CLI_THREADS]) {
         unsetenv("SAMEBITS_THREADS");
@@ -103,7 +102,7 @@ static sb_status run(const cli_command *command, const char **common, cli_call *
         SBI_TRY(sb_context_set_device(call->context, common[CLI_DEVICE]));
     }
     call->json = common[CLI_JSON] != NULL;
-    return command->run(call);
+    return call->command->run(call);
 }
 
 static sb_status flush_results(void) {
@@ -127,21 +126,21 @@ static void prepare_process(void) {
 
 int main(int count, char **words) {
     prepare_process();
-    const cli_command *command = NULL;
+
     const char *common[CLI_COMMON_OPTIONS] = {NULL};
     cli_call call = {.program = count > 0 ? words[0] : ""};
-    sb_status status = read_words(words + (count > 0), &command, common, &call);
+    sb_status status = read_words(words + (count > 0), common, &call);
     if (status != SB_OK) {
         cli_complain(sb_last_error());
-        print_usage(stderr, command);
+        print_usage(stderr, call.command);
         return EXIT_BAD_INPUT;
     }
     if (common[CLI_VERSION]) {
         print_version(common[CLI_JSON] != NULL);
-    } else if (common[CLI_HELP] || !command) {
-        print_help(command);
+    } else if (common[CLI_HELP] || !call.command) {
+        print_help(call.command);
     } else {
-        status = run(command, common, &call);
+        status = run(common, &call);
         sb_context_destroy(call.context);
     }
     status = status == SB_OK ? flush_results() : status;

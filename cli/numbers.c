@@ -22,22 +22,20 @@ static sb_status read_whole(const char *name, const char *text, uint64_t least, 
     return SB_OK;
 }
 
-sb_status cli_read_count(const cli_command *command, const cli_call *call, int option,
-                         int64_t least, int64_t *value) {
+sb_status cli_read_count(const cli_call *call, int option, int64_t least, int64_t *value) {
     uint64_t whole = (uint64_t)*value;
-    SBI_TRY(read_whole(command->options[option].name, call->values[option], (uint64_t)least,
+    SBI_TRY(read_whole(call->command->options[option].name, call->values[option], (uint64_t)least,
                        INT32_MAX, &whole));
     *value = (int64_t)whole;
     return SB_OK;
 }
 
-sb_status cli_read_seed(const cli_command *command, const cli_call *call, int option,
-                        uint64_t *value) {
-    return read_whole(command->options[option].name, call->values[option], 0, UINT64_MAX, value);
+sb_status cli_read_seed(const cli_call *call, int option, uint64_t *value) {
+    return read_whole(call->command->options[option].name, call->values[option], 0, UINT64_MAX,
+                      value);
 }
 
-sb_status cli_read_real(const cli_command *command, const cli_call *call, int option, double most,
-                        double *value) {
+sb_status cli_read_real(const cli_call *call, int option, double most, double *value) {
     const char *text = call->values[option];
     if (!text) {
         return SB_OK;
@@ -46,7 +44,7 @@ sb_status cli_read_real(const cli_command *command, const cli_call *call, int op
     *value = strtod(text, &end);
     if (*end || !(*value >= 0 && *value <= most)) {
         return SBI_FAIL(SB_ERROR_VALUE, "%s is '%.100s', but must be a number from 0 to %g",
-                        command->options[option].name, text, most);
+                        call->command->options[option].name, text, most);
     }
     return SB_OK;
 }

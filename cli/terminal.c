@@ -1,12 +1,13 @@
 #include "terminal.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "formats/text.h"
+#include "formats/shown.h"
 
 enum {
     PROGRESS_WIDTH = 79 /* a line that wraps can't be written over */

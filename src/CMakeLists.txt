@@ -7,10 +7,12 @@ target_include_directories(samebits_private INTERFACE
 target_compile_definitions(samebits_private INTERFACE
   SBI_HAVE_FORMATS=$<BOOL:${SAMEBITS_HAVE_FORMATS}>)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c gpu/drivers/*.c graph/*/*.c)
-# The folders inside formats/ and verify/ need other libraries. Each has a missing.c, which stands in
-# for it where those are absent.
-file(GLOB optional CONFIGURE_DEPENDS formats/*/*.c verify/*/*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c gpu/drivers/*.c graph/*/*.c verify/cases/*.c
+     verify/replays/*.c)
+# These folders need other libraries. Each has a missing.c, which stands in for it where those are
+# absent.
+file(GLOB optional CONFIGURE_DEPENDS formats/*/*.c llm/loader/*.c verify/manifests/*.c
+     verify/receipts/*.c)
 if(SAMEBITS_HAVE_FORMATS)
   list(FILTER optional EXCLUDE REGEX "/missing\\.c$")
   add_custom_command(OUTPUT schema.pb-c.c schema.pb-c.h DEPENDS formats/onnx/schema.proto

@@ -61,7 +61,7 @@ static void run_gpt2(char *digest) {
     if (digest) {
         memcpy(digest, result->output_hash, SB_DIGEST_SIZE);
     }
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(result);
 }
 
 static double now(void) {

@@ -37,16 +37,16 @@ typedef struct session {
 } session;
 
 static sb_status read_options(const cli_call *call, sb_llm_options *options) {
-    const cli_command *own = &cli_generate;
+
     options->stops = call->repeated;
     options->stop_count = call->repeated_count;
     options->stop_at_end_token = !call->values[IGNORE_END];
     options->add_special_tokens = !call->values[NO_SPECIAL];
-    SBI_TRY(cli_read_count(own, call, MAX_NEW_TOKENS, 1, &options->max_new_tokens));
-    SBI_TRY(cli_read_real(own, call, TEMPERATURE, FLT_MAX, &options->temperature));
-    SBI_TRY(cli_read_count(own, call, TOP_K, 0, &options->top_k));
-    SBI_TRY(cli_read_real(own, call, TOP_P, 1, &options->top_p));
-    return cli_read_seed(own, call, SEED, &options->seed);
+    SBI_TRY(cli_read_count(call, MAX_NEW_TOKENS, 1, &options->max_new_tokens));
+    SBI_TRY(cli_read_real(call, TEMPERATURE, FLT_MAX, &options->temperature));
+    SBI_TRY(cli_read_count(call, TOP_K, 0, &options->top_k));
+    SBI_TRY(cli_read_real(call, TOP_P, 1, &options->top_p));
+    return cli_read_seed(call, SEED, &options->seed);
 }
 
 /* Standard input up to `end`, which is left out, or to EOF. */
@@ -108,7 +108,7 @@ static sb_status flush(void) {
 
 static sb_status reply(session *s) {
     const cli_call *call = s->call;
-    sb_llm_result_release(s->result);
+    sb_llm_result_destroy(s->result);
     s->result = NULL;
     SBI_TRY(sb_llm_generate(call->context, &s->result, s->model, &s->prompt, 1, &s->options,
                             call->json ? NULL : print_step, s));
@@ -179,7 +179,7 @@ static sb_status generate(session *s) {
 static sb_status run(cli_call *call) {
     session s = {call, SB_LLM_DEFAULTS};
     const sb_status status = generate(&s);
-    sb_llm_result_release(s.result);
+    sb_llm_result_destroy(s.result);
     sb_llm_release(s.model);
     sbi_bytes_free(&s.input);
     return status;

@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "formats/hub.h"
 #include "formats/input.h"
 #include "formats/names.h"
+#include "formats/paths.h"
 #include "json.h"
 #include "numbers.h"
 #include "receipt.h"
@@ -159,7 +159,7 @@ static sb_status run_job(job *j) {
         return SBI_FAIL(SB_ERROR_VALUE, "--trace needs --receipt");
     }
     uint64_t seed = 0;
-    SBI_TRY(cli_read_seed(&cli_run, call, SEED, &seed));
+    SBI_TRY(cli_read_seed(call, SEED, &seed));
     SBI_TRY(cli_check_output("--receipt", call->values[RECEIPT]));
     SBI_TRY(cli_check_output("-o", call->values[OUTPUT]));
     SBI_TRY(cli_read_inputs(call, &j->inputs));

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "command.h"
-#include "formats/hub.h"
+#include "formats/paths.h"
 
 #define INSTALL "pip install 'samebits[server]'"
 
@@ -54,13 +54,13 @@ static sb_status run(cli_call *call) {
     const char *words[2 * CLI_MAX_OPTIONS + 8] = {"python3", "-c", script};
     int count = 3;
     for (int i = 0; i < CLI_MAX_OPTIONS; i++) {
-        if (call->values[i] && strcmp(cli_serve.options[i].name, "--api-key") == 0) {
+        if (call->values[i] && strcmp(call->command->options[i].name, "--api-key") == 0) {
             /* Other users can read a process's arguments, but not its environment. */
             if (setenv("SAMEBITS_API_KEY", call->values[i], 1) != 0) {
                 return SBI_FAIL(SB_ERROR_MEMORY, "out of memory for the environment");
             }
         } else if (call->values[i]) {
-            words[count++] = cli_serve.options[i].name;
+            words[count++] = call->command->options[i].name;
             words[count++] = call->values[i];
         }
     }

@@ -5,12 +5,13 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "formats/shown.h"
 #include "formats/text.h"
 #include "receipt.h"
 #include "survey.h"
 #include "terminal.h"
+#include "verify/conformance.h"
 #include "verify/receipts/detect.h"
-#include "verify/replay.h"
 
 /* Three threads split work unevenly; more are tried only as the machine's own default. */
 enum {
@@ -68,7 +69,7 @@ static sb_status match_file(cli_survey *survey) {
                     : SBI_FAIL(SB_ERROR_FORMAT,
                                "the file has no case that samebits %s knows (one of its keys is "
                                "'%s'), so nothing can be verified",
-                               sb_version(), sbi_excerpt_of(example, strlen(example)).text);
+                               sb_version(), SBI_SHOWN(example));
 }
 
 static sb_status plan_cases(cli_survey *survey) {

@@ -140,7 +140,7 @@ typedef struct sb_llm_result {
 } sb_llm_result;
 
 /* NULL is ignored. */
-SB_API void sb_llm_result_release(sb_llm_result *result);
+SB_API void sb_llm_result_destroy(sb_llm_result *result);
 
 /* Continues `count` prompts together, each just as it would be alone, and puts their results in
  * `results`, which has room for as many. After a failure they are NULL. `callback` may be NULL. */

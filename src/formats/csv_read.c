@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "formats/decimal.h"
-#include "formats/text.h"
+#include "formats/shown.h"
 
 typedef struct place {
     size_t line, column; /* from 1; line 0 is nowhere */

@@ -13,9 +13,8 @@
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "formats/text.h"
-
-#define SHOWN(string) (sbi_excerpt_of(string, strlen(string)).text)
+#include "formats/input.h"
+#include "formats/shown.h"
 
 enum {
     LONGEST_NAME = 200,
@@ -26,36 +25,6 @@ typedef struct hub_name {
     char repository[LONGEST_NAME + 1];
     const char *revision; /* NULL for main */
 } hub_name;
-
-sb_status sbi_path_join(char path[SBI_PATH_SIZE], const char *folder, const char *name) {
-    const size_t length = strlen(folder), more = strlen(name);
-    const size_t slash = length > 0 && folder[length - 1] != '/';
-    if (length + slash + more >= SBI_PATH_SIZE) {
-        return sbi_name_file(sbi_fail_system("can't open", ENAMETOOLONG), folder);
-    }
-    memmove(path, folder, length + 1);
-    path[length] = '/';
-    memcpy(path + length + slash, name, more + 1);
-    return SB_OK;
-}
-
-bool sbi_path_exists(const char *path) {
-    struct stat about;
-    return lstat(path, &about) == 0;
-}
-
-sb_status sbi_check_regular(const char *path) {
-    struct stat about;
-    if (stat(path, &about) != 0) {
-        return sbi_fail_system("can't open", errno);
-    }
-    return S_ISREG(about.st_mode) ? SB_OK : SBI_FAIL(SB_ERROR_FORMAT, "this is not a regular file");
-}
-
-static bool is_folder(const char *path) {
-    struct stat about;
-    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
-}
 
 /* Up to `most` words between slashes, none of which could lead out of a folder. */
 static bool is_plain(const char *text, int most) {
@@ -151,7 +120,7 @@ static sb_status look_up(sbi_model_folder *folder, const hub_name *name, const c
     SBI_TRY(find_commit(folder->revision, folder->path, name->revision ? name->revision : "main"));
     SBI_TRY(sbi_path_join(folder->path, folder->path, "snapshots"));
     SBI_TRY(sbi_path_join(folder->path, folder->path, folder->revision));
-    if (*folder->revision && is_folder(folder->path)) {
+    if (*folder->revision && sbi_path_is_folder(folder->path)) {
         return SB_OK;
     }
     sbi_fail_system("", ENOENT);
@@ -168,7 +137,7 @@ sb_status sbi_hub_find(sbi_model_folder *folder, const char *name) {
     return parse_name(&parsed, name)
                ? look_up(folder, &parsed, "")
                : SBI_FAIL(SB_ERROR_VALUE, "\"%s\" is not a name on the Hugging Face hub",
-                          SHOWN(name));
+                          SBI_SHOWN(name));
 }
 
 sb_status sbi_hub_resolve(sbi_model_folder *folder, const char *name) {

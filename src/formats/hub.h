@@ -2,11 +2,7 @@
 #ifndef SBI_FORMATS_HUB_H
 #define SBI_FORMATS_HUB_H
 
-#include <stdbool.h>
-
-#include "samebits/status.h"
-
-#define SBI_PATH_SIZE 4096
+#include "formats/paths.h"
 
 /* The arguments with which `hf download` fetches only the files that we read. */
 #define SBI_HUB_PATTERNS "--include '*.json' --include 'model*.safetensors' --include '*.jinja'"
@@ -22,14 +18,5 @@ sb_status sbi_hub_resolve(sbi_model_folder *folder, const char *name);
 
 /* Only the second of those: for a name that is not trusted to be a path. */
 sb_status sbi_hub_find(sbi_model_folder *folder, const char *name);
-
-/* FOLDER/NAME, or NAME if the folder is "". `path` may be `folder`. */
-sb_status sbi_path_join(char path[SBI_PATH_SIZE], const char *folder, const char *name);
-
-/* A link that leads nowhere counts. */
-bool sbi_path_exists(const char *path);
-
-/* Refuses a pipe or a device, which opening or reading could hang on. */
-sb_status sbi_check_regular(const char *path);
 
 #endif

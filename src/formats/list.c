@@ -3,11 +3,12 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/integer.h"
 
 const char *sbi_format_name(int index) {
     static const char *const names[] = {"npy",       "csv",  "manifest", "safetensors",
                                         "tokenizer", "onnx", "receipt"};
-    const int count = SBI_HAVE_FORMATS ? (int)(sizeof names / sizeof *names) : 2;
+    const int count = SBI_HAVE_FORMATS ? (int)(SBI_COUNT(names)) : 2;
     return index >= 0 && index < count ? names[index] : NULL;
 }
 

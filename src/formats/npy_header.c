@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/view.h"
-#include "formats/text.h"
+#include "formats/shown.h"
 
 char sbi_npy_kind(sb_dtype dtype) {
     /* NumPy's names start with their letter. */
@@ -82,7 +82,7 @@ static sb_status take_type(const char **at, sbi_npy_header *header) {
         }
     }
     return SBI_FAIL(SB_ERROR_FORMAT, "the array holds %s ('%s'), but only real numbers are read",
-                    describe_kind(code[0]), sbi_excerpt_of(text, strlen(text)).text);
+                    describe_kind(code[0]), SBI_SHOWN(text));
 }
 
 static sb_status take_order(const char **at, sbi_npy_header *header) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "base/integer.h"
 
 #define NONE (-1)
 
@@ -39,7 +40,7 @@ static const struct {
     {"int2", NONE},
 };
 
-#define TYPES ((int64_t)(sizeof types / sizeof *types))
+#define TYPES ((int64_t)(SBI_COUNT(types)))
 
 sb_status sbi_onnx_dtype(int64_t code, sb_dtype *dtype) {
     if (code < 0 || code >= TYPES) {

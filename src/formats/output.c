@@ -16,6 +16,7 @@
 
 #include "base/error.h"
 #include "formats/input.h"
+#include "formats/paths.h"
 
 enum {
     MAX_LINKS = 40,
@@ -35,15 +36,9 @@ static sb_status fail(int error) {
     return sbi_fail_system("can't write", error);
 }
 
-/* Up to and including the last slash. */
-static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
 static int open_folder(const char *path, int flags, mode_t mode) {
     char folder[PATH_MAX + 2];
-    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    snprintf(folder, sizeof folder, "%.*s.", (int)sbi_folder_length(path), path);
     return open(folder, flags | O_CLOEXEC, mode);
 }
 
@@ -67,7 +62,7 @@ static sb_status follow_links(const char *path, char target[PATH_MAX]) {
             return SB_OK;
         }
         link[got] = '\0';
-        kept = link[0] == '/' ? 0 : (size_t)folder_length(target);
+        kept = link[0] == '/' ? 0 : sbi_folder_length(target);
         path = link;
     }
     return fail(ELOOP);
@@ -81,7 +76,7 @@ static sb_status take_name(sbi_output *output, mode_t mode) {
     int result = -1, error = EEXIST;
     for (int attempt = 0; attempt < NAME_TRIES && result < 0 && error == EEXIST; attempt++) {
         snprintf(output->temporary, sizeof output->temporary, "%.*s.samebits-%ld-%u.tmp",
-                 folder_length(output->target), output->target, (long)getpid(), counter++);
+                 (int)sbi_folder_length(output->target), output->target, (long)getpid(), counter++);
         if (output->descriptor >= 0) {
             result = linkat(AT_FDCWD, unnamed, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW);
         } else {
@@ -194,6 +189,15 @@ sb_status sbi_write_file(const char *path, sbi_writer writer, const void *conten
         unlink(output.temporary);
     }
     return sbi_name_file(status, path);
+}
+
+static sb_status write_text(sbi_output *output, const void *content) {
+    const sb_text *text = content;
+    return sbi_output_write(output, text->data, text->size);
+}
+
+sb_status sbi_write_text(const char *path, sb_text text) {
+    return sbi_write_file(path, write_text, &text);
 }
 
 sb_status sbi_output_write(sbi_output *output, const void *data, size_t size) {

@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #include "samebits/status.h"
+#include "samebits/text.h"
 
 typedef struct sbi_output sbi_output;
 
@@ -16,6 +17,9 @@ typedef sb_status (*sbi_writer)(sbi_output *output, const void *content);
 
 /* Makes `path` hold what `writer` writes, unless anything fails. The message names the path. */
 sb_status sbi_write_file(const char *path, sbi_writer writer, const void *content);
+
+/* The same for bytes that are all at hand. */
+sb_status sbi_write_text(const char *path, sb_text text);
 
 /* Unbuffered. */
 sb_status sbi_output_write(sbi_output *output, const void *data, size_t size);

@@ -3,7 +3,7 @@
 #define SBI_FORMATS_SAFETENSORS_H
 
 #include "base/sha256.h"
-#include "formats/text.h"
+#include "formats/input.h"
 #include "samebits/safetensors.h"
 
 #define SBI_SAFETENSORS_LONGEST_HEADER (16 << 20)
@@ -12,9 +12,6 @@
 /* A seal is a uint8 tensor in a file's last bytes: the SHA-256 of all the others, in hexadecimal.
  */
 #define SBI_SEAL_SIZE (SB_DIGEST_SIZE - 1)
-
-/* A name or key, fit for a message. */
-#define SBI_SHOWN(name) (sbi_excerpt_of(name, strlen(name)).text)
 
 /* Such as "F32"; NULL for a number that is no type. */
 const char *sbi_safetensors_code(sb_dtype dtype);

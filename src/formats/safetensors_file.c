@@ -3,28 +3,16 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
-#include "base/integer.h"
 #include "base/memory.h"
+#include "formats/shown.h"
+#include "formats/signatures.h"
 
-/* The first 8 bytes of these give a length far past the limit. */
-static sb_status refuse_length(const char *start, uint64_t length) {
-    static const struct {
-        const char *magic, *what;
-    } others[] = {
-        {"PK\x03\x04", "a zip archive, such as torch.save writes"},
-        {"\x1f\x8b", "compressed with gzip"},
-        {"\x93NUMPY", "a .npy file"},
-        {"GGUF", "a GGUF file"},
-        {"version ", "a Git LFS pointer"},
-    };
-    for (size_t i = 0; i < SBI_COUNT(others); i++) {
-        if (memcmp(start, others[i].magic, strlen(others[i].magic)) == 0) {
-            return SBI_FAIL(SB_ERROR_FORMAT, "the file is %s, not safetensors", others[i].what);
-        }
-    }
+/* The first 8 bytes of another kind of file give a length far past the limit. */
+static sb_status refuse_length(sbi_input *input, sbi_bytes *start, uint64_t length) {
+    SBI_TRY(sbi_input_append(input, start, SBI_SIGNATURE_SIZE));
+    SBI_TRY(sbi_refuse_known_file(start->data, start->size, "safetensors"));
     return SBI_FAIL(SB_ERROR_FORMAT,
                     "the file is damaged or not safetensors: its header claims to be %" PRIu64
                     " bytes long, and the limit is %d",
@@ -42,7 +30,7 @@ static sb_status read_header(sbi_safetensors_file *file, sbi_bytes *bytes) {
         length = length << 8 | (uint8_t)bytes->data[i];
     }
     if (length > SBI_SAFETENSORS_LONGEST_HEADER) {
-        return refuse_length(bytes->data, length);
+        return refuse_length(&file->input, bytes, length);
     }
     SBI_TRY(sbi_input_append(&file->input, bytes, length));
     if (bytes->size - 8 < length) {

@@ -9,6 +9,8 @@
 
 #include "base/error.h"
 #include "formats/output.h"
+#include "formats/shown.h"
+#include "formats/utf8.h"
 #include "tensor/read.h"
 #include "tensor/tensor.h"
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "formats/names.h"
+#include "tensor/read.h"
 
 struct sb_state {
     sbi_names tensors, metadata;
@@ -100,4 +101,16 @@ const char *sb_state_metadata_key(const sb_state *state, int64_t index) {
 
 const char *sb_state_metadata(const sb_state *state, const char *key) {
     return value_of(&state->metadata, key);
+}
+
+sb_status sb_state_digest(sb_context *context, const sb_state *state, char digest[SB_DIGEST_SIZE]) {
+    SBI_REQUIRE(state);
+    SBI_REQUIRE(digest);
+    sbi_sha256 hash;
+    sbi_sha256_init(&hash);
+    for (int64_t i = 0; i < sb_state_count(state); i++) {
+        SBI_TRY(sbi_tensor_hash(context, sb_state_tensor(state, i), &hash));
+    }
+    sbi_sha256_finish(&hash, digest);
+    return SB_OK;
 }

@@ -1,11 +1,12 @@
 #include "formats/text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/sha256.h"
+#include "formats/signatures.h"
+#include "formats/utf8.h"
 
 typedef enum encoding {
     BYTES,
@@ -49,16 +50,6 @@ bool sbi_text_is_likely(const sbi_bytes *start) {
     return controls < 2 || controls <= start->size / 100;
 }
 
-static sb_status append_utf8(sbi_bytes *to, uint32_t code) {
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    uint8_t bytes[4] = {(uint8_t)(leads[tail] | code >> 6 * tail)};
-    for (int i = 1; i <= tail; i++) {
-        bytes[i] = (uint8_t)(0x80 | (code >> 6 * (tail - i) & 0x3f));
-    }
-    return sbi_bytes_append(to, bytes, (size_t)tail + 1);
-}
-
 static uint32_t unit_at(const sbi_bytes *from, size_t at, encoding order) {
     const uint8_t *bytes = (const uint8_t *)from->data + at;
     return order == UTF16_BIG ? bytes[0] << 8 | bytes[1] : bytes[1] << 8 | bytes[0];
@@ -78,7 +69,7 @@ static sb_status from_utf16(sbi_bytes *to, const sbi_bytes *from, size_t at, enc
             code = 0x10000 + ((code - 0xd800) << 10) + (low - 0xdc00);
             at += 2;
         }
-        SBI_TRY(append_utf8(to, code));
+        SBI_TRY(sbi_append_character(to, code));
     }
     return SB_OK;
 }
@@ -112,6 +103,7 @@ sb_status sbi_text_decode(sbi_bytes *text) {
 static sb_status read_text(sbi_bytes *text, sbi_input *input, uint64_t limit) {
     const bool too_long = input->left > 0 && (uint64_t)input->left > limit;
     SBI_TRY(sbi_input_append(input, text, SBI_TEXT_SAMPLE));
+    SBI_TRY(sbi_refuse_known_file(text->data, text->size, "JSON"));
     if (!sbi_text_is_likely(text)) {
         return SBI_FAIL(SB_ERROR_FORMAT, "this is not UTF-8 or UTF-16 text");
     }
@@ -135,59 +127,4 @@ sb_status sbi_text_load(sbi_bytes *text, const char *path, uint64_t limit, char 
         sbi_sha256_finish(&hash, digest);
     }
     return sbi_text_decode(text);
-}
-
-size_t sbi_utf8_next(const char *text, size_t size, uint32_t *code) {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)text;
-    *code = bytes[0];
-    if (*code < 0x80) {
-        return 1;
-    }
-    const size_t tail = (*code >= 0xc0) + (*code >= 0xe0) + (*code >= 0xf0);
-    if (tail == 0 || tail >= size || *code >= 0xf8) {
-        return 0;
-    }
-    *code &= 0x3fU >> tail;
-    for (size_t i = 1; i <= tail; i++) {
-        if ((bytes[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        *code = *code << 6 | (bytes[i] & 0x3f);
-    }
-    const bool surrogate = *code >= 0xd800 && *code < 0xe000;
-    return *code < least[tail] || *code > 0x10ffff || surrogate ? 0 : tail + 1;
-}
-
-bool sbi_is_control(uint32_t code) {
-    return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x200b || code == 0x200e ||
-           code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069) || code == 0xfeff;
-}
-
-size_t sbi_show_character(const char *text, size_t size, char shown[8]) {
-    uint32_t code;
-    const size_t length = sbi_utf8_next(text, size, &code);
-    if (length > 0 && !sbi_is_control(code)) {
-        memcpy(shown, text, length);
-        shown[length] = '\0';
-    } else if (length > 1) {
-        snprintf(shown, 8, "\\u%04x", (unsigned)(code & 0xffff));
-    } else {
-        snprintf(shown, 8, "\\x%02x", (unsigned)(uint8_t)text[0]);
-    }
-    return length > 0 ? length : 1;
-}
-
-sbi_excerpt sbi_excerpt_of(const char *text, size_t size) {
-    sbi_excerpt excerpt = {""};
-    size_t at = 0, used = 0;
-    while (at < size && used + 8 + sizeof "..." <= sizeof excerpt.text) {
-        at += sbi_show_character(text + at, size - at, excerpt.text + used);
-        used += strlen(excerpt.text + used);
-    }
-    if (at < size) {
-        memcpy(excerpt.text + used, "...", sizeof "...");
-    }
-    return excerpt;
 }

@@ -28,11 +28,8 @@ void sbi_release_value(const sbi_activation *a, int value) {
 }
 
 static sb_status call_operator(sbi_activation *a, const sbi_plan_step *step, const operands *x) {
-    sbi_scope scope;
-    scope.context = a->context;
-    scope.count = 0;
     const sbi_node_run run = {a->context,
-                              &scope,
+                              a->place,
                               step->op,
                               step->node,
                               step->node->input_count,
@@ -41,7 +38,7 @@ static sb_status call_operator(sbi_activation *a, const sbi_plan_step *step, con
                               x->outputs,
                               a,
                               step};
-    return sbi_scope_end(&scope, step->op->run(&run));
+    return step->op->run(&run);
 }
 
 /* For a model on a GPU: the node runs on the host if all its data is there. */

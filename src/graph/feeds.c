@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/safetensors.h"
+#include "formats/shown.h"
 #include "samebits/shape.h"
 
 typedef struct phrase {

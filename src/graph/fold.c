@@ -5,6 +5,7 @@
 #include "formats/names.h"
 #include "graph/execute.h"
 #include "graph/optimise.h"
+#include "graph/schedule.h"
 
 /* A folded result may be this many times its inputs' size, as int8 weights in float32 are, and this
  * many bytes more. All that folding reads and writes has a bound too, so that loading is quick. */

@@ -3,6 +3,7 @@
 #include "graph/blocks.h"
 #include "graph/optimise.h"
 #include "graph/products.h"
+#include "graph/schedule.h"
 
 /* How many steps past its last member a group looks for the next. */
 enum {

@@ -1,11 +1,10 @@
-/* What operators use to read their attributes and small inputs. */
 #include "graph/operator.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "cpu/cpu.h"
-#include "graph/execute.h"
+#include "formats/shown.h"
 #include "samebits/arithmetic.h"
 #include "tensor/tensor.h"
 
@@ -67,8 +66,7 @@ static sb_status read_as(const sbi_node_run *run, const sb_tensor *x, sb_dtype d
         return SB_OK;
     }
     sb_context *context = run->context;
-    const sbi_place outer =
-        sbi_place_set(x->device->is_host ? (sbi_place){x->device} : run->activation->place);
+    const sbi_place outer = sbi_place_set(x->device->is_host ? (sbi_place){x->device} : run->place);
     sb_tensor *cast = NULL;
     sb_status status = sb_cast(context, &cast, x, dtype);
     if (status == SB_OK) {
@@ -135,4 +133,14 @@ sb_status sbi_node_axis(int64_t given, int ndim, int *axis) {
     }
     *axis = (int)(given < 0 ? given + ndim : given);
     return SB_OK;
+}
+
+sb_status sbi_name_node(sb_status status, const sbi_onnx_node *node) {
+    if (status == SB_OK) {
+        return SB_OK;
+    }
+    const bool by_output = !*node->name && node->output_count > 0;
+    const char *name = by_output ? node->outputs[0] : node->name;
+    return SBI_FAIL(status, "%s node %s'%s': %s", node->op_type, by_output ? "of " : "",
+                    SBI_SHOWN(name), sb_last_error());
 }

@@ -13,15 +13,17 @@
 
 #include "formats/onnx/onnx.h"
 #include "formats/onnx_types.h"
-#include "ops/scope.h"
+
+#include "base/error.h"
 #include "samebits/random.h"
+#include "tensor/context.h"
 
 typedef struct sbi_operator sbi_operator;
 
 /* One run of one node. */
 typedef struct sbi_node_run {
     sb_context *context;
-    sbi_scope *scope; /* empty at first, and ended by the executor: for SBI_LET */
+    sbi_place place; /* the model's device */
     const sbi_operator *op;
     const sbi_onnx_node *node;
     size_t input_count, output_count; /* the node's */
@@ -38,7 +40,7 @@ typedef struct sbi_node_run {
 #define SBI_ANY_NUMBER INT32_MAX
 
 /* For `read_inputs`. */
-#define SBI_INPUT(index) (1u << (index))
+#define SBI_INPUT_BIT(index) (1u << (index))
 
 enum {
     SBI_OPERATOR_RANDOM = 1 /* it may call sbi_node_generator, so it is never folded */
@@ -60,17 +62,10 @@ struct sbi_operator {
      * looks only at their type and shape. They are left on whatever device they are. */
     uint32_t read_inputs;
     uint32_t flags;
-    /* NULL, or further checks at load, once the counts and the attributes' kinds have passed. */
-    sb_status (*check)(const sbi_onnx_node *node);
-    const void *data;   /* the operator's own, so that one `run` can serve many */
+    /* Further checks at load, once the counts and the attributes' kinds have passed. */
+    sb_status (*check)(const sbi_operator *op, const sbi_onnx_node *node);
     const char *domain; /* NULL for ai.onnx */
 };
-
-/* Every entry; NULL past the last. graph/operators/table.c defines it. */
-const sbi_operator *sbi_operator_at(size_t index);
-
-/* NULL if none serves that opset. */
-const sbi_operator *sbi_operator_find(const char *domain, const char *name, int64_t opset);
 
 /* Attributes. NULL, or `otherwise`, if the node has none of that name. */
 const sbi_onnx_attribute *sbi_attribute(const sbi_onnx_node *node, const char *name);
@@ -110,6 +105,9 @@ sb_status sbi_node_host_tensor(const sbi_node_run *run, sb_tensor **out, sb_dtyp
 
 /* An axis of `ndim`, with a negative one counted from the end. */
 sb_status sbi_node_axis(int64_t given, int ndim, int *axis);
+
+/* Passes `status` on, with the node's type and name put before the message if it is a failure. */
+sb_status sbi_name_node(sb_status status, const sbi_onnx_node *node);
 
 /* The generator for one draw. Its seed is the run's, xor the bits of the node's attribute `seed`
  * if it has one. Its stream is the node's number among the model's random nodes, times 2^32, plus

@@ -70,26 +70,10 @@ typedef struct sbi_plan {
     sbi_arena arena;
 } sbi_plan;
 
-/* Checks the nodes and resolves their names. The plan refers to the model's nodes, and has its own
- * references to the initializers. */
-sb_status sbi_plan_build(sbi_plan *plan, const sbi_onnx_model *model);
 void sbi_plan_free(sbi_plan *plan);
 
 /* Releases the object if it fails. */
 sb_status sbi_plan_keep(sbi_plan *plan, void (*release)(void *object), void *object);
-
-/* Sorts a graph's steps, keeping the order that they have where it will do, or names a cycle. */
-sb_status sbi_plan_sort(sbi_plan_graph *graph);
-
-/* Drops the steps and the constants that lead to no output. */
-sb_status sbi_plan_prune(sbi_plan *plan);
-
-/* Adds one to a value's entry for each input of a step, and each output of a graph, that it is.
- * A constant that a subgraph reads counts only there. */
-void sbi_plan_count_uses(const sbi_plan *plan, const sbi_plan_graph *graph, int *uses);
-
-/* The last stage: finds each step's releases, and moves the constants to the call's device. */
-sb_status sbi_plan_finish(sbi_plan *plan, const sbi_call *call);
 
 /* NULL unless the value is the same in every run. */
 static inline const sb_tensor *sbi_constant(const sbi_plan *plan, int value) {
@@ -106,10 +90,7 @@ static inline size_t sbi_subgraph_room(const sbi_plan_step *step) {
 
 /* Whether a node's input is data, rather than something that its operator only reads. */
 static inline bool sbi_is_data(const sbi_plan_step *step, size_t input) {
-    return !(step->op->read_inputs & SBI_INPUT(input < 31 ? input : 31));
+    return !(step->op->read_inputs & SBI_INPUT_BIT(input < 31 ? input : 31));
 }
-
-/* Passes `status` on, with the node's type and name put before the message if it is a failure. */
-sb_status sbi_name_node(sb_status status, const sbi_onnx_node *node);
 
 #endif

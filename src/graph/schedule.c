@@ -1,7 +1,7 @@
-/* The order of a plan's steps, and how long and where each value lives. */
+#include "graph/schedule.h"
+
 #include <string.h>
 
-#include "graph/plan.h"
 #include "samebits/shape.h"
 
 /* A constant of up to this many elements stays on the host too, for arithmetic on shapes. */

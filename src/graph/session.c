@@ -5,9 +5,12 @@
 
 #include "base/memory.h"
 #include "base/options.h"
-#include "formats/safetensors.h"
+#include "formats/input.h"
+#include "formats/shown.h"
+#include "graph/build.h"
 #include "graph/doubles.h"
 #include "graph/optimise.h"
+#include "graph/schedule.h"
 
 static sb_status list_inputs(sb_onnx_model *model, bool required) {
     const sbi_onnx_graph *graph = &model->file.graph;

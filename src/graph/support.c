@@ -5,23 +5,12 @@
 #include <string.h>
 
 #include "formats/names.h"
-#include "formats/safetensors.h"
+#include "formats/shown.h"
+#include "graph/operators/table.h"
 
 enum {
     LIST_ROOM = 600
 };
-
-const sbi_operator *sbi_operator_find(const char *domain, const char *name, int64_t opset) {
-    const sbi_operator *best = NULL, *op;
-    for (size_t i = 0; (op = sbi_operator_at(i)); i++) {
-        if (op->name[0] == name[0] && strcmp(op->name, name) == 0 &&
-            strcmp(op->domain ? op->domain : "", domain ? domain : "") == 0 && op->since <= opset &&
-            (!best || op->since > best->since)) {
-            best = op;
-        }
-    }
-    return best;
-}
 
 typedef struct survey {
     sbi_names lacking;
@@ -186,5 +175,5 @@ sb_status sbi_check_node(const sbi_operator *op, const sbi_onnx_node *node) {
                         node->output_count, op->most_outputs);
     }
     SBI_TRY(check_attributes(op, node));
-    return op->check ? op->check(node) : SB_OK;
+    return op->check(op, node);
 }

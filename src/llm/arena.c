@@ -14,8 +14,8 @@ static int64_t room_for(const sbi_call *call, const sbi_llm_config *config, sbi_
     return sbi_round_up(shape[0] * shape[1], SBI_ALIGNMENT);
 }
 
-static sb_status open_arena(const sbi_call *call, sbi_arena *arena, const sbi_llm_config *config,
-                            sb_dtype dtype) {
+static sb_status open_arena(const sbi_call *call, sbi_llm_arena *arena,
+                            const sbi_llm_config *config, sb_dtype dtype) {
     int64_t total = 0, shape[2];
     for (sbi_llm_role role = 0; role < SBI_LLM_ROLES; role++) {
         total +=
@@ -24,8 +24,8 @@ static sb_status open_arena(const sbi_call *call, sbi_arena *arena, const sbi_ll
     return sbi_tensor_empty(call, &arena->block, dtype, 1, &total);
 }
 
-sb_status sbi_arena_pack(sb_context *context, sb_packed **out, sbi_arena *arena,
-                         const sbi_llm_config *config, sbi_llm_role role, sb_dtype dtype) {
+sb_status sbi_llm_arena_pack(sb_context *context, sb_packed **out, sbi_llm_arena *arena,
+                             const sbi_llm_config *config, sbi_llm_role role, sb_dtype dtype) {
     const sbi_llm_shape matrix = sbi_llm_shape_of(config, role);
     sbi_call call;
     SBI_TRY(sbi_call_begin(&call, context));

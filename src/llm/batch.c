@@ -58,7 +58,7 @@ void sb_llm_batch_destroy(sb_llm_batch *batch) {
     }
     for (int64_t i = 0; i < count_members(batch); i++) {
         sbi_kv_free(&first_member(batch)[i].cache);
-        sb_llm_result_release(&first_member(batch)[i].sequence->result);
+        sb_llm_result_destroy(&first_member(batch)[i].sequence->result);
     }
     sbi_bytes_free(&batch->members);
     sb_llm_release(batch->model);
@@ -110,7 +110,7 @@ sb_status sb_llm_batch_remove(sb_llm_batch *batch, sb_llm_result **result, int64
     if (result) {
         *result = sbi_sequence_close(m->sequence);
     } else {
-        sb_llm_result_release(&m->sequence->result);
+        sb_llm_result_destroy(&m->sequence->result);
     }
     memmove(m, m + 1, (size_t)(count_members(batch) - index - 1) * sizeof *m);
     batch->members.size -= sizeof *m;

@@ -1,22 +1,9 @@
 #include "llm/frequencies.h"
 
-#include "base/memory.h"
+#include "ops/ranges.h"
 #include "ops/scope.h"
 #include "samebits/functions.h"
 #include "samebits/shape.h"
-
-static sb_status count_up(sb_context *context, sb_tensor **out, int64_t count) {
-    int64_t *numbers = sbi_alloc((uint64_t)count * sizeof *numbers);
-    if (!numbers) {
-        return SB_ERROR_MEMORY;
-    }
-    for (int64_t i = 0; i < count; i++) {
-        numbers[i] = i;
-    }
-    const sb_status status = sb_tensor_create(context, out, SB_INT64, 1, &count, numbers);
-    sbi_free(numbers);
-    return status;
-}
 
 /* Short waves keep their frequency, long ones are slowed, and those between are blended. */
 static sb_status blend(sbi_scope *scope, sb_tensor **out, const sbi_rope *rope,
@@ -40,8 +27,8 @@ static sb_status blend(sbi_scope *scope, sb_tensor **out, const sbi_rope *rope,
 }
 
 static sb_status derive(sbi_scope *scope, sb_tensor **out, const sbi_rope *rope, int64_t pairs) {
-    SBI_LET(scope, index, count_up, pairs);
-    SBI_LET(scope, count, sb_tensor_create, SB_INT64, 0, NULL, &pairs);
+    SBI_LET(scope, index, sbi_integer_range, pairs, 0, 1);
+    SBI_LET(scope, count, sbi_integer, pairs);
     SBI_LET(scope, theta, sb_scalar, rope->theta);
     SBI_LET(scope, one, sb_scalar, 1);
     SBI_LET(scope, exponent, sb_divide, index, count);

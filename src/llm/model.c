@@ -72,8 +72,8 @@ static sb_status put(sbi_scope *scope, sb_llm *model, sbi_llm_slot slot, int64_t
     }
     if (!part->matrix) {
         part->dtype = block->view.dtype;
-        SBI_TRY(sbi_arena_pack(scope->context, &part->matrix, &model->arena, &model->config,
-                               slot.role, part->dtype));
+        SBI_TRY(sbi_llm_arena_pack(scope->context, &part->matrix, &model->arena, &model->config,
+                                   slot.role, part->dtype));
         model->weight_bytes +=
             (uint64_t)(shape.inputs * shape.outputs) * sb_dtype_size(part->dtype);
     }

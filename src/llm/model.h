@@ -18,7 +18,7 @@ struct sb_llm {
     const sbi_device *device;
     int isa;
     sbi_llm_part *parts;
-    sbi_arena arena;
+    sbi_llm_arena arena;
     sb_tensor *frequencies; /* NULL without a rope */
     uint64_t weight_bytes;
 

@@ -6,7 +6,8 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "formats/text.h"
+#include "formats/shown.h"
+#include "formats/utf8.h"
 
 static sb_status check_range(const char *name, int64_t value, int64_t least, int64_t most) {
     if (value >= least && value <= most) {
@@ -40,12 +41,8 @@ static sb_status copy_stop(char *to, const char *stop) {
         return SBI_FAIL(SB_ERROR_VALUE, "a stop string has %zu bytes, but must have 1 to %d", size,
                         SB_LLM_MAX_STOP_SIZE);
     }
-    uint32_t code;
-    for (size_t at = 0, length; at < size; at += length) {
-        if ((length = sbi_utf8_next(stop + at, size - at, &code)) == 0) {
-            return SBI_FAIL(SB_ERROR_VALUE, "the stop string \"%s\" is not UTF-8",
-                            sbi_excerpt_of(stop, size).text);
-        }
+    if (sbi_utf8_valid_size(stop, size) < size) {
+        return SBI_FAIL(SB_ERROR_VALUE, "the stop string \"%s\" is not UTF-8", SBI_SHOWN(stop));
     }
     memcpy(to, stop, size + 1);
     return SB_OK;

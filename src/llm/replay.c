@@ -65,7 +65,7 @@ sb_status sbi_llm_replay(sb_context *context, sb_llm_result **result, int64_t *d
     if (status == SB_OK) {
         *result = sbi_sequence_close(r->sequence);
     } else if (r->sequence) {
-        sb_llm_result_release(&r->sequence->result);
+        sb_llm_result_destroy(&r->sequence->result);
     }
     sbi_bytes_free(&r->inputs);
     sbi_free(r);

@@ -83,12 +83,12 @@ sb_status sbi_sequence_create(sbi_sequence **out, const sb_llm *model, const sb_
     if (status == SB_OK) {
         *out = s;
     } else {
-        sb_llm_result_release(&s->result);
+        sb_llm_result_destroy(&s->result);
     }
     return status;
 }
 
-void sb_llm_result_release(sb_llm_result *result) {
+void sb_llm_result_destroy(sb_llm_result *result) {
     sbi_sequence *s = (sbi_sequence *)result;
     if (s) {
         sbi_bytes_free(&s->transcript.text);

@@ -15,7 +15,7 @@ typedef struct sbi_sequence {
     sbi_bytes logprobs, digests;
 } sbi_sequence;
 
-/* Checks the prompt and the options. sb_llm_result_release frees a sequence. */
+/* Checks the prompt and the options. sb_llm_result_destroy frees a sequence. */
 sb_status sbi_sequence_create(sbi_sequence **out, const sb_llm *model, const sb_llm_prompt *prompt,
                               const sb_llm_options *options);
 

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
-
-static const char replacement[] = "\xef\xbf\xbd";
+#include "formats/utf8.h"
 
 sb_status sbi_transcript_begin(sbi_transcript *t, sb_text prompt) {
     SBI_TRY(sbi_bytes_append(&t->text, prompt.size ? prompt.data : "", prompt.size));
@@ -20,34 +19,20 @@ static void put(sbi_transcript *t, const void *data, size_t size) {
     t->partial_size = 0;
 }
 
-/* 0 if no character starts with this byte. */
-static int character_size(uint8_t first) {
-    return first < 0x80   ? 1
-           : first < 0xc2 ? 0
-           : first < 0xe0 ? 2
-           : first < 0xf0 ? 3
-           : first < 0xf5 ? 4
-                          : 0;
+static void put_replacement(sbi_transcript *t) {
+    put(t, SBI_REPLACEMENT, strlen(SBI_REPLACEMENT));
 }
 
-/* The second byte rules out overlong forms, surrogates and codes past U+10FFFF. */
-static bool continues(const sbi_transcript *t, uint8_t byte) {
-    const uint8_t first = t->partial_size == 1 ? t->partial[0] : 0;
-    const int least = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
-    const int most = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
-    return byte >= least && byte <= most;
-}
-
-static void put_byte(sbi_transcript *t, uint8_t byte) {
-    if (t->partial_size > 0 && !continues(t, byte)) {
-        put(t, replacement, 3);
-    }
+static void put_byte(sbi_transcript *t, char byte) {
+    int missing;
     t->partial[t->partial_size++] = byte;
-    const int size = character_size(t->partial[0]);
-    if (size == 0) {
-        put(t, replacement, 3);
-    } else if (size == t->partial_size) {
-        put(t, t->partial, (size_t)size);
+    if (sbi_utf8_begun(t->partial, t->partial_size, &missing) < t->partial_size) {
+        put_replacement(t);
+        put_byte(t, byte); /* it may start the next character */
+    } else if (missing < 0) {
+        put_replacement(t);
+    } else if (missing == 0) {
+        put(t, t->partial, t->partial_size);
     }
 }
 
@@ -71,10 +56,10 @@ sb_status sbi_transcript_add(sbi_transcript *t, sb_text bytes, bool is_last,
                              const sb_llm_options *options, bool *stopped) {
     SBI_TRY(sbi_bytes_reserve(&t->text, 3 * (bytes.size + sizeof t->partial)));
     for (size_t i = 0; i < bytes.size; i++) {
-        put_byte(t, (uint8_t)bytes.data[i]);
+        put_byte(t, bytes.data[i]);
     }
     if (is_last && t->partial_size > 0) {
-        put(t, replacement, 3);
+        put_replacement(t);
     }
     bool possible = false;
     size_t at = t->settled;

@@ -9,8 +9,8 @@
 typedef struct sbi_transcript {
     sbi_bytes text; /* UTF-8, with a NUL after it */
     size_t settled; /* no stop string starts before this */
-    uint8_t partial[4];
-    int partial_size; /* the bytes so far of a character that is not in the text yet */
+    char partial[4];
+    size_t partial_size; /* the bytes so far of a character that is not in the text yet */
 } sbi_transcript;
 
 sb_status sbi_transcript_begin(sbi_transcript *transcript, sb_text prompt);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/options.h"
+#include "formats/shown.h"
 
 void sbi_settings_to_row(double *row, sb_optimizer_kind kind,
                          const sb_optimizer_options *settings) {
@@ -37,7 +38,7 @@ void sbi_settings_from_row(sb_optimizer_options *settings, sb_optimizer_kind kin
 
 /* The model may hold a view of the parameter. Of several names the least is taken, so that the
  * model's order does not matter. NULL if it has none. */
-static const char *name_in_model(const sbi_run *run, const sb_tensor *param) {
+static const char *name_in_model(const sbi_training *run, const sb_tensor *param) {
     const int64_t count = sb_state_count(run->model);
     int64_t low = 0;
     for (int64_t high = count; low < high;) {
@@ -56,7 +57,7 @@ static const char *name_in_model(const sbi_run *run, const sb_tensor *param) {
     return least;
 }
 
-static sb_status name_slots(sbi_run *run, const sb_optimizer *optimizer) {
+static sb_status name_slots(sbi_training *run, const sb_optimizer *optimizer) {
     run->names = sbi_alloc((uint64_t)optimizer->count * sizeof *run->names);
     if (!run->names) {
         return SB_ERROR_MEMORY;
@@ -74,9 +75,9 @@ static sb_status name_slots(sbi_run *run, const sb_optimizer *optimizer) {
     return SB_OK;
 }
 
-sb_status sbi_run_survey(sbi_run *run, sb_context *context, const sb_state *model,
-                         const sb_checkpoint *checkpoint) {
-    *run = (sbi_run){context, model, {.size = sizeof run->with}};
+sb_status sbi_training_survey(sbi_training *run, sb_context *context, const sb_state *model,
+                              const sb_checkpoint *checkpoint) {
+    *run = (sbi_training){context, model, {.size = sizeof run->with}};
     SBI_REQUIRE(model);
     SBI_TRY(sbi_options_read(&run->with, sizeof run->with,
                              SBI_SIZE_THROUGH(sb_checkpoint, metadata), checkpoint));
@@ -101,13 +102,14 @@ sb_status sbi_run_survey(sbi_run *run, sb_context *context, const sb_state *mode
     return run->with.optimizer ? name_slots(run, run->with.optimizer) : SB_OK;
 }
 
-void sbi_run_release(sbi_run *run) {
+void sbi_training_release(sbi_training *run) {
     sbi_free(run->views);
     sbi_free(run->names);
     sbi_bytes_free(&run->joined);
 }
 
-sb_status sbi_run_name(sbi_run *run, const char **name, const char *prefix, int64_t slot) {
+sb_status sbi_training_name(sbi_training *run, const char **name, const char *prefix,
+                            int64_t slot) {
     run->joined.size = 0;
     SBI_TRY(sbi_bytes_append(&run->joined, prefix, strlen(prefix)));
     SBI_TRY(sbi_bytes_append(&run->joined, run->names[slot], strlen(run->names[slot]) + 1));

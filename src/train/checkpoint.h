@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "formats/safetensors.h"
+#include "base/bytes.h"
 #include "samebits/checkpoint.h"
 #include "train/optimizer.h"
 #include "train/parameters.h"
@@ -36,21 +36,21 @@ void sbi_settings_from_row(sb_optimizer_options *settings, sb_optimizer_kind kin
                            const double *row);
 
 /* What both directions need to know of a run. Release it whether or not it was made. */
-typedef struct sbi_run {
+typedef struct sbi_training {
     sb_context *context;
     const sb_state *model;
     sb_checkpoint with;
     sbi_placed *views;  /* the model's tensors by place in memory, so tied ones are neighbours */
     const char **names; /* the model's name for each of the optimiser's slots */
     sbi_bytes joined;
-} sbi_run;
+} sbi_training;
 
-sb_status sbi_run_survey(sbi_run *run, sb_context *context, const sb_state *model,
-                         const sb_checkpoint *checkpoint);
-void sbi_run_release(sbi_run *run);
+sb_status sbi_training_survey(sbi_training *run, sb_context *context, const sb_state *model,
+                              const sb_checkpoint *checkpoint);
+void sbi_training_release(sbi_training *run);
 
 /* The prefix and a slot's name, valid until the next call. */
-sb_status sbi_run_name(sbi_run *run, const char **name, const char *prefix, int64_t slot);
+sb_status sbi_training_name(sbi_training *run, const char **name, const char *prefix, int64_t slot);
 
 /* Reads a file whole, and checks its seal and version unless it is plain safetensors. */
 sb_status sbi_checkpoint_read(sb_context *context, sb_state **file, const char *path);

@@ -3,13 +3,16 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "formats/input.h"
 #include "formats/names.h"
+#include "formats/safetensors.h"
+#include "formats/shown.h"
 #include "formats/state.h"
 #include "samebits/autograd.h"
 #include "train/checkpoint.h"
 
 typedef struct loader {
-    sbi_run run;
+    sbi_training run;
     sbi_call call;
     const sb_state *file;
     int64_t step;
@@ -168,7 +171,7 @@ static sb_status read_history(loader *load, const sb_optimizer *optimizer, int64
     const char *own = load->run.names[i], *name;
     sbi_history *history = &load->histories[i];
     *history = (sbi_history){0};
-    SBI_TRY(sbi_run_name(&load->run, &name, SBI_PREFIX_COUNTS, i));
+    SBI_TRY(sbi_training_name(&load->run, &name, SBI_PREFIX_COUNTS, i));
     if (!sb_state_find(load->file, name)) {
         return sb_tensor_requires_grad(slot->param)
                    ? SBI_FAIL(SB_ERROR_VALUE, "the optimiser has \"%s\", which the file's lacks",
@@ -186,7 +189,7 @@ static sb_status read_history(loader *load, const sb_optimizer *optimizer, int64
     }
     history->steps = counts[1];
     for (int m = 0; m < 2; m++) {
-        SBI_TRY(sbi_run_name(&load->run, &name, SBI_PREFIX_MOMENT(m), i));
+        SBI_TRY(sbi_training_name(&load->run, &name, SBI_PREFIX_MOMENT(m), i));
         history->moments[m] = sb_state_find(load->file, name);
     }
     return sbi_history_check(optimizer->kind, own, slot->param, history);
@@ -282,7 +285,7 @@ static sb_status commit(const loader *load) {
 sb_status sbi_checkpoint_restore(sb_context *context, const sb_state *model, const sb_state *file,
                                  sb_checkpoint *checkpoint) {
     loader load = {.file = file};
-    sb_status status = sbi_run_survey(&load.run, context, model, checkpoint);
+    sb_status status = sbi_training_survey(&load.run, context, model, checkpoint);
     if (status == SB_OK) {
         status = prepare(&load);
     }
@@ -298,7 +301,7 @@ sb_status sbi_checkpoint_restore(sb_context *context, const sb_state *model, con
     sb_state_destroy(load.metadata);
     sbi_bytes_free(&load.generators);
     sbi_bytes_free(&load.rows);
-    sbi_run_release(&load.run);
+    sbi_training_release(&load.run);
     return status;
 }
 

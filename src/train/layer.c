@@ -147,8 +147,8 @@ sb_status sb_layer_set_tensor(sb_layer *layer, const char *name, sb_tensor *tens
 }
 
 enum {
-    NAME_ROOM = 32
-}; /* for a slot's own name */
+    NAME_ROOM = 32 /* for a slot's own name */
+};
 
 /* The first round only looks for clashes, so that one leaves the state as it was. */
 static sb_status add_named(const sb_layer *layer, const char *prefix, sb_state *state, bool buffers,

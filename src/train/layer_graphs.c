@@ -1,8 +1,8 @@
-/* The tensors of the graph layers, whose forward passes are in graph_layers.c. */
+/* The tensors of the graph layers, whose forward passes are in message_passing.c. */
 #include "base/options.h"
 #include "ops/random.h"
-#include "train/graph_layers.h"
 #include "train/layer.h"
+#include "train/message_passing.h"
 
 static sb_status check_sizes(const sbi_layer_settings *s) {
     SBI_TRY(sbi_layer_check_size(s, "the number of input channels", s->inputs, 1));

@@ -1,5 +1,5 @@
 /* Listing and running the conformance cases. */
-#include "samebits/conformance.h"
+#include "verify/conformance.h"
 
 #include "base/error.h"
 #include "ops/scope.h"
@@ -7,18 +7,17 @@
 #include "tensor/read.h"
 #include "verify/cases.h"
 #include "verify/decoders.h"
-#include "verify/replay.h"
 
 #define ADDRESS_OF_FAMILY(name, title) &sbi_##name##_cases,
-static const sbi_family *const families[] = {SBI_FAMILIES(ADDRESS_OF_FAMILY) NULL};
+static const sbi_case_family *const families[] = {SBI_FAMILIES(ADDRESS_OF_FAMILY) NULL};
 
 /* They follow the cases, and the decoders follow them. */
 static const sbi_replay *const replays[] = {&sbi_transformer_replay, &sbi_gcn_replay,
                                             &sbi_ppo_replay};
 
 /* The family that holds a case, with `index` changed to count within it; NULL past the last. */
-static const sbi_family *const *find_family(size_t *index) {
-    const sbi_family *const *family = families;
+static const sbi_case_family *const *find_family(size_t *index) {
+    const sbi_case_family *const *family = families;
     for (; *family && *index >= (*family)->count; family++) {
         *index -= (*family)->count;
     }
@@ -26,13 +25,13 @@ static const sbi_family *const *find_family(size_t *index) {
 }
 
 const sbi_case *sbi_case_at(size_t index) {
-    const sbi_family *family = *find_family(&index);
+    const sbi_case_family *family = *find_family(&index);
     return family ? &family->cases[index] : NULL;
 }
 
 static size_t count_cases(void) {
     size_t count = 0;
-    for (const sbi_family *const *family = families; *family; family++) {
+    for (const sbi_case_family *const *family = families; *family; family++) {
         count += (*family)->count;
     }
     return count;

@@ -150,7 +150,7 @@ static sb_status run_batch(sb_context *context, sb_llm_batch *batch, sbi_sha256 
         sb_llm_result *result;
         SBI_TRY(sb_llm_batch_remove(batch, &result, i));
         const sb_status status = hash_result(context, hash, result);
-        sb_llm_result_release(result);
+        sb_llm_result_destroy(result);
         SBI_TRY(status);
     }
     return SB_OK;

@@ -1,12 +1,11 @@
 #include "verify/feeds.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "formats/csv.h"
+#include "formats/io.h"
 #include "formats/npy.h"
-#include "formats/text.h"
+#include "graph/session.h"
 #include "ops/scope.h"
 #include "samebits/arithmetic.h"
 #include "samebits/shape.h"
@@ -15,17 +14,8 @@
 #define EXACT_LIMIT (((int64_t)1 << 53) - 1)
 
 const sb_onnx_value *sbi_feeds_declared(const sb_onnx_model *model, const char *name) {
-    const sb_onnx_value *(*const lists[])(const sb_onnx_model *, size_t) = {sb_onnx_input,
-                                                                            sb_onnx_optional_input};
-    for (int list = 0; list < 2; list++) {
-        const sb_onnx_value *value;
-        for (size_t i = 0; (value = lists[list](model, i)); i++) {
-            if (strcmp(value->name, name) == 0) {
-                return value;
-            }
-        }
-    }
-    return NULL;
+    const sbi_named *found = sbi_names_find(&model->input_names, name);
+    return found ? found->value : NULL;
 }
 
 /* False for a type of floats. */
@@ -90,12 +80,8 @@ static int fitted_shape(int64_t shape[SB_MAX_DIMS], const int64_t table[2],
     return 2;
 }
 
-static sb_status read_table(sbi_scope *scope, sb_tensor **out, const char *text,
-                            const sb_onnx_value *declared) {
-    if (!declared) {
-        return sbi_csv_read(scope->context, out, text);
-    }
-    SBI_LET(scope, table, sbi_csv_read, text);
+static sb_status fit_table(sbi_scope *scope, sb_tensor **out, const sb_tensor *table,
+                           const sb_onnx_value *declared) {
     SBI_TRY(check_table(scope->context, table, declared->dtype));
     SBI_LET(scope, typed, sb_cast, table, declared->dtype);
     int64_t shape[SB_MAX_DIMS];
@@ -103,31 +89,15 @@ static sb_status read_table(sbi_scope *scope, sb_tensor **out, const char *text,
     return sb_reshape(scope->context, out, typed, ndim, shape);
 }
 
-static sb_status read_content(sb_context *context, sb_tensor **out, sbi_input *input,
-                              sbi_bytes *bytes, const sb_onnx_value *declared) {
-    SBI_TRY(sbi_input_append(input, bytes, SBI_NPY_MAGIC_SIZE));
-    if (bytes->size == SBI_NPY_MAGIC_SIZE && !memcmp(bytes->data, SBI_NPY_MAGIC, bytes->size)) {
-        return sbi_npy_read(context, out, input);
-    }
-    SBI_TRY(sbi_input_append(input, bytes, SBI_TEXT_SAMPLE));
-    if (!sbi_text_is_likely(bytes)) {
-        return SBI_FAIL(SB_ERROR_FORMAT, "the file is neither .npy nor CSV in UTF-8 or UTF-16");
-    }
-    SBI_TRY(sbi_input_append(input, bytes, UINT64_MAX));
-    SBI_TRY(sbi_text_decode(bytes));
-    sbi_scope scope = {.context = context};
-    return sbi_scope_end(&scope, read_table(&scope, out, bytes->data, declared));
-}
-
-static sb_status read_file(sb_context *context, sb_tensor **out, const char *path,
+static sb_status read_file(sbi_scope *scope, sb_tensor **out, const char *path,
                            const sb_onnx_value *declared) {
-    sbi_input input;
-    SBI_TRY(sbi_input_open(&input, path));
-    sbi_bytes bytes = {0};
-    const sb_status status = read_content(context, out, &input, &bytes, declared);
-    sbi_bytes_free(&bytes);
-    sbi_input_close(&input);
-    return status;
+    bool is_csv;
+    SBI_LET(scope, content, sbi_load, &is_csv, path);
+    if (is_csv && declared) {
+        return sbi_name_file(fit_table(scope, out, content, declared), path);
+    }
+    *out = sb_tensor_retain(content);
+    return SB_OK;
 }
 
 sb_status sbi_feeds_open(sb_context *context, sbi_feeds *feeds, const sb_onnx_model *model,
@@ -145,7 +115,8 @@ sb_status sbi_feeds_open(sb_context *context, sbi_feeds *feeds, const sb_onnx_mo
         sb_tensor *tensor = sb_tensor_retain((sb_tensor *)input->tensor);
         if (!tensor) {
             const sb_onnx_value *declared = sbi_feeds_declared(model, input->name);
-            SBI_TRY(sbi_name_file(read_file(context, &tensor, input->file, declared), input->file));
+            sbi_scope scope = {.context = context};
+            SBI_TRY(sbi_scope_end(&scope, read_file(&scope, &tensor, input->file, declared)));
         }
         feeds->list[feeds->count++] = (sb_onnx_feed){input->name, tensor};
     }

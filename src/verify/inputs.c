@@ -8,7 +8,7 @@
 #include "verify/cases.h"
 
 /* Sets the view's shape, strides and offset, and returns how many elements its storage has. */
-static int64_t lay_out(sbi_view *view, const sbi_input *input) {
+static int64_t lay_out(sbi_view *view, const sbi_case_input *input) {
     *view = (sbi_view){.dtype = input->values->dtype, .ndim = input->ndim};
     const int last = input->ndim - 1;
     const bool gaps = input->layout == SBI_STRIDED;
@@ -50,7 +50,7 @@ static void fill(void *storage, const sbi_view *view, const sbi_values *values,
     sbi_fpmode_leave(caller);
 }
 
-static sb_status make_input(sb_context *context, sb_tensor **out, const sbi_input *input,
+static sb_status make_input(sb_context *context, sb_tensor **out, const sbi_case_input *input,
                             sbi_random *random) {
     sbi_view view;
     const int64_t span = lay_out(&view, input);
@@ -97,7 +97,7 @@ void sbi_case_release(sb_tensor *inputs[SBI_MAX_INPUTS]) {
 sb_status sbi_case_gradient(sb_context *context, const sbi_case *spec, sb_tensor **out, int ndim,
                             const int64_t *shape) {
     static const sbi_values values = {sbi_fill_floats, SB_FLOAT32, .low = -4, .high = 1};
-    sbi_input input = {.values = &values, .layout = SBI_C_ORDER, .ndim = ndim};
+    sbi_case_input input = {.values = &values, .layout = SBI_C_ORDER, .ndim = ndim};
     assert(ndim <= SBI_CASE_DIMS);
     for (int axis = 0; axis < ndim; axis++) {
         input.shape[axis] = (int32_t)shape[axis];

@@ -3,7 +3,7 @@
 #ifndef SBI_VERIFY_REPLAY_H
 #define SBI_VERIFY_REPLAY_H
 
-#include "verify/run.h"
+#include "verify/replays/run.h"
 
 #define SBI_REPLAY_STEPS 100
 
@@ -18,12 +18,6 @@ typedef struct sbi_replay {
 } sbi_replay;
 
 extern const sbi_replay sbi_transformer_replay, sbi_gcn_replay, sbi_ppo_replay;
-
-/* The title of the family that has this index of the conformance set. */
-const char *sbi_conformance_family(size_t index);
-
-/* The replay at an index of the conformance set; NULL for any other case. */
-const sbi_replay *sbi_replay_at(size_t index);
 
 /* `first_wrong` gets the first step whose mark differs, counted from 1, or 0. */
 sb_status sbi_replay_run(sb_context *context, const sbi_replay *replay, char digest[SB_DIGEST_SIZE],

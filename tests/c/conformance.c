@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "support/support.h"
+#include "verify/conformance.h"
 #include "verify/decoders.h"
-#include "verify/replay.h"
 
 static void check_instruction_sets(void) {
     bool neon = false;

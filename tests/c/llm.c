@@ -125,7 +125,7 @@ static int64_t check_end(const sb_llm *model, sb_llm_prompt start, const sb_llm_
           "it ends by %s after %d tokens", sb_llm_finish_name(result->finish),
           (int)result->token_count);
     const int64_t last = result->tokens[count - 1];
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(result);
     return last;
 }
 
@@ -150,7 +150,7 @@ static void check_ends(const sb_llm *model) {
     CHECK(result->finish == SB_LLM_END_TOKEN && result->token_count == 2 && drawn[0] == first &&
               result->tokens[0] == other,
           "the replay of forged tokens is wrong");
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(result);
     sb_llm_release(ending);
 }
 
@@ -197,8 +197,8 @@ static void check_as_alone(const sb_llm *model, sb_llm_result *result) {
     CHECK(alone->token_count == result->token_count &&
               !memcmp(alone->digests, result->digests, (size_t)alone->token_count * SB_DIGEST_SIZE),
           "a sequence differs from what it is alone");
-    sb_llm_result_release(alone);
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(alone);
+    sb_llm_result_destroy(result);
 }
 
 /* More sequences than run at once, with steps that fail on the way. */

@@ -148,7 +148,7 @@ static void check_replay(const trial *t, int index) {
     check_text(result, e, count);
     CHECK(memcmp(drawn, tokens, (size_t)count * sizeof *drawn) == 0,
           "the replay draws other tokens");
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(result);
 }
 
 static bool count_step(void *counts, const sb_llm_step *step) {
@@ -176,7 +176,7 @@ static void check_batch(const trial *t) {
         const expected_text *e = &t->expected[i];
         OK(results[i] ? SB_OK : sb_llm_batch_remove(batch, &results[i], i));
         check_text(results[i], e, i == REQUESTS - 1 ? 1 : e->count - e->prompt_count);
-        sb_llm_result_release(results[i]);
+        sb_llm_result_destroy(results[i]);
     }
     sb_llm_batch_destroy(batch);
 }

@@ -132,7 +132,7 @@ static sb_status record(sb_receipt **out) {
                                  NULL);
     }
     status = status == SB_OK ? sb_receipt_of_generation(out, model, result) : status;
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(result);
     sb_llm_release(model);
     return status;
 }

@@ -6,7 +6,7 @@
 
 #include "samebits/samebits.h"
 #include "verify/cases.h"
-#include "verify/replay.h"
+#include "verify/conformance.h"
 
 static int failures;
 

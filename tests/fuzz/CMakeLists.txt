@@ -6,7 +6,8 @@ target_link_libraries(fuzz_readers PUBLIC samebits_internal Threads::Threads)
 
 if(SAMEBITS_FUZZ)
   set(src ${PROJECT_SOURCE_DIR}/src)
-  file(GLOB_RECURSE guided ${src}/formats/*.c ${src}/graph/*.c ${src}/verify/manifest*.c
+  file(GLOB_RECURSE guided ${src}/formats/*.c ${src}/graph/*.c ${src}/llm/loader/*.c
+       ${src}/verify/manifest.c ${src}/verify/manifests/*.c
        ${src}/verify/receipts/*.c)
   set_property(SOURCE ${guided} DIRECTORY ${src} APPEND PROPERTY COMPILE_OPTIONS
                -fsanitize=fuzzer-no-link -DSBI_FUZZING)

@@ -59,7 +59,7 @@ static void generate(sb_context *context, const sb_llm *model) {
         REQUIRE(verdict.difference == SB_DIFFERENCE_NONE);
     }
     sb_receipt_destroy(receipt);
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(result);
 }
 
 /* The input replaces the file that it seems to be. A config.json is tried with the weights of the

@@ -23,10 +23,10 @@ SIZES |= {"num_attention_heads": 2, "bos_token_id": 0, "eos_token_id": [0, 3]}
 SOURCES = {
     "npy": ["formats/npy_*.c", "formats/io.c"],
     "csv": ["formats/csv_*.c", "formats/decimal.c", "formats/text.c"],
-    "safetensors": ["formats/safetensors_*.c"],
-    "manifest": ["verify/manifest*.c"],
+    "safetensors": ["formats/**/safetensors*.c"],
+    "manifest": ["verify/manifests/*.c"],
     "receipt": ["verify/receipts/*.c"],
-    "config": ["formats/model/*.c"],
+    "config": ["llm/loader/*.c"],
     "tokenizer": ["formats/tokenizer/*.c"],
     "onnx": ["formats/onnx/*.c", "graph/**/*.c"],
 }

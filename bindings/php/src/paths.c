@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "extension.h"
-#include "formats/hub.h"
+#include "formats/paths.h"
 
 sb_status sbi_php_absolute(const char *path, char absolute[MAXPATHLEN]) {
     if (!*path) {

@@ -17,7 +17,7 @@ struct sbi_php_stream {
 static void destroy(void *handle) {
     sbi_php_stream *stream = handle;
     for (int64_t i = 0; i < stream->count; i++) {
-        sb_llm_result_release(stream->results[i]);
+        sb_llm_result_destroy(stream->results[i]);
     }
     sb_llm_batch_destroy(stream->batch);
     sbi_bytes_free(&stream->piece);

@@ -232,7 +232,7 @@ static PyObject *llm_take(PyObject *module, PyObject *args) {
     SBI_PY_UNLOCKED(status, take_result(&result, &json, batch, model, sequence));
     PyObject *tuple = status == SB_OK ? result_of(result, &json) : sbi_py_raise(status);
     sb_text_free(&json);
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(result);
     return tuple;
 }
 

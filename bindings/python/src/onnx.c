@@ -6,6 +6,7 @@
 
 #include "cpu/cpu.h"
 #include "formats/input.h"
+#include "graph/operators/table.h"
 #include "graph/session.h"
 
 static PyObject *unsupported_error;

@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/error.h"
+#include "formats/input.h"
 #include "train/checkpoint.h"
 
 /* What a call holds until it returns. Starts as {0}. */

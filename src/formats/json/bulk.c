@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/utf8.h"
 
 static bool is_blank(char byte) {
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';

@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 sb_status sbi_json_parse(json_t **root, const char *text, size_t size, size_t flags) {
-    static const char pointer[] = "version https://git-lfs";
+
     json_error_t error;
     *root = json_loadb(text, size, flags, &error);
     if (*root) {
@@ -17,11 +17,8 @@ sb_status sbi_json_parse(json_t **root, const char *text, size_t size, size_t fl
     if (!error.text[0]) {
         return SBI_FAIL(SB_ERROR_MEMORY, "out of memory for the JSON");
     }
-    if (size >= sizeof pointer && memcmp(text, pointer, sizeof pointer - 1) == 0) {
-        return SBI_FAIL(SB_ERROR_FORMAT, "this is a Git LFS pointer: run `git lfs pull`");
-    }
     return SBI_FAIL(SB_ERROR_FORMAT, "not valid JSON: line %d, column %d: %s", error.line,
-                    error.column, sbi_excerpt_of(error.text, strlen(error.text)).text);
+                    error.column, SBI_SHOWN(error.text));
 }
 
 sb_status sbi_json_load(json_t **root, const char *path, uint64_t limit,
@@ -53,8 +50,8 @@ sbi_excerpt sbi_json_show(const json_t *value) {
 }
 
 sb_status sbi_json_refuse(const char *field, const json_t *value, const char *rule) {
-    return SBI_FAIL(SB_ERROR_FORMAT, "\"%s\" is %s, but must be %s",
-                    sbi_excerpt_of(field, strlen(field)).text, sbi_json_show(value).text, rule);
+    return SBI_FAIL(SB_ERROR_FORMAT, "\"%s\" is %s, but must be %s", SBI_SHOWN(field),
+                    sbi_json_show(value).text, rule);
 }
 
 sb_status sbi_json_within(sb_status status, const char *field) {

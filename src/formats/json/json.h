@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "formats/shown.h"
 #include "formats/text.h"
 #include "samebits/tensor.h"
 #include "samebits/text.h"

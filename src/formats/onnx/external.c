@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "formats/input.h"
+#include "formats/paths.h"
 
 #ifndef PATH_MAX
 #define PATH_MAX 4096
@@ -30,12 +31,6 @@ static bool climbs(const char *location) {
     return location[0] == '/' || location[0] == '\\';
 }
 
-/* The length of a path up to its last slash, with that slash. */
-static size_t folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
-
 static bool is_under(const char *path, const char *folder, size_t length) {
     length -= length > 0 && folder[length - 1] == '/';
     return strncmp(path, folder, length) == 0 && path[length] == '/';
@@ -44,7 +39,7 @@ static bool is_under(const char *path, const char *folder, size_t length) {
 /* The real path of `name` in the folder of the external data. */
 static sb_status resolve(const sbi_onnx_externals *e, const char *name, char real[PATH_MAX]) {
     const char *folder = e->data_folder ? e->data_folder : e->model_path;
-    const size_t length = e->data_folder ? strlen(folder) : folder_length(folder);
+    const size_t length = e->data_folder ? strlen(folder) : sbi_folder_length(folder);
     char path[PATH_MAX];
     if (length >= sizeof path || snprintf(path, sizeof path, "%.*s%s%s", (int)length, folder,
                                           length ? "/" : "", name) >= (int)sizeof path) {
@@ -63,26 +58,26 @@ static sb_status locate(const sbi_onnx_externals *e, const char *location, char 
         SBI_TRY(resolve(e, location, real));
         SBI_TRY(resolve(e, ".", root));
         if (is_under(real, root, strlen(root)) || (e->model_path && realpath(e->model_path, root) &&
-                                                   is_under(real, root, folder_length(root)))) {
+                                                   is_under(real, root, sbi_folder_length(root)))) {
             return SB_OK;
         }
     }
     return SBI_FAIL(SB_ERROR_FORMAT, "it lies outside the model's folder");
 }
 
-static sb_status hash_file(sbi_source *source, char digest[SB_DIGEST_SIZE]) {
+static sb_status hash_file(sbi_onnx_source *source, char digest[SB_DIGEST_SIZE]) {
     sbi_sha256 hash;
     sbi_sha256_init(&hash);
     for (char block[16 << 10]; source->at < source->size;) {
         const size_t bytes = (size_t)sbi_min((int64_t)(source->size - source->at), sizeof block);
-        SBI_TRY(sbi_source_read(source, block, bytes));
+        SBI_TRY(sbi_onnx_source_read(source, block, bytes));
         sbi_sha256_update(&hash, block, bytes);
     }
     sbi_sha256_finish(&hash, digest);
     return SB_OK;
 }
 
-static sb_status find_file(sbi_onnx_externals *e, sbi_source *source, const char *location,
+static sb_status find_file(sbi_onnx_externals *e, sbi_onnx_source *source, const char *location,
                            sbi_onnx_external **file) {
     const sbi_named *known = sbi_names_find(&e->files, location);
     if (known) {
@@ -97,12 +92,12 @@ static sb_status find_file(sbi_onnx_externals *e, sbi_source *source, const char
     return e->digests ? hash_file(source, info->digest) : SB_OK;
 }
 
-sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_source *source,
+sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_onnx_source *source,
                                  const char *location, uint64_t offset, uint64_t bytes) {
-    *source = (sbi_source){0};
+    *source = (sbi_onnx_source){0};
     char real[PATH_MAX] = "";
     SBI_TRY(locate(externals, location, real));
-    SBI_TRY(sbi_source_open(source, real));
+    SBI_TRY(sbi_onnx_source_open(source, real));
     if (offset > source->size || bytes > source->size - offset) {
         return SBI_FAIL(SB_ERROR_FORMAT,
                         "it is cut off: it has %" PRIu64 " bytes, but %" PRIu64
@@ -116,5 +111,5 @@ sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_source *sour
         return SBI_FAIL(SB_ERROR_FORMAT, "tensors take its bytes more than %d times over",
                         MOST_REUSE);
     }
-    return sbi_source_seek(source, offset);
+    return sbi_onnx_source_seek(source, offset);
 }

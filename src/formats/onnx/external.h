@@ -23,7 +23,7 @@ typedef struct sbi_onnx_external {
  *
  * With its links followed, the file must lie under the folder; or, if the model is itself a link,
  * as in the Hugging Face cache, under the folder of the model's real file. */
-sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_source *source,
+sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_onnx_source *source,
                                  const char *location, uint64_t offset, uint64_t bytes);
 
 #endif

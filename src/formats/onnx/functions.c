@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "formats/safetensors.h"
+#include "formats/shown.h"
 
 #define MOST_EXPANDED ((uint64_t)256 << 20)
 

@@ -5,7 +5,8 @@
 #include "base/error.h"
 #include "formats/onnx/functions.h"
 #include "formats/onnx/sequences.h"
-#include "formats/safetensors.h"
+#include "formats/onnx/tensors.h"
+#include "formats/shown.h"
 
 static sb_status read_names(sbi_onnx_reader *reader, const sbi_expansion *in,
                             const char *const **out, char *const *names, size_t count) {

@@ -22,7 +22,7 @@ enum {
 typedef struct cutter {
     const sbi_call *host;
     sbi_onnx_outline *outline;
-    sbi_source *source;
+    sbi_onnx_source *source;
 } cutter;
 
 /* A field's tag and the number after it, as they were in the file. `length` bytes follow. */
@@ -41,7 +41,7 @@ static sb_status read_varint(const cutter *c, field *f, uint64_t *value) {
     *value = 0;
     for (int i = 0; i < LONGEST_VARINT; i++) {
         uint8_t *byte = &f->head[f->head_size++];
-        SBI_TRY(sbi_source_read(c->source, byte, 1));
+        SBI_TRY(sbi_onnx_source_read(c->source, byte, 1));
         *value |= (uint64_t)(*byte & 0x7f) << (7 * i);
         if (*byte < 0x80) {
             return SB_OK;
@@ -65,7 +65,7 @@ static sb_status read_head(const cutter *c, field *f, uint64_t end) {
     } else {
         return damaged(c);
     }
-    const sbi_source *source = c->source;
+    const sbi_onnx_source *source = c->source;
     if (f->length > source->size - source->at) {
         return SBI_FAIL(SB_ERROR_FORMAT,
                         "it is cut off, or is not an ONNX model: %" PRIu64
@@ -94,7 +94,7 @@ static sb_status cut(const cutter *c, uint64_t length, sbi_bytes *rest, uint64_t
         }
         SBI_TRY(sbi_bytes_append(rest, f.head, f.head_size));
         SBI_TRY(sbi_bytes_reserve(rest, (size_t)f.length));
-        SBI_TRY(sbi_source_read(c->source, rest->data + rest->size, f.length));
+        SBI_TRY(sbi_onnx_source_read(c->source, rest->data + rest->size, f.length));
         rest->size += (size_t)f.length;
     }
     return SB_OK;
@@ -112,7 +112,7 @@ static sb_status take_raw(const cutter *c, uint64_t length) {
     const int64_t size = (int64_t)length;
     SBI_TRY(sbi_exec_check(&c->host->exec));
     SBI_TRY(sbi_tensor_empty(c->host, raw, SB_UINT8, 1, &size));
-    return sbi_source_read(c->source, sb_tensor_data(*raw), length);
+    return sbi_onnx_source_read(c->source, sb_tensor_data(*raw), length);
 }
 
 static sb_status take_initializer(const cutter *c, uint64_t length) {
@@ -131,7 +131,7 @@ static sb_status take_graph(const cutter *c, uint64_t length) {
 }
 
 sb_status sbi_onnx_outline_read(const sbi_call *host, sbi_onnx_outline *outline,
-                                sbi_source *source) {
+                                sbi_onnx_source *source) {
     const cutter c = {host, outline, source};
     return cut(&c, source->size, &outline->model, MODEL_GRAPH, take_graph);
 }

@@ -22,7 +22,7 @@ typedef struct sbi_onnx_outline {
 } sbi_onnx_outline;
 
 sb_status sbi_onnx_outline_read(const sbi_call *host, sbi_onnx_outline *outline,
-                                sbi_source *source);
+                                sbi_onnx_source *source);
 void sbi_onnx_outline_free(sbi_onnx_outline *outline);
 
 #endif

@@ -1,5 +1,4 @@
 /* A whole model. */
-#include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -7,6 +6,8 @@
 #include "formats/onnx/functions.h"
 #include "formats/onnx/graphs.h"
 #include "formats/onnx/outline.h"
+#include "formats/onnx/tensors.h"
+#include "formats/signatures.h"
 #include "tensor/transfer.h"
 
 static sb_status read_info(sbi_onnx_reader *reader, const Sbi__Pb__Model *from,
@@ -74,14 +75,14 @@ static sb_status read_outline(sbi_onnx_reader *reader, sbi_onnx_outline *outline
     Sbi__Pb__Graph *graph = sbi_onnx_unpack(&sbi__pb__graph__descriptor, outline->graph.data,
                                             outline->graph.size, &status);
     sbi_bytes_free(&outline->graph);
-    outline->graph = (sbi_bytes){0};
+
     status = model && graph ? read_messages(reader, outline, model, graph) : status;
     sbi__pb__graph__free_unpacked(graph, NULL);
     sbi__pb__model__free_unpacked(model, NULL);
     return status;
 }
 
-static sb_status list_files(sbi_onnx_reader *reader, const sbi_source *source) {
+static sb_status list_files(sbi_onnx_reader *reader, const sbi_onnx_source *source) {
     const sbi_names *others = &reader->externals.files;
     sb_onnx_file_info *files;
     SBI_ARENA_NEW(&reader->store->arena, files, 1 + (size_t)others->count);
@@ -97,21 +98,16 @@ static sb_status list_files(sbi_onnx_reader *reader, const sbi_source *source) {
     return SB_OK;
 }
 
-/* What a clone without Git LFS leaves in a model's place. */
-static sb_status refuse_pointer(sbi_source *source) {
-    static const char mark[] = "version https://git-lfs";
-    char start[sizeof mark - 1];
-    if (source->size < sizeof start) {
-        return SB_OK;
-    }
-    SBI_TRY(sbi_source_read(source, start, sizeof start));
-    return memcmp(start, mark, sizeof start) == 0
-               ? SBI_FAIL(SB_ERROR_FORMAT, "it is a Git LFS pointer, not a model: run git lfs pull")
-               : sbi_source_seek(source, 0);
+static sb_status refuse_others(sbi_onnx_source *source) {
+    char start[SBI_SIGNATURE_SIZE];
+    const size_t size = source->size < sizeof start ? (size_t)source->size : sizeof start;
+    SBI_TRY(sbi_onnx_source_read(source, start, size));
+    SBI_TRY(sbi_refuse_known_file(start, size, "an ONNX model"));
+    return sbi_onnx_source_seek(source, 0);
 }
 
-static sb_status read_source(sbi_onnx_reader *reader, sbi_source *source) {
-    SBI_TRY(refuse_pointer(source));
+static sb_status read_source(sbi_onnx_reader *reader, sbi_onnx_source *source) {
+    SBI_TRY(refuse_others(source));
     sbi_sha256 hash;
     sbi_sha256_init(&hash);
     source->hash = reader->externals.digests ? &hash : NULL;
@@ -135,9 +131,9 @@ sb_status sbi_onnx_read(sb_context *context, sbi_onnx_model *model, const char *
         return SB_ERROR_MEMORY;
     }
     *model->store = (sbi_onnx_store){0};
-    sbi_source source = {.memory = bytes, .size = size};
+    sbi_onnx_source source = {.memory = bytes, .size = size};
     if (path) {
-        SBI_TRY(sbi_source_open(&source, path));
+        SBI_TRY(sbi_onnx_source_open(&source, path));
     }
     sbi_onnx_reader reader = {sbi_call_on(&call, sbi_cpu_device()),
                               model,
@@ -147,6 +143,6 @@ sb_status sbi_onnx_read(sb_context *context, sbi_onnx_model *model, const char *
     sbi_names_clear(&reader.opsets, NULL);
     sbi_names_clear(&reader.functions, NULL);
     sbi_names_clear(&reader.externals.files, NULL);
-    sbi_source_close(&source);
+    sbi_onnx_source_close(&source);
     return status;
 }

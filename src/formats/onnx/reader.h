@@ -31,13 +31,4 @@ void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, 
  * where the trouble lies. */
 sb_status sbi_onnx_refuse(sbi_onnx_reader *reader, const char *what, const char *name);
 
-/* `raw` is NULL, or the tensor's raw data as uint8, whose reference this may take. After a
- * refusal the status is SB_OK and *out stays NULL. */
-sb_status sbi_onnx_read_tensor(sbi_onnx_reader *reader, sb_tensor **out,
-                               const Sbi__Pb__Tensor *from, sb_tensor **raw);
-
-/* All of an input or output but its name. `graph`, with its nodes, is given for an output. */
-sb_status sbi_onnx_read_type(sbi_onnx_reader *reader, sb_onnx_value *out,
-                             const Sbi__Pb__Value *from, const sbi_onnx_graph *graph);
-
 #endif

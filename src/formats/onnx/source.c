@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "formats/input.h"
 
-static sb_status adopt(sbi_source *source, int descriptor) {
+static sb_status adopt(sbi_onnx_source *source, int descriptor) {
     struct stat about;
     if (fstat(descriptor, &about) != 0) {
         return sbi_fail_system("can't open", errno);
@@ -26,8 +26,8 @@ static sb_status adopt(sbi_source *source, int descriptor) {
     return source->file ? SB_OK : sbi_fail_system("can't open", errno);
 }
 
-sb_status sbi_source_open(sbi_source *source, const char *path) {
-    *source = (sbi_source){0};
+sb_status sbi_onnx_source_open(sbi_onnx_source *source, const char *path) {
+    *source = (sbi_onnx_source){0};
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (descriptor < 0) {
         return sbi_fail_system("can't open", errno);
@@ -39,18 +39,18 @@ sb_status sbi_source_open(sbi_source *source, const char *path) {
     return status;
 }
 
-void sbi_source_close(sbi_source *source) {
+void sbi_onnx_source_close(sbi_onnx_source *source) {
     if (source->file) {
         fclose(source->file);
         source->file = NULL;
     }
 }
 
-static sb_status cut_off(const sbi_source *source) {
+static sb_status cut_off(const sbi_onnx_source *source) {
     return SBI_FAIL(SB_ERROR_FORMAT, "it is cut off after %" PRIu64 " bytes", source->size);
 }
 
-sb_status sbi_source_read(sbi_source *source, void *to, uint64_t bytes) {
+sb_status sbi_onnx_source_read(sbi_onnx_source *source, void *to, uint64_t bytes) {
     if (bytes > source->size - source->at) {
         return cut_off(source);
     }
@@ -70,7 +70,7 @@ sb_status sbi_source_read(sbi_source *source, void *to, uint64_t bytes) {
     return SB_OK;
 }
 
-sb_status sbi_source_seek(sbi_source *source, uint64_t at) {
+sb_status sbi_onnx_source_seek(sbi_onnx_source *source, uint64_t at) {
     if (at > source->size) {
         return cut_off(source);
     }

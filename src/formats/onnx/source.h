@@ -7,19 +7,19 @@
 #include "base/sha256.h"
 #include "samebits/status.h"
 
-typedef struct sbi_source {
+typedef struct sbi_onnx_source {
     FILE *file; /* NULL for memory */
     const uint8_t *memory;
     uint64_t at, size;
     sbi_sha256 *hash; /* NULL, or what gets every byte that is read */
-} sbi_source;
+} sbi_onnx_source;
 
 /* Refuses a folder, a pipe or a device, without waiting for it. */
-sb_status sbi_source_open(sbi_source *source, const char *path);
-void sbi_source_close(sbi_source *source);
+sb_status sbi_onnx_source_open(sbi_onnx_source *source, const char *path);
+void sbi_onnx_source_close(sbi_onnx_source *source);
 
 /* Both fail if the bytes end first. */
-sb_status sbi_source_read(sbi_source *source, void *to, uint64_t bytes);
-sb_status sbi_source_seek(sbi_source *source, uint64_t at);
+sb_status sbi_onnx_source_read(sbi_onnx_source *source, void *to, uint64_t bytes);
+sb_status sbi_onnx_source_seek(sbi_onnx_source *source, uint64_t at);
 
 #endif

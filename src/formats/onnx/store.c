@@ -40,7 +40,6 @@ static void release_places(sbi_bytes *list) {
         *places[i] = NULL;
     }
     sbi_bytes_free(list);
-    *list = (sbi_bytes){0};
 }
 
 void sbi_onnx_release_weights(sbi_onnx_model *model) {

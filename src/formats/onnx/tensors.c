@@ -1,49 +1,15 @@
-/* Tensors, and the declared types of inputs and outputs. */
+#include "formats/onnx/tensors.h"
+
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "formats/onnx/reader.h"
 #include "formats/onnx_types.h"
-#include "formats/safetensors.h"
+#include "formats/shown.h"
 
 #define MOST_ELEMENTS ((int64_t)1 << 48)
 #define LAST_NODES 64
-
-/* protobuf-c's own allocator, but that it tells a lack of memory from damage. */
-static void *take_memory(void *lacking, size_t size) {
-    void *memory = malloc(size ? size : 1);
-    *(bool *)lacking |= !memory;
-    return memory;
-}
-
-static void give_memory(void *lacking, void *memory) {
-    (void)lacking;
-    free(memory);
-}
-
-void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, size_t size,
-                      sb_status *status) {
-    bool lacking = false;
-    ProtobufCAllocator allocator = {take_memory, give_memory, &lacking};
-    void *message = protobuf_c_message_unpack(type, &allocator, size, size ? data : "");
-    if (!message) {
-        *status = lacking ? SBI_FAIL(SB_ERROR_MEMORY, "out of memory: could not read a model")
-                          : SBI_FAIL(SB_ERROR_FORMAT,
-                                     "it is not an ONNX model, or is damaged: a %s can't be read",
-                                     type->short_name);
-    }
-    return message;
-}
-
-sb_status sbi_onnx_refuse(sbi_onnx_reader *reader, const char *what, const char *name) {
-    return reader->model->refusal
-               ? SB_OK
-               : sbi_onnx_format(reader->store, &reader->model->refusal, "%s '%s': %s", what,
-                                 SBI_SHOWN(sbi_or_empty(name)), sb_last_error());
-}
 
 static sb_status check_axes(size_t ndim) {
     return ndim <= SB_MAX_DIMS ? SB_OK
@@ -107,12 +73,12 @@ static sb_status read_external(sbi_onnx_reader *reader, sb_tensor **out,
     }
     const uint64_t bytes = bytes_of(layout);
     SBI_TRY(check_amount(layout, length ? length : bytes, bytes, "bytes"));
-    sbi_source source;
+    sbi_onnx_source source;
     sb_status status = sbi_onnx_external_open(&reader->externals, &source, location, offset, bytes);
     if (status == SB_OK && (status = allocate(reader, out, layout)) == SB_OK) {
-        status = sbi_source_read(&source, sb_tensor_data(*out), bytes);
+        status = sbi_onnx_source_read(&source, sb_tensor_data(*out), bytes);
     }
-    sbi_source_close(&source);
+    sbi_onnx_source_close(&source);
     return status == SB_OK
                ? SB_OK
                : SBI_FAIL(status, "external data '%s': %s", SBI_SHOWN(location), sb_last_error());

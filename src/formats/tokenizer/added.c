@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/integer.h"
 #include "base/memory.h"
 
 typedef struct loader {
@@ -15,7 +16,7 @@ typedef struct loader {
 static sb_status read_flags(const json_t *entry, unsigned *flags) {
     static const char *const names[] = {"special", "normalized", "single_word", "lstrip", "rstrip"};
     *flags = SBI_TOKEN_ADDED;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    for (size_t i = 0; i < SBI_COUNT(names); i++) {
         bool set;
         SBI_TRY(sbi_json_bool(entry, names[i], SBI_JSON_REQUIRED, &set));
         *flags |= set ? (unsigned)SBI_TOKEN_SPECIAL << i : 0;

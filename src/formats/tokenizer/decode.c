@@ -7,8 +7,6 @@
 #include "formats/given.h"
 #include "formats/tokenizer/tokenizer.h"
 
-#define REPLACEMENT SBI_TEXT("\xef\xbf\xbd")
-
 struct sb_decode_stream {
     const sb_tokenizer *tokenizer;
     sb_decode_options options;
@@ -48,39 +46,19 @@ static sb_status emit(sb_decode_stream *stream, sb_text text) {
     return sbi_bytes_append(&stream->piece, text.data, text.size);
 }
 
-/* How many bytes, at least one, are a character or could start one. `*missing` is how many more
- * it would need, or -1 if the first byte can start none. */
-static size_t character_at(sb_text bytes, size_t at, int *missing) {
-    const unsigned lead = (uint8_t)bytes.data[at];
-    *missing = lead < 0x80                  ? 0
-               : lead < 0xc2 || lead > 0xf4 ? -1
-                                            : 1 + (lead >= 0xe0) + (lead >= 0xf0);
-    /* The second byte rules out long forms, surrogates and what is past U+10FFFF. */
-    unsigned least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    unsigned most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    size_t end = at + 1;
-    for (; *missing > 0 && end < bytes.size; end++, --*missing) {
-        if ((uint8_t)bytes.data[end] < least || (uint8_t)bytes.data[end] > most) {
-            break;
-        }
-        least = 0x80;
-        most = 0xbf;
-    }
-    return end - at;
-}
-
 /* Byte-level text has one U+FFFD for each start of a character that goes no further. */
 static sb_status release_bytes(sb_decode_stream *stream, bool all) {
     const sb_text held = sbi_text_of(&stream->held);
     size_t at = 0;
     for (size_t size; at < held.size; at += size) {
         int missing;
-        size = character_at(held, at, &missing);
+        size = sbi_utf8_begun(held.data + at, held.size - at, &missing);
         if (missing > 0 && at + size == held.size && !all) {
             memmove(stream->held.data, held.data + at, size);
             break;
         }
-        SBI_TRY(emit(stream, missing ? REPLACEMENT : sbi_text_between(held, at, at + size)));
+        SBI_TRY(emit(stream,
+                     missing ? SBI_TEXT(SBI_REPLACEMENT) : sbi_text_between(held, at, at + size)));
     }
     stream->held.size -= at;
     return SB_OK;
@@ -92,10 +70,10 @@ static sb_status release_run(sb_decode_stream *stream) {
     stream->held.size = 0;
     int missing = 0;
     for (size_t at = 0; at < held.size && missing == 0;) {
-        at += character_at(held, at, &missing);
+        at += sbi_utf8_begun(held.data + at, held.size - at, &missing);
     }
     for (size_t i = 0; missing && i < held.size; i++) {
-        SBI_TRY(emit(stream, REPLACEMENT));
+        SBI_TRY(emit(stream, SBI_TEXT(SBI_REPLACEMENT)));
     }
     return missing ? SB_OK : emit(stream, held);
 }

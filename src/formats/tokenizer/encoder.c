@@ -33,13 +33,10 @@ sb_status sbi_text_encoder_add(sbi_text_encoder *encoder, sb_text text, const ch
     if (!text.data) {
         return text.size == 0 ? SB_OK : SBI_FAIL(SB_ERROR_VALUE, "%s must not be NULL", name);
     }
-    for (size_t at = 0, size; at < text.size; at += size) {
-        uint32_t code;
-        size = sbi_utf8_next(text.data + at, text.size - at, &code);
-        if (size == 0) {
-            return SBI_FAIL(SB_ERROR_VALUE, "%s is not valid UTF-8: byte 0x%02x at offset %zu",
-                            name, (unsigned)(uint8_t)text.data[at], at);
-        }
+    const size_t valid = sbi_utf8_valid_size(text.data, text.size);
+    if (valid < text.size) {
+        return SBI_FAIL(SB_ERROR_VALUE, "%s is not valid UTF-8: byte 0x%02x at offset %zu", name,
+                        (unsigned)(uint8_t)text.data[valid], valid);
     }
     encoder->splitting.take = add_word;
     encoder->splitting.taker = encoder;

@@ -1,5 +1,6 @@
 #include "formats/tokenizer/normalizer.h"
 
+#include "base/integer.h"
 #include "formats/tokenizer/forms.h"
 
 enum {
@@ -54,7 +55,7 @@ static sb_status read_bert(void *normalizer, const json_t *part, int variant) {
     SBI_TRY(sbi_json_bool(part, "strip_accents", SBI_JSON_OPTIONAL, &accents));
     const bool wanted[] = {clean, ideographs, accents, accents, lower};
     static const int kinds[] = {CLEAN, SPACE_IDEOGRAPHS, FORM, DROP_ACCENTS, LOWER_CASE};
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+    for (size_t i = 0; i < SBI_COUNT(kinds); i++) {
         SBI_TRY(wanted[i] ? add_step(normalizer, kinds[i], SBI_NFD) : SB_OK);
     }
     return SB_OK;

@@ -12,7 +12,7 @@ typedef struct sbi_rewrite {
 
 /* Starts as {0}. Free it whether or not it was read. */
 typedef struct sbi_normalizer {
-    sbi_rewrite steps[SBI_MAX_STEPS];
+    sbi_rewrite steps[SBI_SECTION_STEPS];
     int count;
 } sbi_normalizer;
 

@@ -29,9 +29,10 @@ sb_status sbi_read_parts(void *section, const json_t *part, const char *list,
 }
 
 sb_status sbi_room_for_step(int count) {
-    return count < SBI_MAX_STEPS ? SB_OK
-                                 : SBI_FAIL(SB_ERROR_UNSUPPORTED,
-                                            "the steps are over the limit of %d", SBI_MAX_STEPS);
+    return count < SBI_SECTION_STEPS
+               ? SB_OK
+               : SBI_FAIL(SB_ERROR_UNSUPPORTED, "the steps are over the limit of %d",
+                          SBI_SECTION_STEPS);
 }
 
 sb_status sbi_unsupported_field(const json_t *object, const char *key) {

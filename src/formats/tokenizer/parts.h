@@ -7,7 +7,7 @@
 #include "formats/tokenizer/unicode.h"
 
 /* The most steps that a section may have. */
-#define SBI_MAX_STEPS 16
+#define SBI_SECTION_STEPS 16
 
 /* How to read one type of step. `variant` tells apart the types that share a reader. */
 typedef struct sbi_part_reader {

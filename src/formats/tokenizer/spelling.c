@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/integer.h"
+
 enum {
     REPLACE,
     METASPACE,
@@ -110,7 +112,7 @@ static sb_status clean_up(sbi_bytes scratch[2], sb_text *token) {
         {" ' ", "'"},  {" n't", "n't"}, {" 'm", "'m"},   {" do not", " don't"},
         {" 's", "'s"}, {" 've", "'ve"}, {" 're", "'re"},
     };
-    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++) {
+    for (size_t i = 0; i < SBI_COUNT(changes); i++) {
         const char *from = changes[i][0], *to = changes[i][1];
         SBI_TRY(replace(scratch, token, (sb_text){from, strlen(from)}, (sb_text){to, strlen(to)}));
     }

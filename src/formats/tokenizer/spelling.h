@@ -20,7 +20,7 @@ typedef enum sbi_byte_coding {
 
 /* Starts as {0}. */
 typedef struct sbi_spelling {
-    sbi_respelling steps[SBI_MAX_STEPS];
+    sbi_respelling steps[SBI_SECTION_STEPS];
     int count;
     sbi_byte_coding coding;
     bool fused;

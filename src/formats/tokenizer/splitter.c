@@ -199,7 +199,7 @@ sb_status sbi_splitter_apply(const sbi_splitter *splitter, sbi_splitter_work *wo
 }
 
 void sbi_splitter_work_free(sbi_splitter_work *work) {
-    for (int i = 0; i < SBI_MAX_STEPS; i++) {
+    for (int i = 0; i < SBI_SECTION_STEPS; i++) {
         sbi_bytes_free(&work->texts[i]);
         sbi_search_free(&work->searches[i]);
     }

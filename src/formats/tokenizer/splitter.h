@@ -14,7 +14,7 @@ typedef struct sbi_split {
 
 /* Starts as {0}. Free it whether or not it was read. */
 typedef struct sbi_splitter {
-    sbi_split steps[SBI_MAX_STEPS];
+    sbi_split steps[SBI_SECTION_STEPS];
     int count;
     bool marks_first; /* it must be told which text is at the very start */
 } sbi_splitter;
@@ -26,8 +26,8 @@ void sbi_splitter_free(sbi_splitter *splitter);
 typedef struct sbi_splitter_work {
     sb_status (*take)(void *taker, sb_text word);
     void *taker;
-    sbi_bytes texts[SBI_MAX_STEPS];
-    sbi_search searches[SBI_MAX_STEPS];
+    sbi_bytes texts[SBI_SECTION_STEPS];
+    sbi_search searches[SBI_SECTION_STEPS];
 } sbi_splitter_work;
 
 sb_status sbi_splitter_apply(const sbi_splitter *splitter, sbi_splitter_work *work, sb_text text,

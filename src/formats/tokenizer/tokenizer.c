@@ -1,9 +1,9 @@
 #include "formats/tokenizer/tokenizer.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/memory.h"
+#include "formats/paths.h"
 #include "formats/tokenizer/digest.h"
 
 enum {
@@ -72,6 +72,11 @@ static sb_status read_text(sb_tokenizer *tokenizer, sb_text text) {
 }
 
 static sb_status read_file(sb_tokenizer *tokenizer, const char *path) {
+    char inside[SBI_PATH_SIZE];
+    if (sbi_path_is_folder(path)) {
+        SBI_TRY(sbi_path_join(inside, path, "tokenizer.json"));
+        path = inside;
+    }
     sbi_bytes text = {0};
     sb_status status = sbi_text_load(&text, path, LARGEST_FILE, tokenizer->digest);
     if (status == SB_OK) {
@@ -79,17 +84,6 @@ static sb_status read_file(sb_tokenizer *tokenizer, const char *path) {
     }
     sbi_bytes_free(&text);
     return sbi_name_file(status, path);
-}
-
-static sb_status find_file(sbi_bytes *file, const char *path) {
-    static const char name[] = "/tokenizer.json";
-    const size_t size = strlen(path);
-    struct stat about;
-    if (stat(path, &about) != 0 || !S_ISDIR(about.st_mode)) {
-        return sbi_bytes_append(file, path, size + 1);
-    }
-    SBI_TRY(sbi_bytes_append(file, path, size - (path[size - 1] == '/')));
-    return sbi_bytes_append(file, name, sizeof name);
 }
 
 sb_status sb_tokenizer_load(sb_tokenizer **out, const char *path) {
@@ -102,12 +96,7 @@ sb_status sb_tokenizer_load(sb_tokenizer **out, const char *path) {
     }
     memset(tokenizer, 0, sizeof *tokenizer);
     atomic_init(&tokenizer->references, 1);
-    sbi_bytes file = {0};
-    sb_status status = find_file(&file, path);
-    if (status == SB_OK) {
-        status = read_file(tokenizer, file.data);
-    }
-    sbi_bytes_free(&file);
+    const sb_status status = read_file(tokenizer, path);
     if (status != SB_OK) {
         sb_tokenizer_release(tokenizer);
         return status;

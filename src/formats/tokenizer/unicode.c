@@ -1,9 +1,10 @@
 #include "formats/tokenizer/unicode.h"
 
 #include "base/error.h"
+#include "base/integer.h"
 #include "formats/tokenizer/unicode_table.h"
 
-#define RUNS (sizeof runs / sizeof *runs)
+#define RUNS (SBI_COUNT(runs))
 
 const char sbi_category_names[SBI_CATEGORIES][3] = {
     "Cn", "Cc", "Cf", "Co", "Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nd", "Nl", "No",
@@ -29,18 +30,6 @@ uint32_t sbi_character_run_end(uint32_t code) {
     return next < RUNS ? runs[next] >> 8 : SBI_CODE_POINTS;
 }
 
-sb_status sbi_append_character(sbi_bytes *text, uint32_t code) {
-    if (text->capacity - text->size < 4) {
-        SBI_TRY(sbi_bytes_reserve(text, 4));
-    }
-    const int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    text->data[text->size++] = (char)(tail ? 0xff80U >> tail | code >> 6 * tail : code);
-    for (int i = tail - 1; i >= 0; i--) {
-        text->data[text->size++] = (char)(0x80 | (code >> 6 * i & 0x3f));
-    }
-    return SB_OK;
-}
-
 sb_status sbi_append_lower_case(sbi_bytes *text, uint32_t code) {
     if (code == 0x130) { /* a capital I with a dot keeps the dot */
         SBI_TRY(sbi_append_character(text, 'i'));
@@ -48,7 +37,7 @@ sb_status sbi_append_lower_case(sbi_bytes *text, uint32_t code) {
     }
     const int32_t wanted = (int32_t)code;
     size_t low = 0;
-    for (size_t n = code < 0x80 ? 1 : sizeof capitals / sizeof *capitals; n > 1; n -= n / 2) {
+    for (size_t n = code < 0x80 ? 1 : SBI_COUNT(capitals); n > 1; n -= n / 2) {
         low += capitals[low + n / 2][0] <= wanted ? n / 2 : 0;
     }
     const int32_t *run = capitals[low];

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "base/bytes.h"
+#include "formats/utf8.h"
 #include "samebits/text.h"
 
 #define SBI_CODE_POINTS 0x110000
@@ -32,7 +32,6 @@ unsigned sbi_character_kind(uint32_t code);
 /* Where the next run of like characters starts; SBI_CODE_POINTS after the last. */
 uint32_t sbi_character_run_end(uint32_t code);
 
-sb_status sbi_append_character(sbi_bytes *text, uint32_t code);
 sb_status sbi_append_lower_case(sbi_bytes *text, uint32_t code);
 
 static inline sb_text sbi_text_of(const sbi_bytes *bytes) {

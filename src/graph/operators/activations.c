@@ -124,7 +124,7 @@ static sbi_ref gated(sbi_work *w, sbi_ref gate) {
 }
 
 static sbi_ref gelu(sbi_work *w) {
-    return gated(w, DO(w, sbi_choice(w, "approximate") ? sb_gelu_tanh : sb_gelu, w->in[0]));
+    return gated(w, DO(w, sbi_choice_of(w, "approximate") ? sb_gelu_tanh : sb_gelu, w->in[0]));
 }
 
 static sbi_ref swish(sbi_work *w) {

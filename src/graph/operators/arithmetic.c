@@ -42,7 +42,7 @@ static sbi_ref power(sbi_work *w) {
 
 static sbi_ref shift(sbi_work *w) {
     const sbi_ref a = w->in[0], b = w->in[1];
-    if (sbi_choice(w, "direction") == 0) {
+    if (sbi_choice_of(w, "direction") == 0) {
         return DO(w, sb_left_shift, sbi_as_signed(w, a), sbi_as_signed(w, b));
     }
     return sbi_is_uint64(a) ? sbi_unsigned_right_shift(w, a, b) : DO(w, sb_right_shift, a, b);

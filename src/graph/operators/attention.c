@@ -192,7 +192,7 @@ static sbi_ref rotary(sbi_work *w) {
 
 static const sbi_recipe recipes[] = {
     OPERATOR("Attention", 23, 3, 7, 4, attention, .takes = FLOATS,
-             .apart = SBI_INPUT(V) | SBI_INPUT(MASK) | FROM(PAST_VALUE),
+             .apart = SBI_INPUT_BIT(V) | SBI_INPUT_BIT(MASK) | FROM(PAST_VALUE),
              ATTRIBUTES("is_causal:i kv_num_heads:i left_window_size:i q_num_heads:i "
                         "qk_matmul_output_mode:i right_window_size:i scale:f softcap:f "
                         "softmax_precision:i"),

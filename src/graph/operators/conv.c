@@ -37,10 +37,10 @@ static sbi_ref by_products(sbi_work *w, const sbi_windows *windows, sbi_ref x, s
     view.strides[view.ndim++] = view.strides[1];
     view.shape[1] = groups;
     view.strides[1] *= ins;
-    const int64_t area = sbi_span(&view, 2, 2 + n), k = sbi_span(&weight->view, 1, 2 + n);
+    const int64_t area = sbi_volume(&view, 2, 2 + n), k = sbi_volume(&weight->view, 1, 2 + n);
     const sbi_ref rows = RESHAPED(w, sbi_viewed(w, taps, &view), batch, groups, area, k);
     const sbi_ref kernels =
-        RESHAPED(w, weight, groups, outs / groups, ins, sbi_span(&weight->view, 2, 2 + n));
+        RESHAPED(w, weight, groups, outs / groups, ins, sbi_volume(&weight->view, 2, 2 + n));
     const sbi_ref matrix = RESHAPED(w, PERMUTED(w, kernels, 0, 1, 3, 2), groups, outs / groups, k);
     view.shape[1] = outs;
     const sbi_ref y =

@@ -57,11 +57,11 @@ static sbi_ref gather_nd(sbi_work *w) {
     const int end = batch + (int)t->shape[t->ndim - 1];
     if (batch) {
         const sbi_ref items =
-            DO(w, sb_reshape, sbi_count_up(w, sbi_span(x, 0, batch)), batch, x->shape);
-        const sbi_ref starts = DO(w, sb_multiply, items, sbi_whole(w, sbi_span(x, batch, end)));
+            DO(w, sb_reshape, sbi_count_up(w, sbi_volume(x, 0, batch)), batch, x->shape);
+        const sbi_ref starts = DO(w, sb_multiply, items, sbi_whole(w, sbi_volume(x, batch, end)));
         flat = DO(w, sb_add, flat, sbi_trailed(w, starts, t->ndim - 1 - batch));
     }
-    int64_t rows[SB_MAX_DIMS + 1] = {sbi_span(x, 0, end)};
+    int64_t rows[SB_MAX_DIMS + 1] = {sbi_volume(x, 0, end)};
     for (int axis = end; axis < x->ndim; axis++) {
         rows[1 + axis - end] = x->shape[axis];
     }

@@ -47,7 +47,7 @@ static void place_taps(sbi_work *w, sampling *s, int axis, sbi_ref grid) {
     const sbi_view *x = &w->in[0]->view;
     const int64_t size = x->shape[2 + axis];
     const bool aligned = sbi_flag(w, "align_corners");
-    const int padding = sbi_choice(w, "padding_mode");
+    const int padding = sbi_choice_of(w, "padding_mode");
     const sbi_ref one = sbi_real(w, 1), shifted = DO(w, sb_add, grid, one);
     const sbi_ref p =
         times_plus(w, shifted, sbi_real(w, (float)(size - aligned) / 2), aligned ? 0 : -0.5f);
@@ -62,7 +62,7 @@ static void place_taps(sbi_work *w, sampling *s, int axis, sbi_ref grid) {
                                   : DO(w, sb_clamp, at, sbi_whole(w, 0), sbi_whole(w, size - 1));
         const bool is_near = offset == 0 || offset == 1;
         s->taps[axis][i] =
-            (tap){DO(w, sb_multiply, index, sbi_whole(w, sbi_span(x, 3 + axis, x->ndim))),
+            (tap){DO(w, sb_multiply, index, sbi_whole(w, sbi_volume(x, 3 + axis, x->ndim))),
                   padding == ZEROS ? DO(w, sb_equal, at, index) : NULL,
                   s->count == 1   ? NULL
                   : s->count == 2 ? (offset ? t : rest)
@@ -99,10 +99,10 @@ static sbi_ref grid_sample(sbi_work *w) {
            "X has shape %s and grid has %s, but they must be (batch, channels, sizes...) and "
            "(batch, sizes..., n), for n of 1 to 3 sizes",
            SBI_SHAPE(x), SBI_SHAPE(grid));
-    sampling s = {RESHAPED(w, w->in[0], x->shape[0], x->shape[1], sbi_span(x, 2, x->ndim)),
-                  {x->shape[0], x->shape[1], sbi_span(grid, 1, n + 1)},
+    sampling s = {RESHAPED(w, w->in[0], x->shape[0], x->shape[1], sbi_volume(x, 2, x->ndim)),
+                  {x->shape[0], x->shape[1], sbi_volume(grid, 1, n + 1)},
                   n,
-                  tap_counts[sbi_choice(w, "mode")]};
+                  tap_counts[sbi_choice_of(w, "mode")]};
     const sbi_ref points = RESHAPED(w, w->in[1], s.shape[0], 1, s.shape[2], n);
     int64_t shape[2 + MOST_AXES] = {x->shape[0], x->shape[1]};
     for (int axis = 0; axis < n; axis++) {

@@ -22,7 +22,7 @@ static sbi_ref likelihood(sbi_work *w, sbi_ref x) {
     const sbi_ref terms =
         DO(w, sb_multiply, own, DO(w, sb_subtract, zero, DO(w, sb_select, picked, 1, 0)));
     const sbi_ref losses = DO(w, sb_where, counted, terms, zero);
-    const int reduction = sbi_choice(w, "reduction");
+    const int reduction = sbi_choice_of(w, "reduction");
     if (reduction == SB_REDUCTION_NONE) {
         return losses;
     }
@@ -44,7 +44,7 @@ static sbi_ref cross_entropy(sbi_work *w) {
 }
 
 #define LOSS                                                                                       \
-    .takes = FLOATS, .apart = SBI_INPUT(1), ATTRIBUTES("ignore_index:i reduction:s"),              \
+    .takes = FLOATS, .apart = SBI_INPUT_BIT(1), ATTRIBUTES("ignore_index:i reduction:s"),          \
     .rules = "reduction=mean|sum|none"
 
 static const sbi_recipe recipes[] = {

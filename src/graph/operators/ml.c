@@ -29,12 +29,12 @@ static sbi_ref scores(sbi_work *w, int64_t count) {
     const int64_t features = (int64_t)length_of(w->node, "coefficients") / sbi_max(count, 1);
     EXPECT(w, (x->ndim == 1 || x->ndim == 2) && x->shape[x->ndim - 1] == features,
            "the input has shape %s, but must be (samples, %" PRId64 ")", SBI_SHAPE(x), features);
-    return DO(w, sb_linear, RESHAPED(w, w->in[0], sbi_span(x, 0, x->ndim - 1), features),
+    return DO(w, sb_linear, RESHAPED(w, w->in[0], sbi_volume(x, 0, x->ndim - 1), features),
               RESHAPED(w, listed(w, "coefficients"), count, features), listed(w, "intercepts"));
 }
 
 static sbi_ref transformed(sbi_work *w, sbi_ref y) {
-    const int transform = sbi_choice(w, "post_transform");
+    const int transform = sbi_choice_of(w, "post_transform");
     return transform == 0 ? y : transform == 1 ? DO(w, sb_sigmoid, y) : DO(w, sb_softmax, y, 1);
 }
 
@@ -57,7 +57,7 @@ static sbi_ref linear_classifier(sbi_work *w) {
         return DO(w, sb_take, labels, sbi_reduced(w, sb_argmax, y, 1, 2, false), 0);
     }
     const sbi_ref first =
-        DO(w, sb_subtract, sbi_real(w, sbi_choice(w, "post_transform") ? 0 : 1), y);
+        DO(w, sb_subtract, sbi_real(w, sbi_choice_of(w, "post_transform") ? 0 : 1), y);
     sbi_give(w, 1, transformed(w, sbi_joined(w, first, y, 1)));
     const sbi_ref positive = DO(w, sb_greater, DO(w, sb_select, y, 1, 0), sbi_real(w, 0));
     return DO(w, sb_take, labels, sbi_typed(w, positive, SB_INT64), 0);
@@ -119,7 +119,7 @@ static sbi_ref scaler(sbi_work *w) {
 
 static sbi_ref normalizer(sbi_work *w) {
     const sbi_ref x = sbi_typed(w, w->in[0], SB_FLOAT32);
-    const int norm = sbi_choice(w, "norm"), axis = -1;
+    const int norm = sbi_choice_of(w, "norm"), axis = -1;
     const sb_reduce_options rows = {sizeof rows, &axis, 1, true};
     const sbi_ref size =
         norm ? DO(w, sb_vector_norm, x, (float)norm, &rows) : DO(w, sb_max, x, &rows);

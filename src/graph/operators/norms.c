@@ -16,7 +16,7 @@ static sb_status plain_variance(sb_context *context, sb_tensor **out, const sb_t
 
 /* Whether a parameter is the same for every row that starts at `axis`. */
 static bool is_shared(sbi_ref parameter, int ndim, int axis) {
-    return !parameter || sbi_span(&parameter->view, 0, parameter->view.ndim - (ndim - axis)) == 1;
+    return !parameter || sbi_volume(&parameter->view, 0, parameter->view.ndim - (ndim - axis)) == 1;
 }
 
 static sbi_ref for_a_row(sbi_work *w, sbi_ref parameter, const sbi_view *x, int axis) {

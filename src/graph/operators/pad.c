@@ -88,7 +88,7 @@ static sbi_ref pad(sbi_work *w) {
     const sbi_ref value = w->in[2] && sb_tensor_count(w->in[2]) ? w->in[2]
                           : sbi_attribute(w->node, "value")     ? sbi_setting(w, "value", 0)
                                                                 : NULL;
-    return padded(w, sbi_choice(w, "mode"), value, widths);
+    return padded(w, sbi_choice_of(w, "mode"), value, widths);
 }
 
 static sbi_ref center_crop_pad(sbi_work *w) {
@@ -113,7 +113,7 @@ static sbi_ref center_crop_pad(sbi_work *w) {
 static const sbi_recipe recipes[] = {
     OPERATOR("Pad", 2, 1, 1, 1, pad, ATTRIBUTES("mode:s pads:I! value:f"), MODES),
     OPERATOR("Pad", 11, 2, 4, 1, pad, ATTRIBUTES("mode:s"), MODES,
-             READS(SBI_INPUT(1) | SBI_INPUT(3))),
+             READS(SBI_INPUT_BIT(1) | SBI_INPUT_BIT(3))),
     OPERATOR("CenterCropPad", 18, 2, 2, 1, center_crop_pad, ATTRIBUTES("axes:I"), READS(FROM(1))),
 };
 

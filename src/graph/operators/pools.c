@@ -48,7 +48,7 @@ static sbi_ref numbered(sbi_work *w, const sbi_view *x) {
     }
     sbi_view view = numbers->view;
     for (int axis = 2; axis < x->ndim; axis++) {
-        view.strides[axis] = sbi_span(x, 2, axis);
+        view.strides[axis] = sbi_volume(x, 2, axis);
     }
     return sbi_viewed(w, numbers, &view);
 }
@@ -64,7 +64,7 @@ static sbi_ref maxima(sbi_work *w, const sbi_windows *windows, sbi_ref taps, sbi
     const sbi_ref first =
         over_taps(w, sb_argmax, windows, DO(w, sb_logical_and, hit, inside), false);
     NEED_MADE(w, first);
-    const int64_t count = sb_tensor_count(y), size = sbi_span(&taps->view, 2 + n, 2 + 2 * n);
+    const int64_t count = sb_tensor_count(y), size = sbi_volume(&taps->view, 2 + n, 2 + 2 * n);
     const sbi_ref found =
         DO(w, sb_gather, RESHAPED(w, numbers, count, size), RESHAPED(w, first, count, 1), 1);
     return DO(w, sb_reshape, found, y->view.ndim, y->view.shape);

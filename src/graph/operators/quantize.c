@@ -161,7 +161,7 @@ static const sbi_recipe recipes[] = {
     OPERATOR("QuantizeLinear", 10, 2, 3, 1, quantize, MIXED(NUMBERS), BLOCKS,
              ATTRIBUTES("axis:i block_size:i output_dtype:i precision:i saturate:i")),
     OPERATOR("DequantizeLinear", 10, 2, 3, 1, dequantize, .takes = INTEGERS, .own_type = true,
-             .apart = SBI_INPUT(1), BLOCKS, ATTRIBUTES("axis:i block_size:i output_dtype:i")),
+             .apart = SBI_INPUT_BIT(1), BLOCKS, ATTRIBUTES("axis:i block_size:i output_dtype:i")),
     OPERATOR("DynamicQuantizeLinear", 11, 1, 1, 3, dynamic_quantize, MIXED(FLOATS)),
     OPERATOR("MatMulInteger", 10, 2, 4, 1, matmul_integer, MIXED(BYTES)),
     OPERATOR("ConvInteger", 10, 2, 4, 1, conv_integer, MIXED(BYTES), CONV),

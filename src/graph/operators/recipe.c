@@ -36,7 +36,7 @@ static sb_status check_types(const sbi_recipe *recipe, const sbi_node_run *run) 
         SBI_TRY(check_type(0, first->view.dtype, recipe->takes));
     }
     for (size_t i = 1; i < run->input_count; i++) {
-        const uint32_t bit = SBI_INPUT(i < 31 ? i : 31);
+        const uint32_t bit = SBI_INPUT_BIT(i < 31 ? i : 31);
         if (!run->inputs[i] || (recipe->op.read_inputs & bit)) {
             continue;
         }

@@ -37,7 +37,7 @@ typedef struct sbi_recipe {
 } sbi_recipe;
 
 sb_status sbi_recipe_run(const sbi_node_run *run);
-sb_status sbi_recipe_check(const sbi_onnx_node *node);
+sb_status sbi_recipe_check(const sbi_operator *op, const sbi_onnx_node *node);
 
 /* The name, the first opset, the least and most inputs, the most outputs, and then the body and
  * any other fields. */
@@ -57,7 +57,7 @@ static inline const sbi_recipe *sbi_recipe_of(const sbi_work *w) {
 }
 
 /* The place of a string attribute's value among those that the rules list. */
-int sbi_choice(const sbi_work *w, const char *name);
+int sbi_choice_of(const sbi_work *w, const char *name);
 
 /* An integer attribute, 0 by default, as a bool. */
 static inline bool sbi_flag(const sbi_work *w, const char *name) {
@@ -73,23 +73,12 @@ sb_status sbi_input_takes(const sbi_work *w, size_t input, uint32_t types);
 /* The failure for arithmetic on an input of float64. */
 sb_status sbi_refuse_double(size_t input);
 
-typedef struct sbi_family {
+typedef struct sbi_operator_family {
     const sbi_recipe *recipes;
     size_t count;
-} sbi_family;
+} sbi_operator_family;
 
 #define FAMILY(name, recipes)                                                                      \
-    const sbi_family sbi_##name##_operators = {recipes, SBI_COUNT(recipes)}
-
-/* clang-format off */
-#define SBI_OPERATOR_FAMILIES(X) \
-    X(activation) X(arithmetic) X(attention) X(control) X(conv) X(creation) X(einsum) X(function) \
-    X(gather) X(grid_sample) X(loss) X(ml) X(norm) X(pad) X(pool) X(product) X(quantize) \
-    X(random) X(recurrent) X(reduction) X(resize) X(scan) X(scatter) X(shape) X(slice) X(softmax) \
-    X(sort)
-/* clang-format on */
-
-#define SBI_DECLARE_FAMILY(name) extern const sbi_family sbi_##name##_operators;
-SBI_OPERATOR_FAMILIES(SBI_DECLARE_FAMILY)
+    const sbi_operator_family sbi_##name##_operators = {recipes, SBI_COUNT(recipes)}
 
 #endif

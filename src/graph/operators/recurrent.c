@@ -147,7 +147,7 @@ static void run_direction(sbi_work *w, int direction, sbi_ref x, sbi_ref y, cons
     const sbi_ref all =
         DO(w, sb_linear, x, item(w, w->in[W], direction), gates(w, &c, biases, 0, 0, c.gates));
     const sbi_ref lengths = sbi_trailed(w, w->in[LENGTHS], 1);
-    const bool backward = direction == 1 || sbi_choice(w, "direction") == REVERSE;
+    const bool backward = direction == 1 || sbi_choice_of(w, "direction") == REVERSE;
     const size_t held = w->count;
     for (int64_t i = 0; !w->status && sb_tensor_count(all) && i < x->view.shape[0]; i++) {
         const int64_t t = backward ? x->view.shape[0] - 1 - i : i;
@@ -191,7 +191,7 @@ static sbi_ref recurrent(sbi_work *w) {
     EXPECT(w, w->in[X]->view.ndim == 3 && w->in[R]->view.ndim == 3, "X and R must have 3 axes");
     const sbi_ref x = DO(w, sb_transpose, w->in[X], 0, batch_first);
     NEED_MADE(w, x);
-    const int directions = sbi_choice(w, "direction") == BOTH ? 2 : 1;
+    const int directions = sbi_choice_of(w, "direction") == BOTH ? 2 : 1;
     const int64_t time = x->view.shape[0], batch = x->view.shape[1];
     const int64_t size = sbi_attribute_int(w->node, "hidden_size", w->in[R]->view.shape[2]);
     const int64_t state[] = {batch_first ? batch : directions, batch_first ? directions : batch,
@@ -229,7 +229,7 @@ static sb_status check_activations(const sbi_onnx_node *node) {
 }
 
 #define RECURRENT(gates_, more)                                                                    \
-    recurrent, .variant = (gates_), .takes = FLOATS, .apart = SBI_INPUT(LENGTHS),                  \
+    recurrent, .variant = (gates_), .takes = FLOATS, .apart = SBI_INPUT_BIT(LENGTHS),              \
                .check = check_activations,                                                         \
                .rules = "direction=forward|reverse|bidirectional hidden_size=1.. layout=0..1",     \
                ATTRIBUTES("activation_alpha:F activation_beta:F activations:S clip:f direction:s " \

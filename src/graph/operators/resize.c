@@ -114,7 +114,7 @@ static sb_status make_plans(const sbi_work *w, axis_plan *plans, int transform) 
             SBI_TRY(apply_scale(&plans[axes[i]], scales[i]));
         }
     }
-    return apply_sizes(plans, axes, &sizes, sbi_choice(w, "keep_aspect_ratio_policy"));
+    return apply_sizes(plans, axes, &sizes, sbi_choice_of(w, "keep_aspect_ratio_policy"));
 }
 
 static void set_positions(sbi_resizing *how, const axis_plan *a, int transform) {
@@ -161,21 +161,21 @@ static sbi_ref extrapolated(sbi_work *w, sbi_ref y, int axis, const sbi_resizing
 static sbi_resize_mode mode_for(const sbi_work *w, const axis_plan *a) {
     static const sbi_resize_mode nearest[] = {SBI_RESIZE_HALF_DOWN, SBI_RESIZE_HALF_UP,
                                               SBI_RESIZE_FLOOR, SBI_RESIZE_CEIL};
-    const int mode = sbi_choice(w, "mode");
+    const int mode = sbi_choice_of(w, "mode");
     if (mode != NEAREST) {
         return mode == LINEAR ? SBI_RESIZE_LINEAR : SBI_RESIZE_CUBIC;
     }
     if (w->run->op->since < 11) {
         return a->over < a->under ? SBI_RESIZE_CEIL : SBI_RESIZE_FLOOR;
     }
-    return nearest[sbi_choice(w, "nearest_mode")];
+    return nearest[sbi_choice_of(w, "nearest_mode")];
 }
 
 static sbi_ref resize(sbi_work *w) {
     const sbi_view *x = &w->in[0]->view;
     const int transform =
-        w->run->op->since < 11 ? ASYMMETRIC : sbi_choice(w, "coordinate_transformation_mode");
-    const bool blends = sbi_choice(w, "mode") != NEAREST;
+        w->run->op->since < 11 ? ASYMMETRIC : sbi_choice_of(w, "coordinate_transformation_mode");
+    const bool blends = sbi_choice_of(w, "mode") != NEAREST;
     if (blends) {
         NEED(w, sbi_input_takes(w, 0, NUMBERS));
     }

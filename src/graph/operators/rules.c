@@ -31,7 +31,7 @@ static int place_in(const char *rule, const char *value) {
     }
 }
 
-int sbi_choice(const sbi_work *w, const char *name) {
+int sbi_choice_of(const sbi_work *w, const char *name) {
     const char *value = sbi_attribute_string(w->node, name, NULL);
     return value ? place_in(rule_for(sbi_recipe_of(w)->rules, name), value) : 0;
 }
@@ -72,9 +72,8 @@ static sb_status check_attribute(const sbi_onnx_attribute *attribute, const char
     return SB_OK;
 }
 
-sb_status sbi_recipe_check(const sbi_onnx_node *node) {
-    const sbi_recipe *recipe =
-        (const sbi_recipe *)sbi_operator_find(node->domain, node->op_type, node->opset);
+sb_status sbi_recipe_check(const sbi_operator *op, const sbi_onnx_node *node) {
+    const sbi_recipe *recipe = (const sbi_recipe *)op;
     for (size_t i = 0; i < node->attribute_count; i++) {
         const char *rule = rule_for(recipe->rules, node->attributes[i].name);
         if (rule) {

@@ -6,7 +6,7 @@
 static sbi_ref put(sbi_work *w, sbi_ref x, sbi_ref index, sbi_ref updates, int axis) {
     static const sb_put_mode modes[] = {SB_PUT_SET, SB_PUT_SUM, SB_PUT_PROD,
                                         SB_PUT_MAX, SB_PUT_MIN, SB_PUT_MEAN};
-    const sb_put_options options = {sizeof options, modes[sbi_choice(w, "reduction")],
+    const sb_put_options options = {sizeof options, modes[sbi_choice_of(w, "reduction")],
                                     .allow_negative = true};
     NEED(w, sbi_input_takes(w, 1, INTEGERS));
     if (options.mode != SB_PUT_SET) {
@@ -38,8 +38,8 @@ static sbi_ref scatter_nd(sbi_work *w) {
     }
     EXPECT(w, fits, "updates has shape %s, which does not fit indices of %s and data of %s",
            SBI_SHAPE(updates), SBI_SHAPE(t), SBI_SHAPE(x));
-    const int64_t count = sbi_span(t, 0, lead), width = sbi_span(x, depth, x->ndim);
-    const sbi_ref rows = put(w, RESHAPED(w, w->in[0], sbi_span(x, 0, depth), width),
+    const int64_t count = sbi_volume(t, 0, lead), width = sbi_volume(x, depth, x->ndim);
+    const sbi_ref rows = put(w, RESHAPED(w, w->in[0], sbi_volume(x, 0, depth), width),
                              RESHAPED(w, flat, count, 1), RESHAPED(w, w->in[2], count, width), 0);
     return DO(w, sb_reshape, rows, x->ndim, x->shape);
 }
@@ -62,13 +62,13 @@ static sbi_ref tensor_scatter(sbi_work *w) {
         const sbi_ref starts = RESHAPED(w, w->in[2], cache->shape[0]);
         index = DO(w, sb_add, index, sbi_trailed(w, starts, cache->ndim - 1));
     }
-    if (sbi_choice(w, "mode")) {
+    if (sbi_choice_of(w, "mode")) {
         index = DO(w, sb_remainder, index, sbi_whole(w, cache->shape[axis]));
     }
     return DO(w, sb_put_along_axis, w->in[0], index, w->in[1], axis, NULL);
 }
 
-#define REDUCTIONS .apart = SBI_INPUT(1), .rules = "reduction=none|add|mul|max|min|mean"
+#define REDUCTIONS .apart = SBI_INPUT_BIT(1), .rules = "reduction=none|add|mul|max|min|mean"
 
 static const sbi_recipe recipes[] = {
     OPERATOR("Scatter", 9, 3, 3, 1, scatter_elements, ATTRIBUTES("axis:i"), REDUCTIONS),

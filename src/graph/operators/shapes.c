@@ -45,7 +45,7 @@ static sbi_ref flatten(sbi_work *w) {
     if (sbi_attribute_int(w->node, "axis", 1) != x->ndim) {
         NEED(w, sbi_axis(w, 1, x->ndim, &axis));
     }
-    return RESHAPED(w, w->in[0], sbi_span(x, 0, axis), sbi_span(x, axis, x->ndim));
+    return RESHAPED(w, w->in[0], sbi_volume(x, 0, axis), sbi_volume(x, axis, x->ndim));
 }
 
 static sbi_ref squeeze(sbi_work *w) {
@@ -150,7 +150,7 @@ static sbi_ref depth_to_space(sbi_work *w) {
            SBI_SHAPE(&x->view));
     const int64_t c = s[1] / (b * b);
     const sbi_ref blocks =
-        sbi_choice(w, "mode") == DCR
+        sbi_choice_of(w, "mode") == DCR
             ? PERMUTED(w, RESHAPED(w, x, s[0], b, b, c, s[2], s[3]), 0, 3, 4, 1, 5, 2)
             : PERMUTED(w, RESHAPED(w, x, s[0], c, b, b, s[2], s[3]), 0, 1, 4, 2, 5, 3);
     return blocks ? RESHAPED(w, blocks, s[0], c, s[2] * b, s[3] * b) : NULL;
@@ -163,8 +163,8 @@ static sbi_ref space_to_depth(sbi_work *w) {
            "the input has shape %s, but must have 4 axes, the last two divisible by blocksize",
            SBI_SHAPE(&x->view));
     const sbi_ref cut = RESHAPED(w, x, s[0], s[1], s[2] / b, b, s[3] / b, b);
-    const sbi_ref blocks = sbi_choice(w, "mode") == DCR ? PERMUTED(w, cut, 0, 3, 5, 1, 2, 4)
-                                                        : PERMUTED(w, cut, 0, 1, 3, 5, 2, 4);
+    const sbi_ref blocks = sbi_choice_of(w, "mode") == DCR ? PERMUTED(w, cut, 0, 3, 5, 1, 2, 4)
+                                                           : PERMUTED(w, cut, 0, 1, 3, 5, 2, 4);
     return blocks ? RESHAPED(w, blocks, s[0], s[1] * b * b, s[2] / b, s[3] / b) : NULL;
 }
 

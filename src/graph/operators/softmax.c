@@ -44,7 +44,8 @@ static sbi_ref softmax(sbi_work *w) {
     if (!flattens || axis == x->ndim - 1) {
         return along(w, w->in[0], axis);
     }
-    const sbi_ref rows = RESHAPED(w, w->in[0], sbi_span(x, 0, axis), sbi_span(x, axis, x->ndim));
+    const sbi_ref rows =
+        RESHAPED(w, w->in[0], sbi_volume(x, 0, axis), sbi_volume(x, axis, x->ndim));
     return DO(w, sb_reshape, along(w, rows, 1), x->ndim, x->shape);
 }
 

@@ -48,7 +48,7 @@ sb_status sbi_windows_read(const sbi_work *w, sbi_windows *windows, const sbi_vi
                         SBI_SHAPE(x), weight ? ", as many as the weight" : "");
     }
     SBI_TRY(check_lists(w->node, &(size_t){(size_t)n}));
-    *windows = (sbi_windows){n, (sbi_auto_pad)sbi_choice(w, "auto_pad")};
+    *windows = (sbi_windows){n, (sbi_auto_pad)sbi_choice_of(w, "auto_pad")};
     const bool padded = windows->auto_pad == SBI_PAD_AS_GIVEN;
     for (int i = 0; i < n; i++) {
         sbi_window_axis *a = &windows->axes[i];

@@ -152,7 +152,7 @@ void sbi_store(sbi_work *w, sbi_ref place, sbi_ref x) {
     }
 }
 
-int64_t sbi_span(const sbi_view *view, int from, int to) {
+int64_t sbi_volume(const sbi_view *view, int from, int to) {
     int64_t span = 1;
     for (int axis = from; axis < to; axis++) {
         span *= view->shape[axis];

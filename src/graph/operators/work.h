@@ -94,7 +94,7 @@ sbi_ref sbi_joined(sbi_work *w, sbi_ref a, sbi_ref b, int axis);
 void sbi_store(sbi_work *w, sbi_ref place, sbi_ref x);
 
 /* The product of the sizes of axes `from` to `to` - 1. */
-int64_t sbi_span(const sbi_view *view, int from, int to);
+int64_t sbi_volume(const sbi_view *view, int from, int to);
 
 /* Checks a list of axes, none of them twice, and counts the negative ones from the start. */
 sb_status sbi_axes_check(const sbi_ints *given, int ndim, int *axes);

@@ -174,7 +174,7 @@ static sb_status check_object(json_t *object, const member *members) {
         }
         if (!known->key) {
             return SBI_FAIL(SB_ERROR_FORMAT, "\"%s\" is no part of a receipt, so can't be checked",
-                            sbi_excerpt_of(key, strlen(key)).text);
+                            SBI_SHOWN(key));
         }
     }
     return SB_OK;

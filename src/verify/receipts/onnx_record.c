@@ -1,6 +1,9 @@
 /* The receipt of an ONNX run. */
+#include <string.h>
+
 #include "base/error.h"
 #include "base/options.h"
+#include "formats/utf8.h"
 #include "verify/feeds.h"
 #include "verify/receipts/receipt.h"
 
@@ -17,10 +20,7 @@ sb_status sbi_receipt_onnx_model(json_t **out, const sb_onnx_model *model) {
     }
     json_t *files = json_object();
     for (size_t i = 1; files && (file = sb_onnx_file(model, i)); i++) {
-        json_t *name = sbi_receipt_name(file->name);
-        const bool is_utf8 = !name || sbi_json_is(name, file->name);
-        json_decref(name);
-        if (!is_utf8) {
+        if (file->name[sbi_utf8_valid_size(file->name, strlen(file->name))]) {
             json_decref(files);
             return SBI_FAIL(SB_ERROR_FORMAT, "the name of the model's file %zu is not UTF-8", i);
         }

@@ -37,9 +37,8 @@ static sb_status read_text(sb_receipt **out, const sbi_bytes *text, const char *
     SBI_TRY(sbi_receipt_wrap(out, root));
     const bool has_folder =
         path && strcmp(path, "/dev/stdin") != 0 && strncmp(path, "/dev/fd/", 8) != 0;
-    const char *slash = has_folder ? strrchr(path, '/') : NULL;
-    if (slash) {
-        snprintf((*out)->folder, SBI_PATH_SIZE, "%.*s", (int)(slash - path) + 1, path);
+    if (has_folder) {
+        snprintf((*out)->folder, SBI_PATH_SIZE, "%.*s", (int)sbi_folder_length(path), path);
     }
     return SB_OK;
 }

@@ -3,8 +3,8 @@
 #ifndef SBI_VERIFY_RECEIPTS_RECEIPT_H
 #define SBI_VERIFY_RECEIPTS_RECEIPT_H
 
-#include "formats/hub.h"
 #include "formats/json/json.h"
+#include "formats/paths.h"
 #include "samebits/receipt.h"
 
 /* The member that marks a receipt, and its value: the version of the format. */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "formats/hub.h"
 #include "llm/replay.h"
 #include "verify/receipts/receipt.h"
 
@@ -108,7 +109,7 @@ static sb_status replay(sb_context *context, sb_verdict *verdict, const json_t *
     if (status == SB_OK && verdict->difference == SB_DIFFERENCE_NONE) {
         status = sbi_receipt_agree_on_text(verdict, root, result, info->tokenizer, where);
     }
-    sb_llm_result_release(result);
+    sb_llm_result_destroy(result);
     sbi_free(tokens);
     return status;
 }

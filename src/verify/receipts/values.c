@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "formats/utf8.h"
 #include "samebits/version.h"
 #include "verify/receipts/receipt.h"
 
@@ -32,7 +33,7 @@ json_t *sbi_receipt_name(const char *name) {
         uint32_t code;
         const size_t length = sbi_utf8_next(name + at, size - at, &code);
         status = length ? sbi_bytes_append(&text, name + at, length)
-                        : sbi_bytes_append(&text, "\xef\xbf\xbd", 3);
+                        : sbi_bytes_append(&text, SBI_REPLACEMENT, strlen(SBI_REPLACEMENT));
         at += length ? length : 1;
     }
     json_t *string = status == SB_OK ? json_stringn(text.data, text.size) : NULL;

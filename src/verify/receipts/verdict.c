@@ -6,16 +6,6 @@
 #include "base/error.h"
 #include "verify/receipts/receipt.h"
 
-/* `room` is 12 or more. */
-static void escape(char *to, size_t room, const char *text) {
-    const size_t size = strlen(text);
-    size_t at = 0, used = 0;
-    for (; at < size && used + 8 + sizeof "..." <= room; used += strlen(to + used)) {
-        at += sbi_show_character(text + at, size - at, to + used);
-    }
-    snprintf(to + used, room - used, "%s", at < size ? "..." : "");
-}
-
 sbi_where sbi_verdict_where(const char *format, ...) {
     char whole[SBI_MESSAGE_SIZE];
     va_list arguments;
@@ -23,7 +13,7 @@ sbi_where sbi_verdict_where(const char *format, ...) {
     vsnprintf(whole, sizeof whole, format, arguments);
     va_end(arguments);
     sbi_where where;
-    escape(where.text, sizeof where.text, whole);
+    sbi_show_text(where.text, sizeof where.text, whole, strlen(whole));
     return where;
 }
 
@@ -37,7 +27,7 @@ void sbi_verdict_set(sb_verdict *verdict, sb_difference difference, int64_t inde
     va_end(arguments);
     verdict->difference = difference;
     verdict->index = index;
-    escape(verdict->message, sizeof verdict->message, message);
+    sbi_show_text(verdict->message, sizeof verdict->message, message, strlen(message));
 }
 
 void sbi_verdict_note(sb_verdict *verdict, const char *joint, const char *words) {
@@ -50,7 +40,7 @@ sb_status sbi_verdict_clean_error(sb_status status) {
         return SB_OK;
     }
     char message[SBI_MESSAGE_SIZE];
-    escape(message, sizeof message, sb_last_error());
+    sbi_show_text(message, sizeof message, sb_last_error(), strlen(sb_last_error()));
     return SBI_FAIL(status, "%s", message);
 }
 

@@ -105,16 +105,11 @@ sb_status sb_receipt_format(const sb_receipt *receipt, sb_text *out) {
     return sbi_give_text(format(&text, receipt), out, &text);
 }
 
-static sb_status write_text(sbi_output *output, const void *content) {
-    const sb_text *text = content;
-    return sbi_output_write(output, text->data, text->size);
-}
-
 sb_status sb_receipt_save(const sb_receipt *receipt, const char *path) {
     SBI_REQUIRE(path);
     sb_text text;
     SBI_TRY(sb_receipt_format(receipt, &text));
-    const sb_status status = sbi_write_file(path, write_text, &text);
+    const sb_status status = sbi_write_text(path, text);
     sb_text_free(&text);
     return status;
 }

@@ -54,7 +54,7 @@ bool case_is_left_out(size_t index) {
            sbi_case_at(index)->inputs[0]->shape[0] > 64;
 }
 
-static int64_t count_of(const sbi_input *input) {
+static int64_t count_of(const sbi_case_input *input) {
     int64_t count = input != NULL;
     for (int axis = 0; input && axis < input->ndim; axis++) {
         count *= input->shape[axis];
@@ -63,7 +63,7 @@ static int64_t count_of(const sbi_input *input) {
 }
 
 int64_t case_work(const sbi_case *spec) {
-    const sbi_input *b = spec->inputs[1];
+    const sbi_case_input *b = spec->inputs[1];
     if (strstr(spec->op, "matmul") || strcmp(spec->op, "gemm") == 0) {
         return count_of(spec->inputs[0]) * (b->ndim > 1 ? b->shape[b->ndim - 1] : 1);
     }
