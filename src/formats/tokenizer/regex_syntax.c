@@ -201,9 +201,10 @@ static sb_status fill_set(reader *in, sbi_character_set *set, uint32_t previous)
 static sb_status read_set(reader *in) {
     sbi_regex_syntax *syntax = in->syntax;
     if (syntax->set_count == SBI_REGEX_SETS) {
-        return SBI_FAIL(SB_ERROR_UNSUPPORTED,
-                        "the regular expression has more than %d literals and classes",
-                        SBI_REGEX_SETS);
+        return SBI_FAIL(
+            SB_ERROR_UNSUPPORTED,
+            "the regular expression is not supported: it has over %d literals and classes",
+            SBI_REGEX_SETS);
     }
     sbi_character_set *set = &syntax->sets[syntax->set_count++];
     const uint32_t previous = in->previous;
@@ -256,7 +257,8 @@ static sb_status read_group(reader *in, int depth) {
         return refuse(in);
     }
     if (depth == DEEPEST) {
-        return SBI_FAIL(SB_ERROR_UNSUPPORTED, "the regular expression's groups nest over %d deep",
+        return SBI_FAIL(SB_ERROR_UNSUPPORTED,
+                        "the regular expression is not supported: its groups nest over %d deep",
                         DEEPEST);
     }
     const size_t start = in->item;
