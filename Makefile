@@ -27,8 +27,8 @@ ON_DEVICE = $(wildcard $(patsubst %,tests/python/test_py_%.py,tensor matmul fixe
     rl_groups layers functions reduce order softmax norm attention conv index graph* random optim))
 
 .PHONY: all run install php install-php php-arginfo php-example develop test test-c test-cli-asan \
-    test-python test-php test-gpu test-gpu-host test-builds cross test-bare test-all fuzz lint \
-    format bench gpu-report dist clean
+    test-python test-docs test-php test-gpu test-gpu-host test-builds cross test-bare test-all \
+    fuzz lint format bench gpu-report dist clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -77,7 +77,7 @@ develop: packages-build packages-test packages-php $(VENV)/has-test
 # Most of these keep only one core busy, so two lists of them run side by side. test-c has made
 # `develop`, which two makes must not configure at once: -o takes it as made.
 test: test-c packages-php-web packages-php-test
-	$(MAKE) -o develop test-gpu test-php & first=$$!; \
+	$(MAKE) -o develop test-gpu test-php test-docs & first=$$!; \
 	    $(MAKE) -o develop test-python test-cli-asan; second=$$?; wait $$first && exit $$second
 
 # The library as others build it: clang, ThreadSanitizer, AArch64's gcc, pip, phpize, GPU compilers.
@@ -103,6 +103,11 @@ test-cli-asan: $(VENV)/has-test test-c-asan
 test-python: develop
 	$(IN_TREE) $(VENV)/bin/pytest -q -m "not builds" tests/python tests/cli
 
+# Every snippet of the manual, and every limit that it states.
+test-docs: develop packages-php-web
+	$(IN_TREE) $(VENV)/bin/pytest -q -m "not builds and not device" tests/docs
+	$(IN_TREE) $(VENV)/bin/pytest -q tests/limits
+
 PHPUNIT = php -d extension=$(CURDIR)/build/php/samebits.so "$$(command -v phpunit)" -c tests/php
 test-php: develop packages-php-web packages-php-test
 	$(PHPUNIT) --exclude-group device,builds
@@ -117,6 +122,7 @@ test-gpu: develop packages-php-test
 	SAMEBITS_TEST_DEVICE=opencl ctest --test-dir build --output-on-failure -j $(JOBS) -R sweep
 	$(IN_TREE) $(VENV)/bin/pytest -q -m "not builds" tests/gpu
 	$(IN_TREE) SAMEBITS_DEVICE=opencl $(VENV)/bin/pytest -q $(ON_DEVICE)
+	$(IN_TREE) $(VENV)/bin/pytest -q -m device tests/docs
 	$(PHPUNIT) --group device
 
 # The host's side of it under ASan. PoCL never frees what its compiler allocates.

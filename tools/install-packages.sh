@@ -9,7 +9,7 @@ case ${1:-} in
 build) packages="gcc libc6-dev make cmake ninja-build pkg-config libjansson-dev
                  libpcre2-dev libutf8proc-dev libprotobuf-c-dev protobuf-c-compiler" ;;
 python) packages="python3 python3-dev python3-venv g++" ;;
-test) packages="git clang libclang-rt-dev libcmocka-dev libmpfr-dev qemu-user
+test) packages="git curl clang libclang-rt-dev libcmocka-dev libmpfr-dev qemu-user
                 gcc-aarch64-linux-gnu libc6-dev-arm64-cross
                 pocl-opencl-icd ocl-icd-libopencl1 oclgrind opencl-c-headers clang-19
                 libamdhip64-dev" ;;

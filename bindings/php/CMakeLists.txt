@@ -21,4 +21,5 @@ if(APPLE)
 else()
   # It exports only its entry, and stays mapped while the pool's workers sleep in it.
   target_link_options(samebits_php PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  target_compile_options(samebits_php PRIVATE -fno-plt) # each call into PHP saves a jump
 endif()
