@@ -79,6 +79,28 @@ final class Tensor implements \JsonSerializable
     /** @param Tensor[]|array[] $tensors */
     public static function concat(array $tensors, int $axis = 0): Tensor {}
 
+    /**
+     * Joins tensors of one shape along a new axis.
+     *
+     * @param Tensor[]|array[] $tensors
+     */
+    public static function stack(array $tensors, int $axis = 0): Tensor {}
+
+    /**
+     * @param int[]|int $sections that many equal parts, or the positions between the parts
+     * @return Tensor[]
+     */
+    public function split(array|int $sections, int $axis = 0): array {}
+
+    /** Without the axes of size 1, or without those of them that are named. */
+    public function squeeze(array|int|null $axis = null): Tensor {}
+
+    /** With a new axis of size 1, or several. */
+    public function expandDims(array|int $axis): Tensor {}
+
+    /** A copy, with slice i of $src added to slice $index[i]. */
+    public function indexAdd(int $axis, Tensor|array $index, Tensor|array $src): Tensor {}
+
     /** Nested lists; a list of one number for a tensor without axes. */
     public function toArray(): array {}
 
@@ -610,6 +632,18 @@ final class Tensor implements \JsonSerializable
 
     /** @implementation-alias SameBits\Tensor::matmul */
     public function gather(int $axis, Tensor|array $index): Tensor {}
+
+    /**
+     * The reverse of gather, into a copy: by "set", "sum", "prod", "max", "min" or "mean".
+     * @implementation-alias SameBits\Tensor::matmul
+     */
+    public function scatterReduce(
+        int $axis,
+        Tensor|array $index,
+        Tensor|array|int|float|bool $src,
+        string $reduce,
+        bool $includeSelf = true,
+    ): Tensor {}
 
     /** @implementation-alias SameBits\Tensor::matmul */
     public function argwhere(): Tensor {}

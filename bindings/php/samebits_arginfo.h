@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 3a55e7ec78db6239372e1de4491e00ab6eb020bc */
+ * Stub hash: 0c1d356dd0b14924c8b9699042e82255fda6ae8c */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_SameBits_info, 0, 0, IS_ARRAY, 0)
 ZEND_END_ARG_INFO()
@@ -37,6 +37,27 @@ ZEND_END_ARG_INFO()
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_concat, 0, 1, SameBits\\Tensor, 0)
 	ZEND_ARG_TYPE_INFO(0, tensors, IS_ARRAY, 0)
 	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, axis, IS_LONG, 0, "0")
+ZEND_END_ARG_INFO()
+
+#define arginfo_class_SameBits_Tensor_stack arginfo_class_SameBits_Tensor_concat
+
+ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_class_SameBits_Tensor_split, 0, 1, IS_ARRAY, 0)
+	ZEND_ARG_TYPE_MASK(0, sections, MAY_BE_ARRAY|MAY_BE_LONG, NULL)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, axis, IS_LONG, 0, "0")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_squeeze, 0, 0, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_MASK(0, axis, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_NULL, "null")
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_expandDims, 0, 1, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_MASK(0, axis, MAY_BE_ARRAY|MAY_BE_LONG, NULL)
+ZEND_END_ARG_INFO()
+
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_indexAdd, 0, 3, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_INFO(0, axis, IS_LONG, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, index, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
+	ZEND_ARG_OBJ_TYPE_MASK(0, src, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
 ZEND_END_ARG_INFO()
 
 #define arginfo_class_SameBits_Tensor_toArray arginfo_SameBits_info
@@ -475,6 +496,14 @@ ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_gather, 0, 
 	ZEND_ARG_OBJ_TYPE_MASK(0, index, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
 ZEND_END_ARG_INFO()
 
+ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_scatterReduce, 0, 4, SameBits\\Tensor, 0)
+	ZEND_ARG_TYPE_INFO(0, axis, IS_LONG, 0)
+	ZEND_ARG_OBJ_TYPE_MASK(0, index, SameBits\\Tensor, MAY_BE_ARRAY, NULL)
+	ZEND_ARG_OBJ_TYPE_MASK(0, src, SameBits\\Tensor, MAY_BE_ARRAY|MAY_BE_LONG|MAY_BE_DOUBLE|MAY_BE_BOOL, NULL)
+	ZEND_ARG_TYPE_INFO(0, reduce, IS_STRING, 0)
+	ZEND_ARG_TYPE_INFO_WITH_DEFAULT_VALUE(0, includeSelf, _IS_BOOL, 0, "true")
+ZEND_END_ARG_INFO()
+
 #define arginfo_class_SameBits_Tensor_argwhere arginfo_class_SameBits_Tensor_toDevice
 
 ZEND_BEGIN_ARG_WITH_RETURN_OBJ_INFO_EX(arginfo_class_SameBits_Tensor_embedding, 0, 1, SameBits\\Tensor, 0)
@@ -838,6 +867,11 @@ ZEND_METHOD(SameBits_Tensor, fromArray);
 ZEND_METHOD(SameBits_Tensor, fromBytes);
 ZEND_METHOD(SameBits_Tensor, load);
 ZEND_METHOD(SameBits_Tensor, concat);
+ZEND_METHOD(SameBits_Tensor, stack);
+ZEND_METHOD(SameBits_Tensor, split);
+ZEND_METHOD(SameBits_Tensor, squeeze);
+ZEND_METHOD(SameBits_Tensor, expandDims);
+ZEND_METHOD(SameBits_Tensor, indexAdd);
 ZEND_METHOD(SameBits_Tensor, toArray);
 ZEND_METHOD(SameBits_Tensor, toBytes);
 ZEND_METHOD(SameBits_Tensor, item);
@@ -938,6 +972,11 @@ static const zend_function_entry class_SameBits_Tensor_methods[] = {
 	ZEND_ME(SameBits_Tensor, fromBytes, arginfo_class_SameBits_Tensor_fromBytes, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(SameBits_Tensor, load, arginfo_class_SameBits_Tensor_load, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
 	ZEND_ME(SameBits_Tensor, concat, arginfo_class_SameBits_Tensor_concat, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(SameBits_Tensor, stack, arginfo_class_SameBits_Tensor_stack, ZEND_ACC_PUBLIC|ZEND_ACC_STATIC)
+	ZEND_ME(SameBits_Tensor, split, arginfo_class_SameBits_Tensor_split, ZEND_ACC_PUBLIC)
+	ZEND_ME(SameBits_Tensor, squeeze, arginfo_class_SameBits_Tensor_squeeze, ZEND_ACC_PUBLIC)
+	ZEND_ME(SameBits_Tensor, expandDims, arginfo_class_SameBits_Tensor_expandDims, ZEND_ACC_PUBLIC)
+	ZEND_ME(SameBits_Tensor, indexAdd, arginfo_class_SameBits_Tensor_indexAdd, ZEND_ACC_PUBLIC)
 	ZEND_ME(SameBits_Tensor, toArray, arginfo_class_SameBits_Tensor_toArray, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, jsonSerialize, toArray, arginfo_class_SameBits_Tensor_jsonSerialize, ZEND_ACC_PUBLIC)
 	ZEND_ME(SameBits_Tensor, toBytes, arginfo_class_SameBits_Tensor_toBytes, ZEND_ACC_PUBLIC)
@@ -1077,6 +1116,7 @@ static const zend_function_entry class_SameBits_Tensor_methods[] = {
 	ZEND_MALIAS(SameBits_Tensor, mseLoss, matmul, arginfo_class_SameBits_Tensor_mseLoss, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, take, matmul, arginfo_class_SameBits_Tensor_take, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, gather, matmul, arginfo_class_SameBits_Tensor_gather, ZEND_ACC_PUBLIC)
+	ZEND_MALIAS(SameBits_Tensor, scatterReduce, matmul, arginfo_class_SameBits_Tensor_scatterReduce, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, argwhere, matmul, arginfo_class_SameBits_Tensor_argwhere, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, embedding, matmul, arginfo_class_SameBits_Tensor_embedding, ZEND_ACC_PUBLIC)
 	ZEND_MALIAS(SameBits_Tensor, scatter, matmul, arginfo_class_SameBits_Tensor_scatter, ZEND_ACC_PUBLIC)

@@ -82,6 +82,11 @@ final class ModelsTest extends TestCase
         $this->assertSame(Fixtures::expected('policy'), $model->run(self::STATE)['y']->digest());
         $some = $model->run(['state' => Tensor::fromArray(self::STATE['state'])], ['0']);
         $this->assertSame([[0], Fixtures::expected('policy')], [array_keys($some), $some[0]->tanh()->digest()]);
+        $digests = fn (?array $names) => array_map(fn ($x) => $x->digest(), $model->run(self::STATE, $names));
+        $this->assertSame(['y', 0], array_keys($digests(null)));
+        $this->assertSame(array_reverse($digests(null), true), $digests(['0', ...array_fill(0, 40, 'y'), '0']));
+        $this->assertSame([], $digests([]));
+        $this->assertRefused(TypeException::class, 'outputs[1]', fn () => $digests(['y', 0]));
         $this->assertRefused(ValueException::class, 'state', fn () => $model->run([[[1, 2, 3]]]));
         $this->assertRefused(ValueException::class, 'batch', fn () => $model->run(['state' => [[1, 2]]]));
         $this->assertRefused(ValueException::class, 'NUL', fn () => $model->run(["state\0" => [[1, 2, 3]]]));

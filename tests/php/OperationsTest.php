@@ -4,7 +4,8 @@ declare(strict_types=1);
 
 namespace SameBits\Tests;
 
-use SameBits\{Fixed, MemoryException, OverflowException, Rl, Tensor, UnsupportedException, ValueException};
+use SameBits\{Fixed, Rl, Tensor};
+use SameBits\{MemoryException, OverflowException, TypeException, UnsupportedException, ValueException};
 
 use function SameBits\{devices, info, setDevice, setThreads, verify};
 
@@ -16,7 +17,7 @@ final class OperationsTest extends TestCase
         $arguments = [...array_map($make, $case['arguments']), ...array_map($make, $case['named'])];
         $method = new \ReflectionMethod("SameBits\\{$case['class']}", $case['method']);
         $result = $method->invokeArgs($method->isStatic() ? null : array_shift($arguments), $arguments);
-        return array_map(fn ($tensor) => $tensor->digest(), is_array($result) ? $result : [$result]);
+        return array_map(fn ($x) => [$x->shape(), $x->digest()], is_array($result) ? $result : [$result]);
     }
 
     public function testEveryOperationGivesPythonsBits(): void
@@ -69,6 +70,30 @@ final class OperationsTest extends TestCase
         $this->assertRefused(\TypeError::class, 'null given', fn () => $x->matmul(null));
         $this->assertRefused(\ArgumentCountError::class, 'exactly 1', fn () => $x->matmul());
         $this->assertRefused(\ArgumentCountError::class, 'exactly 0', fn () => $x->exp(1));
+    }
+
+    public function testBadShapes(): void
+    {
+        $x = Tensor::fromArray([[1, 2], [3, 4]]);
+        $mistakes = [
+            'there are 2 axes' => fn () => $x->squeeze(PHP_INT_MIN),
+            'there are 3 axes' => fn () => Tensor::stack([$x, $x], 3),
+            'named twice' => fn () => $x->expandDims([0, -4]),
+            'limit is 16' => fn () => $x->expandDims(range(0, 14)),
+            'at most 16' => fn () => $x->squeeze(range(0, 16)),
+            '3 equal parts' => fn () => $x->split(3),
+            '0 equal parts' => fn () => $x->split(0),
+            'not (2, 2) and (2,)' => fn () => Tensor::stack([$x, [1, 2]]),
+            'concat' => fn () => Tensor::stack([]),
+            'the shape (1, 2)' => fn () => $x->indexAdd(0, [1], [1, 2]),
+            'index holds 2' => fn () => $x->indexAdd(0, [2], [[1, 2]]),
+            "reduce is 'amax', but must be one of set" => fn () => $x->scatterReduce(0, [[0]], 1, 'amax'),
+        ];
+        foreach ($mistakes as $words => $mistake) {
+            $this->assertRefused(ValueException::class, $words, $mistake);
+        }
+        $this->assertRefused(TypeException::class, 'sections[1]', fn () => $x->split([1, 1.5]));
+        $this->assertRefused(\TypeError::class, '($src) must be', fn () => $x->indexAdd(0, [0], 1));
     }
 
     /** array_map calls as a file without strict_types does. */

@@ -39,8 +39,15 @@ void sbi_php_start_settings(int type, int module_number);
 void sbi_php_end_settings(void);
 void sbi_php_end_request(void);
 
+sb_status sbi_php_follow_settings(void);
+
 /* The request's context, under samebits.memory_limit. */
-sb_status sbi_php_context(sb_context **context);
+static inline sb_status sbi_php_context(sb_context **context) {
+    const sb_status status = SBI_PHP(is_current) ? SB_OK : sbi_php_follow_settings();
+    *context = SBI_PHP(context);
+    return status;
+}
+
 /* The device that the settings name, whether or not there is one. */
 const char *sbi_php_device_name(void);
 /* Empty places for a call's result. What they hold is freed when it is taken, or with the request.
@@ -59,19 +66,34 @@ typedef struct sbi_php_classes {
 
 extern sbi_php_classes sbi_php;
 
+typedef struct sbi_php_holder {
+    void *handle;
+    void (*release)(void *handle);
+    HashTable *kept; /* NULL, or strings and numbers that a method keeps for its next call */
+    zend_object object;
+} sbi_php_holder;
+
+static inline sbi_php_holder *sbi_php_holder_of(const zend_object *object) {
+    return (sbi_php_holder *)((char *)object - offsetof(sbi_php_holder, object));
+}
+
 /* Makes the class's objects hold a handle, which can't be cloned, compared or left out. */
 void sbi_php_seal(zend_class_entry *class);
 
 /* Makes `out` an object, and gives the place for its handle. release(handle) runs when it goes. */
 void **sbi_php_new(zval *out, zend_class_entry *class, void (*release)(void *handle));
 sb_tensor **sbi_php_new_tensor(zval *out);
-/* The same under an array's key, unless it has one there. */
-sb_tensor **sbi_php_add_tensor(zval *array, const char *key);
+/* The same at the end of a list. */
+sb_tensor **sbi_php_append_tensor(zval *list);
+
+static inline bool sbi_php_is_tensor(const zval *value) {
+    return Z_TYPE_P(value) == IS_OBJECT && Z_OBJCE_P(value) == sbi_php.tensor;
+}
 
 /* An object's handle; NULL if something made the object behind our back. */
-void *sbi_php_handle(const zval *object);
-/* The same, but it throws instead of giving NULL. */
-void *sbi_php_this(const zval *object);
+static inline void *sbi_php_handle(const zval *object) {
+    return sbi_php_holder_of(Z_OBJ_P(object))->handle;
+}
 
 /* Sets a readonly property, and releases `value`. */
 void sbi_php_set(zval *object, const char *name, zval *value);
@@ -81,8 +103,18 @@ void sbi_php_set_text(zval *object, const char *name, const char *text, size_t s
 /* Checks an argument, counted from 1, against the stub's type and converts it, or else throws. */
 bool sbi_php_coerce(zend_execute_data *execute_data, uint32_t number);
 
-/* Throws the exception for a failure. True for SB_OK. */
-bool sbi_php_check(sb_status status);
+/* The first throws the exception for a failure, and the second that for an object with no handle.
+ */
+ZEND_COLD void sbi_php_throw(sb_status status);
+ZEND_COLD void sbi_php_throw_empty(const zval *object);
+
+/* True for SB_OK, and otherwise it throws. */
+static inline bool sbi_php_check(sb_status status) {
+    if (status != SB_OK) {
+        sbi_php_throw(status);
+    }
+    return status == SB_OK;
+}
 
 /* In a method: leaves it if the call fails. */
 #define SBI_PHP_TRY(call)                                                                          \
@@ -94,8 +126,9 @@ bool sbi_php_check(sb_status status);
 
 /* In a method: declares `name` as the handle of $this, and `context` as the request's. */
 #define SBI_PHP_ENTER(type, name)                                                                  \
-    type *const name = sbi_php_this(ZEND_THIS); /* NOLINT(bugprone-macro-parentheses) */           \
+    type *const name = sbi_php_handle(ZEND_THIS); /* NOLINT(bugprone-macro-parentheses) */         \
     if (!(name)) {                                                                                 \
+        sbi_php_throw_empty(ZEND_THIS);                                                            \
         RETURN_THROWS();                                                                           \
     }                                                                                              \
     sb_context *context;                                                                           \
@@ -110,6 +143,8 @@ sb_status sbi_php_dtype(const zend_string *name, sb_dtype *dtype);
 sb_status sbi_php_operand(sb_context *context, sb_tensor **out, const char *name, const zval *value,
                           const sb_dtype *dtype);
 
+/* Fails unless an item of the list `name` has this type, IS_LONG or IS_STRING. */
+sb_status sbi_php_check_item(const char *name, int64_t index, const zval *item, int type);
 /* `integers` has room for `most`. */
 sb_status sbi_php_integers(const char *name, const HashTable *list, int64_t *integers,
                            int64_t most);

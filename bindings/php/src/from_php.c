@@ -173,7 +173,7 @@ static sb_status fill(const sbi_call *host, walk *w, sb_tensor **wide, const zva
 sb_status sbi_php_operand(sb_context *context, sb_tensor **out, const char *name, const zval *value,
                           const sb_dtype *dtype) {
     value = plain(value);
-    if (Z_TYPE_P(value) == IS_OBJECT && Z_OBJCE_P(value) == sbi_php.tensor) {
+    if (sbi_php_is_tensor(value)) {
         *out = sb_tensor_retain(sbi_php_handle(value));
         return *out ? SB_OK
                     : SBI_FAIL(SB_ERROR_VALUE, "%.100s is a Tensor that holds nothing", name);
@@ -209,7 +209,7 @@ sb_status sbi_php_dtype(const zend_string *name, sb_dtype *dtype) {
                     ZSTR_VAL(name));
 }
 
-static sb_status check_item(const char *name, int64_t index, const zval *item, int type) {
+sb_status sbi_php_check_item(const char *name, int64_t index, const zval *item, int type) {
     return Z_TYPE_P(item) == type
                ? SB_OK
                : SBI_FAIL(SB_ERROR_TYPE, "%s[%" PRId64 "] is %s, but must be %s", name, index,
@@ -225,7 +225,7 @@ sb_status sbi_php_integers(const char *name, const HashTable *list, int64_t *int
     int64_t count = 0;
     const zval *item;
     ZEND_HASH_FOREACH_VAL((HashTable *)list, item) {
-        SBI_TRY(check_item(name, count, plain(item), IS_LONG));
+        SBI_TRY(sbi_php_check_item(name, count, plain(item), IS_LONG));
         integers[count++] = Z_LVAL_P(plain(item));
     }
     ZEND_HASH_FOREACH_END();
@@ -236,7 +236,7 @@ sb_status sbi_php_texts(const char *name, const HashTable *list, sb_text *texts)
     int64_t count = 0;
     const zval *item;
     ZEND_HASH_FOREACH_VAL((HashTable *)list, item) {
-        SBI_TRY(check_item(name, count, plain(item), IS_STRING));
+        SBI_TRY(sbi_php_check_item(name, count, plain(item), IS_STRING));
         texts[count++] = (sb_text){Z_STRVAL_P(plain(item)), Z_STRLEN_P(plain(item))};
     }
     ZEND_HASH_FOREACH_END();

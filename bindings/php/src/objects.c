@@ -3,36 +3,33 @@
 
 sbi_php_classes sbi_php;
 
-typedef struct holder {
-    void *handle;
-    void (*release)(void *handle);
-    zend_object object;
-} holder;
-
 static zend_object_handlers handlers;
 
-static holder *holder_of(const zend_object *object) {
-    return (holder *)((char *)object - offsetof(holder, object));
-}
-
+/* No class with a handle has properties, so the size is a constant, which PHP allocates faster. */
 static zend_object *create(zend_class_entry *class) {
-    holder *fresh = zend_object_alloc(sizeof *fresh, class);
+    sbi_php_holder *fresh = emalloc(sizeof *fresh);
+    fresh->handle = NULL;
+    fresh->kept = NULL;
     zend_object_std_init(&fresh->object, class);
     fresh->object.handlers = &handlers;
     return &fresh->object;
 }
 
 static void destroy(zend_object *object) {
-    const holder *own = holder_of(object);
+    const sbi_php_holder *own = sbi_php_holder_of(object);
     if (own->handle) {
         own->release(own->handle);
+    }
+    if (own->kept) {
+        zend_array_destroy(own->kept);
     }
     zend_object_std_dtor(object);
 }
 
 /* What var_dump shows. */
 static HashTable *describe(zend_object *object, int *is_temporary) {
-    const sb_tensor *tensor = object->ce == sbi_php.tensor ? holder_of(object)->handle : NULL;
+    const sb_tensor *tensor =
+        object->ce == sbi_php.tensor ? sbi_php_holder_of(object)->handle : NULL;
     zval facts, shape;
     array_init(&facts);
     if (tensor) {
@@ -47,7 +44,7 @@ static HashTable *describe(zend_object *object, int *is_temporary) {
 
 void sbi_php_seal(zend_class_entry *class) {
     handlers = std_object_handlers;
-    handlers.offset = offsetof(holder, object);
+    handlers.offset = offsetof(sbi_php_holder, object);
     handlers.free_obj = destroy;
     handlers.clone_obj = NULL;
     handlers.compare = zend_objects_not_comparable;
@@ -57,7 +54,7 @@ void sbi_php_seal(zend_class_entry *class) {
 
 void **sbi_php_new(zval *out, zend_class_entry *class, void (*release)(void *handle)) {
     ZVAL_OBJ(out, create(class));
-    holder *fresh = holder_of(Z_OBJ_P(out));
+    sbi_php_holder *fresh = sbi_php_holder_of(Z_OBJ_P(out));
     fresh->release = release;
     return &fresh->handle;
 }
@@ -70,31 +67,8 @@ sb_tensor **sbi_php_new_tensor(zval *out) {
     return (sb_tensor **)sbi_php_new(out, sbi_php.tensor, release_tensor);
 }
 
-sb_tensor **sbi_php_add_tensor(zval *array, const char *key) {
-    const zval *known = zend_hash_num_elements(Z_ARR_P(array)) > 0
-                            ? zend_symtable_str_find(Z_ARR_P(array), key, strlen(key))
-                            : NULL;
-    if (known) {
-        return (sb_tensor **)&holder_of(Z_OBJ_P(known))->handle;
-    }
-    zval fresh;
-    sb_tensor **slot = sbi_php_new_tensor(&fresh);
-    zend_symtable_str_update(Z_ARR_P(array), key, strlen(key), &fresh);
-    return slot;
-}
-
-void *sbi_php_handle(const zval *object) {
-    return holder_of(Z_OBJ_P(object))->handle;
-}
-
-void *sbi_php_this(const zval *object) {
-    void *handle = sbi_php_handle(object);
-    if (!handle) {
-        sbi_php_check(SBI_FAIL(SB_ERROR_VALUE,
-                               "this %s was not made by samebits, and holds nothing",
-                               ZSTR_VAL(Z_OBJCE_P(object)->name)));
-    }
-    return handle;
+sb_tensor **sbi_php_append_tensor(zval *list) {
+    return sbi_php_new_tensor(zend_hash_next_index_insert(Z_ARR_P(list), &EG(uninitialized_zval)));
 }
 
 void sbi_php_set(zval *object, const char *name, zval *value) {
@@ -112,10 +86,10 @@ bool sbi_php_coerce(zend_execute_data *execute_data, uint32_t number) {
     const zend_type type = EX(func)->internal_function.arg_info[number - 1].type;
     zval *value = ZEND_CALL_ARG(execute_data, number);
     const bool is_operand = ZEND_TYPE_IS_COMPLEX(type);
-    const bool is_tensor = Z_TYPE_P(value) == IS_OBJECT && Z_OBJCE_P(value) == sbi_php.tensor;
     /* PHP would turn any string that is no number into true. */
     const uint32_t targets = ZEND_TYPE_FULL_MASK(type) & ~(is_operand ? MAY_BE_BOOL : 0);
-    if (ZEND_TYPE_CONTAINS_CODE(type, Z_TYPE_P(value)) || (is_tensor && is_operand) ||
+    if (ZEND_TYPE_CONTAINS_CODE(type, Z_TYPE_P(value)) ||
+        (is_operand && sbi_php_is_tensor(value)) ||
         zend_verify_scalar_type_hint(targets, value, ZEND_ARG_USES_STRICT_TYPES(), false)) {
         return true;
     }
@@ -126,15 +100,16 @@ bool sbi_php_coerce(zend_execute_data *execute_data, uint32_t number) {
     return false;
 }
 
-bool sbi_php_check(sb_status status) {
-    if (status == SB_OK) {
-        return true;
-    }
+void sbi_php_throw(sb_status status) {
     /* Only the time limit cancels, and PHP then ends the request with its own message. */
     if (status == SB_ERROR_CANCELLED && zend_atomic_bool_load_ex(&EG(timed_out))) {
         zend_timeout();
     }
     zend_class_entry *class = sbi_php.exceptions[status];
     zend_throw_exception(class ? class : sbi_php.exceptions[SB_OK], sb_last_error(), status);
-    return false;
+}
+
+void sbi_php_throw_empty(const zval *object) {
+    sbi_php_throw(SBI_FAIL(SB_ERROR_VALUE, "this %s was not made by samebits, and holds nothing",
+                           ZSTR_VAL(Z_OBJCE_P(object)->name)));
 }

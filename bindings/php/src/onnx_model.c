@@ -9,42 +9,48 @@ METHOD(OnnxModel, load) {
     SBI_PHP_TRY(sbi_php_load(return_value, sbi_php.onnx_model, SBI_PHP_ONNX, ZSTR_VAL(path)));
 }
 
-/* The tensors of one call, in one block of PHP's memory. */
+/* The tensors of one call. A small model's run takes microseconds and empties the first cache, so
+ * what surrounds it allocates and touches as little as it can. */
 typedef struct call {
     sb_context *context;
     const sbi_php_model *model;
-    size_t feed_count, output_count;
+    size_t feed_count, made_count, output_count;
     sb_onnx_feed *feeds;
-    sb_receipt_input *inputs; /* the same, as a receipt takes them */
-    sb_tensor **outputs, ***slots;
-    sb_text *wanted;
+    sb_tensor **outputs;
+    sb_tensor ***slots; /* where each output goes; NULL if its name came before */
     const char **names;
-    char (*numbers)[24]; /* PHP turns a key such as "0" into an int */
+    sb_tensor **made;         /* the feeds that were lists or numbers; the others are borrowed */
+    sb_receipt_input *inputs; /* the feeds, as a receipt takes them */
+    char (*numbers)[24];      /* PHP turns a key such as "0" into an int */
+    void *room[64];           /* for those lists, if they fit */
 } call;
 
-static call begin(sb_context *context, const sbi_php_model *model, const HashTable *feeds,
+static void begin(call *c, sb_context *context, const sbi_php_model *model, const HashTable *feeds,
                   size_t outputs) {
-    call c = {.context = context, .model = model, .output_count = outputs};
     const size_t count = zend_hash_num_elements(feeds);
-    c.feeds = ecalloc(1, count * (sizeof *c.feeds + sizeof *c.inputs + sizeof *c.numbers) +
-                             outputs * (2 * sizeof(void *) + sizeof *c.wanted + sizeof *c.names));
-    c.inputs = (sb_receipt_input *)(c.feeds + count);
-    c.outputs = (sb_tensor **)(c.inputs + count);
-    c.slots = (sb_tensor ***)(c.outputs + outputs);
-    c.wanted = (sb_text *)(c.slots + outputs);
-    c.names = (const char **)(c.wanted + outputs);
-    c.numbers = (char(*)[24])(c.names + outputs);
-    return c;
+    const size_t bytes =
+        count * (sizeof *c->feeds + sizeof(void *) + sizeof *c->inputs + sizeof *c->numbers) +
+        outputs * 3 * sizeof(void *);
+    c->context = context;
+    c->model = model;
+    c->feed_count = c->made_count = 0;
+    c->output_count = outputs;
+    c->feeds = bytes <= sizeof c->room ? (void *)c->room : emalloc(bytes);
+    c->outputs = (sb_tensor **)(c->feeds + count);
+    c->slots = (sb_tensor ***)(c->outputs + outputs);
+    c->names = (const char **)(c->slots + outputs);
+    c->made = (sb_tensor **)(c->names + outputs);
+    c->inputs = (sb_receipt_input *)(c->made + count);
+    c->numbers = (char(*)[24])(c->inputs + count);
 }
 
 static sb_status end(call *c, sb_status status) {
-    for (size_t i = 0; i < c->feed_count; i++) {
-        sb_tensor_release((sb_tensor *)c->feeds[i].tensor);
+    for (size_t i = 0; i < c->made_count; i++) {
+        sb_tensor_release(c->made[i]);
     }
-    for (size_t i = 0; i < c->output_count; i++) {
-        sb_tensor_release(c->outputs[i]);
+    if ((void *)c->feeds != c->room) {
+        efree(c->feeds);
     }
-    efree(c->feeds);
     return status;
 }
 
@@ -62,10 +68,13 @@ static const sb_dtype *declared_type(const sb_onnx_model *model, const char *nam
     return NULL;
 }
 
-static sb_status check_name(const char *name, size_t size) {
-    return strlen(name) == size
-               ? SB_OK
-               : SBI_FAIL(SB_ERROR_VALUE, "the name '%.100s' goes on past a NUL", name);
+static sb_status check_name(const zend_string *name) {
+    for (size_t i = 0; i < ZSTR_LEN(name); i++) {
+        if (!ZSTR_VAL(name)[i]) {
+            return SBI_FAIL(SB_ERROR_VALUE, "the name '%.100s' goes on past a NUL", ZSTR_VAL(name));
+        }
+    }
+    return SB_OK;
 }
 
 static sb_status read_feeds(call *c, HashTable *feeds) {
@@ -73,48 +82,107 @@ static sb_status read_feeds(call *c, HashTable *feeds) {
     const zend_string *key;
     const zval *value;
     ZEND_HASH_FOREACH_KEY_VAL(feeds, number, key, value) {
-        const size_t i = c->feed_count;
+        const size_t i = c->feed_count++;
         const char *name = key ? ZSTR_VAL(key) : c->numbers[i];
         if (key) {
-            SBI_TRY(check_name(name, ZSTR_LEN(key)));
+            SBI_TRY(check_name(key));
         } else {
             snprintf(c->numbers[i], sizeof *c->numbers, ZEND_LONG_FMT, (zend_long)number);
         }
-        const sb_dtype *dtype =
-            Z_TYPE_P(value) == IS_OBJECT ? NULL : declared_type(c->model->files.onnx, name);
-        sb_tensor *tensor;
-        SBI_TRY(sbi_php_operand(c->context, &tensor, name, value, dtype));
+        sb_tensor *tensor = sbi_php_is_tensor(value) ? sbi_php_handle(value) : NULL;
+        if (!tensor) {
+            SBI_TRY(sbi_php_operand(c->context, &tensor, name, value,
+                                    declared_type(c->model->files.onnx, name)));
+            c->made[c->made_count++] = tensor;
+        }
+        c->feeds[i] = (sb_onnx_feed){name, tensor};
         c->inputs[i] = (sb_receipt_input){name, tensor};
-        c->feeds[c->feed_count++] = (sb_onnx_feed){name, tensor};
     }
     ZEND_HASH_FOREACH_END();
     return SB_OK;
 }
 
-/* `result` gets a Tensor under each name first, and they are filled after the run. */
-static sb_status run(call *c, zval *result, HashTable *feeds, const HashTable *wanted,
-                     uint64_t seed) {
-    SBI_TRY(wanted ? sbi_php_texts("outputs", wanted, c->wanted) : SB_OK);
-    array_init_size(result, (uint32_t)c->output_count);
-    for (size_t i = 0; i < c->output_count; i++) {
-        c->names[i] = wanted ? c->wanted[i].data : sb_onnx_output(c->model->files.onnx, i)->name;
-        SBI_TRY(wanted ? check_name(c->names[i], c->wanted[i].size) : SB_OK);
-        c->slots[i] = sbi_php_add_tensor(result, c->names[i]);
+static sb_status read_names(call *c, const HashTable *wanted) {
+    int64_t count = 0;
+    zval *name;
+    ZEND_HASH_FOREACH_VAL((HashTable *)wanted, name) {
+        ZVAL_DEREF(name);
+        SBI_TRY(sbi_php_check_item("outputs", count, name, IS_STRING));
+        SBI_TRY(check_name(Z_STR_P(name)));
+        c->names[count++] = Z_STRVAL_P(name);
     }
-    SBI_TRY(read_feeds(c, feeds));
-    const sb_onnx_run_options options = {.size = sizeof options,
-                                         .output_names = wanted ? c->names : NULL,
-                                         .output_count = wanted ? c->output_count : 0,
-                                         .seed = seed};
-    SBI_TRY(sb_onnx_run(c->context, c->outputs, c->model->files.onnx, c->feeds, c->feed_count,
-                        &options));
+    ZEND_HASH_FOREACH_END();
+    return SB_OK;
+}
+
+/* Under each output's name, its first position among `names`, or for NULL among the model's. */
+static HashTable *positions_of(const call *c, const char *const *names) {
+    HashTable *positions = zend_new_array((uint32_t)c->output_count);
     for (size_t i = 0; i < c->output_count; i++) {
-        if (!*c->slots[i]) { /* a name may come twice */
+        const char *name = names ? names[i] : sb_onnx_output(c->model->files.onnx, i)->name;
+        zval position;
+        ZVAL_LONG(&position, (zend_long)i);
+        if (!zend_symtable_str_exists(positions, name, strlen(name))) {
+            zend_symtable_str_update(positions, name, strlen(name), &position);
+        }
+    }
+    return positions;
+}
+
+/* Makes `result` an array with an empty Tensor under each key of `positions`. */
+static void prepare_result(call *c, zval *result, HashTable *positions) {
+    array_init_size(result, zend_hash_num_elements(positions));
+    zend_hash_real_init_mixed(Z_ARR_P(result));
+    for (size_t i = 0; i < c->output_count; i++) {
+        c->slots[i] = NULL;
+    }
+    zend_ulong number;
+    zend_string *key;
+    const zval *position;
+    ZEND_HASH_FOREACH_KEY_VAL(positions, number, key, position) {
+        zval fresh;
+        c->slots[Z_LVAL_P(position)] = sbi_php_new_tensor(&fresh);
+        if (key) {
+            _zend_hash_append(Z_ARR_P(result), key, &fresh);
+        } else {
+            zend_hash_index_add_new(Z_ARR_P(result), number, &fresh);
+        }
+    }
+    ZEND_HASH_FOREACH_END();
+}
+
+static sb_status run(call *c, HashTable *feeds, const char *const *names, uint64_t seed) {
+    const sb_onnx_run_options options = {.size = sizeof options,
+                                         .output_names = names,
+                                         .output_count = names ? c->output_count : 0,
+                                         .seed = seed};
+    SBI_TRY(read_feeds(c, feeds));
+    SBI_TRY(sb_onnx_run(c->context, c->outputs, c->model->files.onnx, c->feeds, c->feed_count,
+                        names || seed ? &options : NULL));
+    for (size_t i = 0; i < c->output_count; i++) {
+        if (c->slots[i]) {
             *c->slots[i] = c->outputs[i];
-            c->outputs[i] = NULL;
+        } else {
+            sb_tensor_release(c->outputs[i]);
         }
     }
     return SB_OK;
+}
+
+static sb_status run_all(call *c, zval *result, sbi_php_holder *own, HashTable *feeds,
+                         uint64_t seed) {
+    own->kept = own->kept ? own->kept : positions_of(c, NULL);
+    prepare_result(c, result, own->kept);
+    return run(c, feeds, NULL, seed);
+}
+
+static sb_status run_some(call *c, zval *result, const HashTable *wanted, HashTable *feeds,
+                          uint64_t seed) {
+    SBI_TRY(read_names(c, wanted));
+    HashTable *positions = positions_of(c, c->names);
+    prepare_result(c, result, positions);
+    zend_array_destroy(positions);
+    return run(c, feeds, c->names, seed);
 }
 
 METHOD(OnnxModel, run) {
@@ -127,10 +195,12 @@ METHOD(OnnxModel, run) {
     Z_PARAM_LONG(seed)
     ZEND_PARSE_PARAMETERS_END();
     SBI_PHP_ENTER(sbi_php_model, model);
-    call c =
-        begin(context, model, feeds,
-              wanted ? zend_hash_num_elements(wanted) : sb_onnx_output_count(model->files.onnx));
-    SBI_PHP_TRY(end(&c, run(&c, return_value, feeds, wanted, (uint64_t)seed)));
+    sbi_php_holder *own = sbi_php_holder_of(Z_OBJ_P(ZEND_THIS));
+    call c;
+    begin(&c, context, model, feeds,
+          wanted ? zend_hash_num_elements(wanted) : sb_onnx_output_count(model->files.onnx));
+    SBI_PHP_TRY(end(&c, wanted ? run_some(&c, return_value, wanted, feeds, (uint64_t)seed)
+                               : run_all(&c, return_value, own, feeds, (uint64_t)seed)));
 }
 
 static sb_status record(call *c, HashTable *feeds, uint64_t seed) {
@@ -140,6 +210,9 @@ static sb_status record(call *c, HashTable *feeds, uint64_t seed) {
     SBI_TRY(read_feeds(c, feeds));
     SBI_TRY(sb_receipt_run(c->context, &receipt, c->outputs, c->model->files.onnx, c->inputs,
                            c->feed_count, &options));
+    for (size_t i = 0; i < c->output_count; i++) {
+        sb_tensor_release(c->outputs[i]);
+    }
     return sbi_php_format_receipt(receipt);
 }
 
@@ -148,7 +221,8 @@ METHOD(OnnxModel, receipt) {
     zend_long seed = 0;
     PARSE("h|l", &feeds, &seed);
     SBI_PHP_ENTER(sbi_php_model, model);
-    call c = begin(context, model, feeds, sb_onnx_output_count(model->files.onnx));
+    call c;
+    begin(&c, context, model, feeds, sb_onnx_output_count(model->files.onnx));
     SBI_PHP_TRY(end(&c, record(&c, feeds, (uint64_t)seed)));
     sbi_php_take_text(return_value);
 }
@@ -169,7 +243,8 @@ METHOD(OnnxModel, verify) {
     PARSE("Sh", &json, &feeds);
     SBI_PHP_ENTER(sbi_php_model, model);
     sb_verdict verdict;
-    call c = begin(context, model, feeds, 0);
+    call c;
+    begin(&c, context, model, feeds, 0);
     SBI_PHP_TRY(end(&c, verify(&c, &verdict, json, feeds)));
     sbi_php_verdict(return_value, &verdict);
 }

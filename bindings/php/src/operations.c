@@ -7,33 +7,39 @@
 /* By the method's name. */
 static HashTable plans;
 
-/* The parameters that are enums, with their words in the order of their numbers. */
+/* The list's parameters that are enums, with their words in the order of their numbers. */
 static const struct {
-    const char *param, *words[4];
+    const char *param, *words[7];
 } enums[] = {
     {"reduction", {"mean", "sum", "none"}},
-    {"boundary", {"ends_at", "starts_at"}},
+    {"starts_at", {"ends_at", "starts_at"}},
     {"reduce", {"sum", "mean", "max", "min"}},
+    {"mode", {"set", "sum", "prod", "max", "min", "mean"}},
     {"scaling", {"sample_std", "population_std", "unscaled", "leave_one_out"}},
 };
 
-static sb_status read_word(const char *param, const zend_string *word, double *number) {
+static sb_status find_word(const char *const *words, const char *name, const zend_string *word,
+                           double *number) {
+    char known[80] = "";
+    for (int i = 0; words[i]; i++) {
+        if (zend_string_equals_cstr(word, words[i], strlen(words[i]))) {
+            *number = i;
+            return SB_OK;
+        }
+        strlcat(known, i ? ", " : "", sizeof known);
+        strlcat(known, words[i], sizeof known);
+    }
+    return SBI_FAIL(SB_ERROR_VALUE, "%s is '%.40s', but must be one of %s", name, ZSTR_VAL(word),
+                    known);
+}
+
+/* A word for any other parameter names a type. */
+static sb_status read_word(const char *param, const char *name, const zend_string *word,
+                           double *number) {
     for (size_t e = 0; e < SBI_COUNT(enums); e++) {
-        const char *const *words = enums[e].words;
-        if (strcmp(enums[e].param, param) != 0) {
-            continue;
+        if (strcmp(enums[e].param, param) == 0) {
+            return find_word(enums[e].words, name, word, number);
         }
-        char known[80] = "";
-        for (int i = 0; i < 4 && words[i]; i++) {
-            if (zend_string_equals_cstr(word, words[i], strlen(words[i]))) {
-                *number = i;
-                return SB_OK;
-            }
-            strlcat(known, i ? ", " : "", sizeof known);
-            strlcat(known, words[i], sizeof known);
-        }
-        return SBI_FAIL(SB_ERROR_VALUE, "%s is '%.40s', but must be one of %s", param,
-                        ZSTR_VAL(word), known);
     }
     sb_dtype dtype;
     SBI_TRY(sbi_php_dtype(word, &dtype));
@@ -59,12 +65,7 @@ static sb_status read_list(const char *name, const zval *value, int most, double
 static sb_status read_param(const char *name, const zval *value, sbi_php_part part, double *param) {
     double pair[3] = {0};
     switch (part) {
-    case SBI_PHP_WHOLE:
-        if (Z_TYPE_P(value) == IS_STRING) {
-            return read_word(name, Z_STR_P(value), param);
-        }
-        *param = zval_get_double((zval *)value);
-        break;
+    case SBI_PHP_WHOLE: *param = zval_get_double((zval *)value); break;
     case SBI_PHP_LIST: return read_list(name, value, 2 * SB_MAX_DIMS, param);
     case SBI_PHP_FIRST:
     case SBI_PHP_SECOND:
@@ -77,6 +78,7 @@ static sb_status read_param(const char *name, const zval *value, sbi_php_part pa
     case SBI_PHP_LOW: *param = (uint32_t)Z_LVAL_P(value); break;
     case SBI_PHP_HIGH: *param = (uint32_t)((uint64_t)Z_LVAL_P(value) >> 32); break;
     case SBI_PHP_IS_NULL: *param = Z_TYPE_P(value) == IS_NULL; break;
+    case SBI_PHP_IS_FALSE: *param = Z_TYPE_P(value) == IS_FALSE; break;
     case SBI_PHP_IS_SET: *param = Z_TYPE_P(value) != IS_NULL; break;
     }
     return SB_OK;
@@ -106,7 +108,10 @@ static sb_status run(sbi_scope *scope, const sbi_php_plan *plan, zend_execute_da
     double params[SBI_MAX_PARAMS] = {0};
     for (int p = 0; plan->op->params[p]; p++) {
         const int from = plan->params[p].argument;
-        if (from >= 0) {
+        if (from >= 0 && Z_TYPE_P(arguments[from]) == IS_STRING) {
+            SBI_TRY(read_word(plan->op->params[p], info[from].name, Z_STR_P(arguments[from]),
+                              &params[p]));
+        } else if (from >= 0) {
             SBI_TRY(read_param(info[from].name, arguments[from], plan->params[p].part, &params[p]));
         }
     }
@@ -138,9 +143,7 @@ METHOD(Tensor, matmul) {
         array_init(return_value);
     }
     for (int i = 0; i < count; i++) {
-        slots[i] = sbi_php_new_tensor(
-            count > 1 ? zend_hash_next_index_insert(Z_ARR_P(return_value), &EG(uninitialized_zval))
-                      : return_value);
+        slots[i] = (count > 1 ? sbi_php_append_tensor : sbi_php_new_tensor)(return_value);
     }
     SBI_PHP_TRY(sbi_scope_end(&scope, run(&scope, plan, execute_data, arguments, outputs)));
     for (int i = 0; i < count; i++) {

@@ -21,6 +21,8 @@ static const struct {
     {"diagonal", "k", SBI_PHP_WHOLE},
     {"count", "num", SBI_PHP_WHOLE},
     {"starts_at", "boundary", SBI_PHP_WHOLE},
+    {"mode", "reduce", SBI_PHP_WHOLE},
+    {"exclude_self", "include_self", SBI_PHP_IS_FALSE},
     {"stride_h", "stride", SBI_PHP_FIRST},
     {"stride_w", "stride", SBI_PHP_SECOND},
     {"dilation_h", "dilation", SBI_PHP_FIRST},
@@ -95,10 +97,16 @@ static int find_source(const zend_internal_function *method, const char *name, s
     return argument;
 }
 
+static const char *name_in_list(const char *name) {
+    return strcmp(name, "argwhere") == 0         ? "nonzero"
+           : strcmp(name, "scatter_reduce") == 0 ? "put_along_axis"
+                                                 : name;
+}
+
 bool sbi_php_plan_method(sbi_php_plan *plan, const zend_internal_function *method) {
     char name[NAME_SIZE];
     snake_case(ZSTR_VAL(method->function_name), name);
-    plan->op = sbi_op_find(strcmp(name, "argwhere") == 0 ? "nonzero" : name);
+    plan->op = sbi_op_find(name_in_list(name));
     if (!plan->op || method->num_args > SBI_PHP_MAX_ARGUMENTS) {
         return SBI_FAIL(false, "the library has no operation %s with these arguments", name);
     }

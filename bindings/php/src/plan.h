@@ -22,7 +22,8 @@ typedef enum sbi_php_part {
     SBI_PHP_LOW, /* 32 bits */
     SBI_PHP_HIGH,
     SBI_PHP_IS_NULL,
-    SBI_PHP_IS_SET
+    SBI_PHP_IS_SET,
+    SBI_PHP_IS_FALSE
 } sbi_php_part;
 
 typedef struct sbi_php_plan {

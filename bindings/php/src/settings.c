@@ -86,7 +86,7 @@ const char *sbi_php_device_name(void) {
     return name && *name ? name : "cpu";
 }
 
-static sb_status follow_settings(void) {
+sb_status sbi_php_follow_settings(void) {
     if (!SBI_PHP(context)) {
         SBI_TRY(sbi_context_for(&SBI_PHP(context), sbi_cpu_device()));
     }
@@ -98,12 +98,6 @@ static sb_status follow_settings(void) {
     SBI_TRY(sb_context_set_device(context, sbi_php_device_name()));
     SBI_PHP(is_current) = !context->cancelled;
     return SB_OK;
-}
-
-sb_status sbi_php_context(sb_context **context) {
-    const sb_status status = SBI_PHP(is_current) ? SB_OK : follow_settings();
-    *context = SBI_PHP(context);
-    return status;
 }
 
 sb_text *sbi_php_text(void) {

@@ -91,35 +91,6 @@ METHOD(Tensor, save) {
     SBI_PHP_TRY(sb_save(context, tensor, absolute));
 }
 
-METHOD(Tensor, concat) {
-    HashTable *list;
-    zend_long axis = 0;
-    PARSE("h|l", &list, &axis);
-    sb_context *context;
-    SBI_PHP_TRY(sbi_php_context(&context));
-    sb_tensor **out = sbi_php_new_tensor(return_value);
-    sb_tensor **parts = ecalloc(zend_hash_num_elements(list) + 1, sizeof(sb_tensor *));
-    size_t count = 0;
-    sb_status status = SB_OK;
-    const zval *item;
-    ZEND_HASH_FOREACH_VAL(list, item) {
-        char name[32];
-        snprintf(name, sizeof name, "tensors[%zu]", count);
-        status =
-            status == SB_OK ? sbi_php_operand(context, &parts[count++], name, item, NULL) : status;
-    }
-    ZEND_HASH_FOREACH_END();
-    if (status == SB_OK) {
-        status = sb_concat(context, out, (const sb_tensor *const *)parts, count,
-                           (int)MAX(INT_MIN, MIN(INT_MAX, axis)));
-    }
-    while (count > 0) {
-        sb_tensor_release(parts[--count]);
-    }
-    efree(parts);
-    SBI_PHP_TRY(status);
-}
-
 METHOD(Tensor, toArray) {
     PARSE("");
     SBI_PHP_ENTER(sb_tensor, tensor);

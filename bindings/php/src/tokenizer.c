@@ -37,6 +37,13 @@ static sb_status encode_all(sb_context *context, const sb_tokenizer *tokenizer,
                                      count, options);
 }
 
+static sb_tensor **add_tensor(zval *array, const char *key) {
+    zval fresh;
+    sb_tensor **slot = sbi_php_new_tensor(&fresh);
+    add_assoc_zval(array, key, &fresh);
+    return slot;
+}
+
 METHOD(Tokenizer, encodeBatch) {
     HashTable *texts, *pairs = NULL;
     zend_long max_length = 0;
@@ -44,9 +51,9 @@ METHOD(Tokenizer, encodeBatch) {
     PARSE("h|h!lb", &texts, &pairs, &max_length, &truncate);
     SBI_PHP_ENTER(sbi_php_model, model);
     array_init(return_value);
-    sb_tensor **ids = sbi_php_add_tensor(return_value, "input_ids"),
-              **mask = sbi_php_add_tensor(return_value, "attention_mask"),
-              **types = sbi_php_add_tensor(return_value, "token_type_ids");
+    sb_tensor **ids = add_tensor(return_value, "input_ids"),
+              **mask = add_tensor(return_value, "attention_mask"),
+              **types = add_tensor(return_value, "token_type_ids");
     sb_text *room = safe_emalloc(zend_hash_num_elements(texts), 2 * sizeof *room, 0);
     const sb_encode_options options = {
         .size = sizeof options, .max_length = max_length, .truncate = truncate};

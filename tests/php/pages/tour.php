@@ -17,6 +17,8 @@ $abandoned = $model->stream('a', 3);
 $results = [
     Tensor::concat([$x, [[5, 6]]])->matmul($x)->softmax()->topk(1)[1]->toArray(),
     Rl::gae($x, $x, [[0, 1], [0, 0]])->sum()->item(),
+    Tensor::stack($x->indexAdd(0, [1], [[1, 2]])->split(2))->squeeze()->expandDims(0),
+    $policy->run($state, array_fill(0, 30, 'y')),
     Fixed::hash($x, $x),
     $model->tokenizer()->decode($model->tokenizer()->encode('text')),
     $model->tokenizer()->encodeBatch(['a', 'b'])['input_ids']->toBytes(),
@@ -31,6 +33,8 @@ $mistakes = [
     fn () => Tensor::fromArray([[1], [2, 3]]),
     fn () => Tensor::concat([$x, ['x']]),
     fn () => $x->linear([[1, 2]], [1, 2, 3]),
+    fn () => Tensor::stack([$x, $x], 9),
+    fn () => $x->split([1, 'x']),
     fn () => $x->sort(5),
     fn () => $model->generateAll(['a', "\xff"]),
     fn () => $model->logits([1, 'x']),

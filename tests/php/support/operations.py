@@ -1,4 +1,4 @@
-"""A call of each of PHP's operations, and the digests that Python gets for it."""
+"""A call of each of PHP's operations, and the shapes and digests that Python gets for it."""
 
 import re
 
@@ -83,6 +83,17 @@ def tensor_calls():
     yield from alike(sb, "mseLoss", X, Y, reduction="none")
     yield from alike(sb, "take", X, INDEX, axis=1)
     yield from alike(sb, "gather", X, 1, INTS % 4)
+    for reduce in ("set", "sum", "prod", "max", "min", "mean"):
+        yield from alike(sb, "scatterReduce", X, 1, INTS % 4, Y, reduce)
+    yield from alike(sb, "scatterReduce", X, 0, INTS % 3, 0.1, "sum", includeSelf=False)
+    yield from alike(sb, "indexAdd", X, 0, INDEX, Y)
+    yield from alike(sb, "indexAdd", SIGNALS, -2, INDEX // 2, normal(2, 3, 9))
+    yield from alike(sb, "split", SIGNALS, 3, axis=-1)
+    yield from alike(sb, "split", X, [1, -1, 9], 1)
+    yield from alike(sb, "stack", [X.tolist(), Y.tolist()], axis=-1)
+    yield from alike(sb, "squeeze", X[None, :, None])
+    for axis in (0, -2, [0, 2], []):
+        yield from alike(sb, "squeeze expandDims", X[None, :, None], axis)
     yield from alike(sb, "embedding", INDEX, X)
     yield from alike(sb, "scatter", X, INDEX, 4, reduce="max")
     yield from alike(sb, "segmentSoftmax", X, INDEX, 3)
@@ -138,6 +149,11 @@ def plain(value):
     return {"values": value.tolist(), "dtype": str(value.dtype)} if is_array else value
 
 
+def fingerprints(result):
+    results = result if isinstance(result, tuple | list) else [result]
+    return [[each.shape, sb.digest(each)] for each in results]
+
+
 def operation_cases():
     owners = {"Tensor": [*tensor_calls(), *random_calls()], "Rl": rl_calls()}
     return [
@@ -146,7 +162,7 @@ def operation_cases():
             "method": name,
             "arguments": [plain(value) for value in args],
             "named": {key: plain(value) for key, value in named.items()},
-            "digests": list(map(sb.digest, result if isinstance(result, tuple) else [result])),
+            "digests": fingerprints(result),
         }
         for owner, calls in owners.items()
         for name, args, named, result in calls
