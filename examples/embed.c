@@ -1,16 +1,15 @@
 /* Turns sentences into embeddings, with a model such as Xenova/all-MiniLM-L6-v2:
  *
- *     example_embed FOLDER SENTENCE...
+ *     cc embed.c $(pkg-config --cflags --libs samebits) -o embed
+ *     ./embed FOLDER SENTENCE...
  *
  * Each line has an embedding's digest, which is the same on every machine and in any batch, its
- * cosine with the first sentence's, and the sentence. */
+ * cosine with the first sentence's, and the sentence. The functions here return true if they fail. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <samebits/onnx.h>
 #include <samebits/samebits.h>
-#include <samebits/tokenizer.h>
 
 /* From the tokens' states, (sentences, tokens, width): the mean of those that are not padding,
  * scaled to length 1. A product with the mask adds them in order, so padding changes no bit. */

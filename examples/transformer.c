@@ -5,9 +5,10 @@
  *     ./a.out [STEPS [CHECKPOINT]]
  *
  * It resumes from the checkpoint if that exists, and saves to it at the end. */
-#include <samebits/samebits.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include <samebits/samebits.h>
 
 enum {
     VOCABULARY = 11,

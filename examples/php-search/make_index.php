@@ -1,6 +1,6 @@
 <?php
 
-/* make_index.php MODEL FILE.npy embeds each line of answers.txt, as one row. */
+/* Usage: make_index.php MODEL FILE.npy. Saves the embedding of each line of answers.txt as a row. */
 
 declare(strict_types=1);
 

@@ -75,9 +75,3 @@ def test_a_target_is_a_speed_over_the_peers():
 
     assert speed_cells(2, 1.8, 0.8, True)[2:] == ["0.90x", "0.8x: met"]
     assert speed_cells(2, 1.4, 0.8, True)[2:] == ["0.70x", "0.8x: MISSED"]
-
-
-def test_the_notebook_runs_a_target_of_the_makefile():
-    cells = json.loads((ROOT / "examples/gpu_report.ipynb").read_text())["cells"]
-    (command,) = [line for cell in cells for line in cell["source"] if line.startswith("!make")]
-    assert f"\n{command.split()[-1]}:" in (ROOT / "Makefile").read_text()

@@ -58,13 +58,6 @@ def test_the_signatures_are_rl_tritons_and_then_keywords(name):
     assert signature_of(name).endswith("mask=None, time_axis=-1, out=None)")
 
 
-@pytest.mark.parametrize("name", rl.__all__)
-def test_the_manual_gives_each_signature(name):
-    manual = re.sub(r"\s+", " ", (ROOT / "docs" / "rl.md").read_text()).replace('"', "'")
-    shown = signature_of(name).replace("mask=None, time_axis=-1, out=None", "...")
-    assert name + shown.replace("e-0", "e-") in manual
-
-
 @every_scan
 def test_tensors_give_tensors_without_gradients(scan):
     torch = pytest.importorskip("torch")

@@ -1,4 +1,7 @@
-"""The example, and the manual's mappings against float64 loops that do what each trainer does."""
+"""The functions that the pages and examples/advantages.py offer for copying do what they say.
+
+Those for RL trainers are held to float64 loops that do what each trainer does.
+"""
 
 import re
 import runpy
@@ -6,14 +9,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
+from doc_pages import ROOT, SNIPPETS
 from numpy.testing import assert_allclose
-from py_support import ROOT, normal, output_of
+from python.py_support import normal, output_of
 
 import samebits as sb
-from samebits import rl
 
 EXAMPLE = ROOT / "examples" / "advantages.py"
-MANUAL = (ROOT / "docs" / "rl.md").read_text()
 GAMMA, LAMBDA = 0.97, 0.9
 
 example = SimpleNamespace(**runpy.run_path(str(EXAMPLE)))
@@ -23,14 +26,11 @@ def assert_close(actual, expected):
     assert_allclose(actual, expected, rtol=1e-5, atol=1e-5, equal_nan=False)
 
 
-def run_snippet(first_line, **variables):
-    """The variables after running the manual's block of code that starts so."""
-    (code,) = (
-        c for c in re.findall(r"```python\n(.*?)```", MANUAL, re.S) if c.startswith(first_line)
-    )
-    variables |= {"np": np, "rl": rl, "gamma": GAMMA, "lam": LAMBDA}
-    exec(code, variables)
-    return SimpleNamespace(**variables)
+def defined(name):
+    """The function of that name, from the snippet that defines it."""
+    (code,) = (snippet.code for snippet in SNIPPETS if f"def {name}(" in snippet.code)
+    exec(code, variables := {})
+    return variables[name]
 
 
 def summed_errors(errors, ends):
@@ -87,18 +87,14 @@ def sb3_buffer(rollout):
 
 
 def test_stable_baselines3(rollout):
-    torch = pytest.importorskip("torch")
     buffer, expected = sb3_buffer(rollout)
     last_values = torch.from_numpy(rollout.last_value[:, None])
-    run_snippet(
-        "# Stable-Baselines3", self=buffer, dones=rollout.last_done, last_values=last_values
-    )
+    defined("compute_returns_and_advantage")(buffer, last_values, rollout.last_done)
     assert_close(buffer.advantages, expected)
     assert_close(buffer.returns, expected + rollout.values)
 
 
 def test_cleanrl(rollout):
-    torch = pytest.importorskip("torch")
     arrays = {
         "rewards": rollout.rewards,
         "values": rollout.values,
@@ -106,15 +102,15 @@ def test_cleanrl(rollout):
         "next_done": rollout.last_done,
         "next_value": rollout.last_value[None],
     }
-    after = run_snippet("# CleanRL", **{k: torch.tensor(x).float() for k, x in arrays.items()})
+    tensors = {name: torch.tensor(x).float() for name, x in arrays.items()}
+    advantages, returns = defined("cleanrl_targets")(**tensors, gamma=GAMMA, gae_lambda=LAMBDA)
     expected = first_step_gae(*arrays.values())
-    assert_close(after.advantages, expected)
-    assert_close(after.returns, expected + rollout.values)
+    assert_close(advantages, expected)
+    assert_close(returns, expected + rollout.values)
 
 
 def test_torchrl():
     """Its `terminated` drops the next value, and its `done` ends the sum."""
-    torch = pytest.importorskip("torch")
     rewards, values, following, chance = normal(2, 4, 6, 30, 1)
     terminated, done = chance > 1.3, chance > 0.8
     data = {
@@ -124,30 +120,21 @@ def test_torchrl():
         ("next", "terminated"): terminated,
         ("next", "done"): done,
     }
-    after = run_snippet("# TorchRL", td={key: torch.tensor(x) for key, x in data.items()})
+    td = {key: torch.tensor(x) for key, x in data.items()}
+    advantage = defined("torchrl_advantage")(td, GAMMA, LAMBDA)
     errors = rewards + GAMMA * np.where(terminated, 0, following.astype(np.float64)) - values
     expected = [summed_errors(*env) for env in zip(errors[..., 0], done[..., 0], strict=True)]
-    assert_close(after.advantage, np.array(expected)[..., None])
+    assert_close(advantage, np.array(expected)[..., None])
 
 
 def test_verl():
-    torch = pytest.importorskip("torch")
     rewards, generated = example.made_up_responses(np.random.default_rng(3), count=8, tokens=40)
     values = normal(3, 8, 40)
-    after = run_snippet(
-        "# verl",
-        torch=torch,
-        token_level_rewards=torch.tensor(rewards),
-        values=torch.tensor(values),
-        response_mask=torch.tensor(generated).long(),
-    )
+    tensors = torch.tensor(rewards), torch.tensor(values), torch.tensor(generated).long()
+    advantages, returns = defined("verl_targets")(*tensors, GAMMA, LAMBDA)
     expected = token_gae(rewards, values, generated)
-    assert_close(after.returns[generated], (expected + values)[generated])
-    assert_close(after.advantages[generated], whitened(expected[generated]))
-
-
-def test_the_manuals_first_example():
-    assert run_snippet("from samebits import rl").advantages.tolist() == [[2, 4]]
+    assert_close(returns[generated], (expected + values)[generated])
+    assert_close(advantages[generated], whitened(expected[generated]))
 
 
 def test_the_examples_timeouts_equal_sb3s_adjusted_rewards(rollout):
@@ -182,14 +169,28 @@ def test_a_truncation_before_an_auto_reset_bootstraps_from_the_final_observation
     def column(*steps):
         return np.array(steps)[:, None]
 
-    result = run_snippet(
-        "# Gymnasium",
+    advantages = defined("gymnasium_advantages")(
         rewards=column(1.0, 1.0, 0.0, 2.0),
         values=column(5.0, 5.0, 7.0, 100.0, 50.0),
         terminated=column(False, False, False, False),
         truncated=column(False, True, False, False),
         was_done=np.array([False]),
+        gamma=GAMMA,
+        lam=LAMBDA,
     )
     second = 1 + GAMMA * 7 - 5
     first = 1 + GAMMA * 5 - 5 + GAMMA * LAMBDA * second
-    assert_close(result.advantages, column(first, second, 0, 2 + GAMMA * 50 - 100))
+    assert_close(advantages, column(first, second, 0, 2 + GAMMA * 50 - 100))
+
+
+def test_the_plain_loop_gives_the_gradients_of_backward_in_order():
+    def state_after(backward):
+        torch.manual_seed(0)
+        layers = torch.nn.Linear(4, 4), torch.nn.BatchNorm1d(4), torch.nn.Dropout()
+        model = torch.nn.Sequential(*layers)
+        backward(model, list(torch.randn(3, 8, 4)), lambda model, x: model(x).square().mean())
+        gradients = [parameter.grad for parameter in model.parameters()]
+        return sb.digest_all([*gradients, *model.buffers(), torch.get_rng_state()])
+
+    with sb.torch.deterministic_mode():
+        assert state_after(defined("plain_loop")) == state_after(sb.torch.backward_in_order)
