@@ -4,7 +4,8 @@
  *     ./embed FOLDER SENTENCE...
  *
  * Each line has an embedding's digest, which is the same on every machine and in any batch, its
- * cosine with the first sentence's, and the sentence. The functions here return true if they fail. */
+ * cosine with the first sentence's, and the sentence. The functions here return true if they fail.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -92,7 +92,9 @@ class Reader(contextlib.ExitStack):
     def c(self, code):
         library = BUILD / "src"
         linking = [f"-L{library}", f"-Wl,-rpath,{library}", "-lsamebits", "-o", "app"]
-        self.call("cc", *STRICT, "-Werror", f"-I{ROOT}/include", self._saved("app.c", code), *linking)
+        self.call(
+            "cc", *STRICT, "-Werror", f"-I{ROOT}/include", self._saved("app.c", code), *linking
+        )
         return self.call("./app")
 
     def php(self, code):
@@ -109,6 +111,8 @@ class Reader(contextlib.ExitStack):
 
     def python(self, code):
         """In a fork, so that the snippets share the cost of their imports."""
+        if "opencl" in code:  # a forked child can't use a GPU that its parent has listed
+            return self.call(sys.executable, self._saved("app.py", code))
         for node in ast.parse(code).body:
             if isinstance(node, ast.Import):
                 for alias in node.names:
@@ -137,14 +141,17 @@ def _run_script(folder, name, variables):
     os.chdir(folder)
     os.environ.update(variables)
     sys.argv = [name]
-    sys.stdout, sys.stderr = (Path(n).open("w", encoding="utf-8") for n in (".stdout", ".stderr"))  # noqa: SIM115
+    # They stay open, for the traceback that multiprocessing prints.
+    sys.stdout = Path(".stdout").open("w", encoding="utf-8")  # noqa: SIM115
+    sys.stderr = Path(".stderr").open("w", encoding="utf-8")  # noqa: SIM115
     runpy.run_path(name, run_name="__main__")
 
 
 def _torchrun_on_loopback(script):
     """The processes meet in files, since PyTorch's TCP store listens on every interface."""
     local = (
-        r'meeting=$(mktemp -d -p "$PWD"); GLOO_SOCKET_IFNAME=lo TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1 '
+        r'meeting=$(mktemp -d -p "$PWD"); '
+        r"GLOO_SOCKET_IFNAME=lo TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1 "
         r"torchrun --rdzv-backend=c10d --rdzv-conf=store_type=file --local-addr=127.0.0.1 "
         r'--rdzv-endpoint="$meeting/agents" --log-dir="$meeting" \1 '
         r'--init-method="file://$meeting/ranks"'

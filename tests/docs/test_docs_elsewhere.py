@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -72,11 +73,16 @@ def test_the_extras_that_the_pages_install_exist():
     assert set(named) <= set(project["optional-dependencies"])
 
 
-@pytest.mark.parametrize("path", project_files("examples/", ":!*.csv", ":!*.txt", ":!*.md"))
-def test_an_example_is_run(path):
-    name = path.removeprefix("examples/")
-    assert name in EXAMPLES, "name what runs it in EXAMPLES"
-    assert (ROOT / path).stem in source_of(EXAMPLES[name])
+def test_every_example_is_listed():
+    programs = [
+        path for path in project_files("examples/") if not re.search(r"\.(csv|md|txt)$", path)
+    ]
+    assert programs == sorted(f"examples/{name}" for name in EXAMPLES)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_is_run(name):
+    assert Path(name).stem in source_of(EXAMPLES[name])
 
 
 def test_the_notebook_unpacks_the_source_and_hands_back_the_report(tmp_path, monkeypatch):

@@ -19,6 +19,9 @@ import samebits as sb
 EXAMPLE = ROOT / "examples" / "advantages.py"
 GAMMA, LAMBDA = 0.97, 0.9
 
+# Snippets run in forks of this process, where OpenMP would hang if it had started threads.
+torch.set_num_threads(1)
+
 example = SimpleNamespace(**runpy.run_path(str(EXAMPLE)))
 
 

@@ -83,7 +83,7 @@ def test_the_snippets_run(snippets, tmp_path):
 
 
 def not_run(page):
-    code = r"(?m)^\s*(\$ |(build/)?samebits |make |pip |python |import |from \S+ import |#include|<\?php)"
+    code = r"(?m)^\s*(\$ |(build/)?samebits |make |pip |python |import |from \S+ import |#inc|<\?)"
     return [
         snippet.place
         for snippet in page.snippets

@@ -1,6 +1,5 @@
 """`make gpu-report`, at its small sizes."""
 
-import json
 import os
 import subprocess
 import sys

@@ -1,7 +1,6 @@
 """Calling samebits.rl: signatures, tensors, `out`, empty arrays, errors and the one warning."""
 
 import inspect
-import re
 import tracemalloc
 
 import numpy as np
@@ -17,7 +16,7 @@ from py_rl_support import (
     map_arrays,
     map_steps,
 )
-from py_support import LAYOUTS, ROOT, assert_same_bits, run_python
+from py_support import LAYOUTS, assert_same_bits, run_python
 
 from samebits import rl
 
