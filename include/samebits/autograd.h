@@ -20,7 +20,7 @@ SB_API bool sb_tensor_is_leaf(const sb_tensor *tensor);
 /* A view of the same elements that requires no gradients. */
 SB_API sb_status sb_tensor_detach(sb_tensor **out, const sb_tensor *tensor);
 
-/* A reference to a leaf's gradient, for the caller to release; NULL if it has none. */
+/* A reference to a leaf's gradient, for the caller to release; NULL if it has none, or is NULL. */
 SB_API sb_tensor *sb_tensor_grad(const sb_tensor *tensor);
 /* Replaces a leaf's gradient with a float32 copy of `grad`, or with none for NULL. */
 SB_API sb_status sb_tensor_set_grad(sb_context *context, sb_tensor *tensor, const sb_tensor *grad);

@@ -23,7 +23,8 @@ SB_API void sb_context_destroy(sb_context *context);
 SB_API sb_status sb_context_set_threads(sb_context *context, int threads);
 /* One of the names that sb_isa_name lists. */
 SB_API sb_status sb_context_set_isa(sb_context *context, const char *isa);
-/* One of the names that sb_device_name lists. */
+/* One of the names that sb_device_name lists; "cuda" is "cuda:0", and so on. The first use of a GPU
+ * runs conformance cases on it, which can take minutes, and refuses it if a bit differs. */
 SB_API sb_status sb_context_set_device(sb_context *context, const char *device);
 /* The device's native queue on which calls are ordered. The CPU has none, so takes only NULL. */
 SB_API sb_status sb_context_set_stream(sb_context *context, void *stream);

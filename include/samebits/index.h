@@ -24,8 +24,7 @@ typedef struct sb_embedding_options {
     bool has_padding;      /* whether to read `padding_index` */
 } sb_embedding_options;
 
-/* The rows of weight (rows, dim) that `ids` (...) name, as (..., dim). A negative id is an error.
- */
+/* The rows of weight (rows, dim) that `ids` (...) name, as (..., dim). No id may be negative. */
 SB_API sb_status sb_embedding(sb_context *context, sb_tensor **out, const sb_tensor *ids,
                               const sb_tensor *weight, const sb_embedding_options *options);
 

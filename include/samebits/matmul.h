@@ -28,7 +28,7 @@ typedef struct sb_packed sb_packed;
  * bfloat16 stay 16-bit. While gradients are on, b must require none. */
 SB_API sb_status sb_pack(sb_context *context, sb_packed **out, const sb_tensor *b);
 /* NULL is ignored. */
-SB_API void sb_packed_release(sb_packed *packed);
+SB_API void sb_packed_destroy(sb_packed *packed);
 /* The bits of sb_matmul on the matrix that was packed. It records no gradients. */
 SB_API sb_status sb_matmul_packed(sb_context *context, sb_tensor **out, const sb_tensor *a,
                                   const sb_packed *b);

@@ -1,9 +1,10 @@
 /* Reference-counted, strided arrays on a device.
  *
  * Operations have one shape: sb_NAME(context, &out, inputs..., options). If out is NULL it is
- * allocated, in C order, and the caller releases it; after a failure it is still NULL. Any other
- * out must have the result's type and shape and is written into. It may overlap the inputs.
- * Calls that only make a tensor (create, wrap, view, transpose, load) ignore what `out` held. */
+ * allocated, in C order unless its header says otherwise, and the caller releases it; after a
+ * failure it is still NULL. Any other out must have the result's type and shape and is written
+ * into. It may overlap the inputs. Calls that only make a tensor (create, wrap, view, detach,
+ * scalar, to_device, load) ignore what `out` held. */
 #ifndef SAMEBITS_TENSOR_H
 #define SAMEBITS_TENSOR_H
 
@@ -47,12 +48,9 @@ SB_API sb_status sb_tensor_wrap(sb_tensor **out, sb_dtype dtype, int ndim, const
                                 void *owner);
 
 /* A view of base's storage, starting `offset` elements after base's first. It must stay inside.
- * This and the next refuse a base that requires gradients; shape.h has views that record them. */
+ * It refuses a base that requires gradients; shape.h has views that record them. */
 SB_API sb_status sb_tensor_view(sb_tensor **out, const sb_tensor *base, int ndim,
                                 const int64_t *shape, const int64_t *strides, int64_t offset);
-
-/* A view with two axes exchanged. Negative axes count from the end. */
-SB_API sb_status sb_tensor_transpose(sb_tensor **out, const sb_tensor *base, int axis0, int axis1);
 
 /* Both ignore NULL. */
 SB_API sb_tensor *sb_tensor_retain(sb_tensor *tensor);

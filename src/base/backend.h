@@ -5,8 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "base/scan.h"
-#include "samebits/rl.h"
+#include "base/integer.h"
+#include "base/view.h"
 
 /* The length of a dot product's chains; part of the contract. */
 #define SBI_DOT_BLOCK 256
@@ -32,36 +32,13 @@ typedef struct sbi_exec {
     const atomic_bool *cancelled;
 } sbi_exec;
 
-/* c[..., M, N] = alpha * (a[..., M, K] @ b[..., K, N]) + beta * c, all float32, with the same
- * leading axes; a stride of 0 broadcasts. */
-typedef struct sbi_matmul_args {
-    sbi_view a, b, c;
-    float alpha, beta;
-    const sbi_view *bias; /* NULL, or [N] to be added last */
-} sbi_matmul_args;
-
-/* The Q16.16 product c[M, N], int64, of a[M, K] and b[K, N], whose encodings fit int64. */
-typedef struct sbi_fixed_args {
-    sbi_view a, b, c;
-    double max_a, max_b; /* the largest magnitudes, after encoding */
-    bool relu, wrap, encoded;
-} sbi_fixed_args;
-
-/* Centres each run of `length` elements, in C order. x and mask have any type; out is float32. */
-typedef struct sbi_center_args {
-    sbi_view x, mask, out;
-    bool masked;
-    int64_t length;
-    sb_rl_scaling scaling;
-    double eps;
-} sbi_center_args;
-
 /* The primitives of one form. base/args/NAME.h defines and describes sbi_NAME_args, which for most
  * also selects between the forward and the backward pass. */
 /* clang-format off */
 #define SBI_PRIMITIVES(X) \
-    X(map) X(reduce) X(cumsum) X(sort) X(softmax) X(norm) X(attention) X(rotary) X(conv) \
-    X(pooling) X(gather) X(scatter) X(draw) X(update) X(panels) X(packed)
+    X(matmul) X(fixed_matmul) X(scan) X(center) X(map) X(reduce) X(cumsum) X(sort) X(softmax) \
+    X(norm) X(attention) X(rotary) X(conv) X(pooling) X(gather) X(scatter) X(draw) X(update) \
+    X(panels) X(packed)
 /* clang-format on */
 
 #define SBI_DECLARE_ARGS(name) typedef struct sbi_##name##_args sbi_##name##_args;
@@ -84,30 +61,31 @@ struct sbi_backend {
     /* The least and greatest element of a non-empty view, rounded to float64; NaN if any is. */
     sb_status (*range)(const sbi_exec *exec, const sbi_view *from, double *least, double *greatest);
 
-    sb_status (*matmul)(const sbi_exec *exec, const sbi_matmul_args *args);
-    /* c = a @ b, for C-order float32 matrices in host memory, with the copies overlapping the work.
-     * NULL on the host. */
-    sb_status (*host_matmul)(const sbi_exec *exec, const sbi_view *c, const sbi_view *a,
-                             const sbi_view *b);
+    /* float32(from) / 65536, for an int64 `from`. */
+    sb_status (*fixed_decode)(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
+
+#define SBI_ENTRY(name) sb_status (*(name))(const sbi_exec *exec, const sbi_##name##_args *args);
+    SBI_PRIMITIVES(SBI_ENTRY)
+#undef SBI_ENTRY
+
     /* Packing pads N to a multiple of this. */
     int64_t (*pack_width)(const sbi_exec *exec);
     /* Whether `packed` takes elementwise steps. */
     bool fuses;
 
-    /* Checks the sums for overflow before it writes anything. */
-    sb_status (*fixed_matmul)(const sbi_exec *exec, const sbi_fixed_args *args);
-    sb_status (*fixed_decode)(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
-
-    /* These two check the values of flags and actions as they read them. */
-    sb_status (*scan)(const sbi_exec *exec, const sbi_scan_args *args);
-    sb_status (*center)(const sbi_exec *exec, const sbi_center_args *args);
-
-#define SBI_ENTRY(name) sb_status (*(name))(const sbi_exec *exec, const sbi_##name##_args *args);
-    SBI_PRIMITIVES(SBI_ENTRY)
-#undef SBI_ENTRY
+    /* These two are NULL on the host. The first is c = a @ b, for C-order float32 matrices in host
+     * memory, with the copies overlapping the work. The second is sb_matmul_fast's product. */
+    sb_status (*host_matmul)(const sbi_exec *exec, const sbi_view *c, const sbi_view *a,
+                             const sbi_view *b);
+    sb_status (*fast_matmul)(const sbi_exec *exec, const sbi_matmul_args *args);
 };
 
 /* SB_ERROR_CANCELLED once the context is cancelled. Long primitives ask between blocks. */
 sb_status sbi_exec_check(const sbi_exec *exec);
+
+/* The threads that `work` keeps busy, if each needs `grain` of it to be worth waking. */
+static inline int sbi_threads_for(const sbi_exec *exec, int64_t work, int64_t grain) {
+    return (int)sbi_max(1, sbi_min(exec->threads, work / grain));
+}
 
 #endif

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
+#include "base/args/scan.h"
 #include "base/error.h"
-#include "base/scan.h"
 
 static inline sb_status sbi_check_flag(const char *name, float value) {
     if (value != 0 && value != 1) {

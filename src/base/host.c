@@ -62,7 +62,6 @@ static void detect(void) {
 static void detect(void) {
     size_t size = sizeof host.model - 1;
     sysctlbyname("machdep.cpu.brand_string", host.model, &size, NULL, 0);
-    host.neon = true;
     host.sha256 = true;
 }
 
@@ -70,7 +69,6 @@ static void detect(void) {
 #include <sys/auxv.h>
 
 static void detect(void) {
-    host.neon = true;
     host.sha256 = (getauxval(AT_HWCAP) & HWCAP_SHA2) != 0;
     uint64_t id = 0;
     if (getauxval(AT_HWCAP) & HWCAP_CPUID) {
@@ -82,11 +80,7 @@ static void detect(void) {
 
 #else
 
-static void detect(void) {
-#ifdef __aarch64__
-    host.neon = true;
-#endif
-}
+static void detect(void) {}
 
 #endif
 

@@ -8,7 +8,6 @@
 typedef struct sbi_host {
     bool avx2;   /* with FMA */
     bool avx512; /* F, DQ, BW and VL */
-    bool neon;
     bool sha256;
     int64_t l2_bytes; /* of one core; a cautious guess where the processor doesn't say */
     char model[64];

@@ -27,4 +27,11 @@ static inline int64_t sbi_round_up(int64_t a, int64_t multiple) {
     return sbi_ceil_div(a, multiple) * multiple;
 }
 
+/* A product of sizes. It saturates at one that no allocation can have, and that may be added to. */
+static inline int64_t sbi_times(int64_t a, int64_t b) {
+    const int64_t most = INT64_C(1) << 56;
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) || product > most ? most : product;
+}
+
 #endif

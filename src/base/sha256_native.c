@@ -1,6 +1,6 @@
 /* SHA-256 blocks on the processor's own instructions, four rounds a step. w[t % 4] holds the four
  * schedule words of step t. */
-#include "base/sha256.h"
+#include "base/sha256_blocks.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>

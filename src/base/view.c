@@ -28,16 +28,24 @@ bool sbi_dtype_is_float(sb_dtype dtype) {
            dtype == SB_FLOAT64;
 }
 
+bool sbi_dtype_is_integer(sb_dtype dtype) {
+    return !sbi_dtype_is_float(dtype) && dtype != SB_BOOL;
+}
+
 bool sbi_dtype_is_signed(sb_dtype dtype) {
     return dtype == SB_INT8 || dtype == SB_INT16 || dtype == SB_INT32 || dtype == SB_INT64;
 }
 
-int64_t sbi_view_count(const sbi_view *view) {
+int64_t sbi_shape_count(int ndim, const int64_t *shape) {
     int64_t count = 1;
-    for (int axis = 0; axis < view->ndim; axis++) {
-        count *= view->shape[axis];
+    for (int axis = 0; axis < ndim; axis++) {
+        count *= shape[axis];
     }
     return count;
+}
+
+int64_t sbi_view_count(const sbi_view *view) {
+    return sbi_shape_count(view->ndim, view->shape);
 }
 
 bool sbi_view_has_shape(const sbi_view *view, int ndim, const int64_t *shape) {

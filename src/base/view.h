@@ -16,9 +16,13 @@ typedef struct sbi_view {
 } sbi_view;
 
 bool sbi_dtype_is_float(sb_dtype dtype);
+/* False for bool too. */
+bool sbi_dtype_is_integer(sb_dtype dtype);
 /* True for the signed integer types alone. */
 bool sbi_dtype_is_signed(sb_dtype dtype);
 
+/* The elements of a shape, which must be one that a tensor can have, or a part of one. */
+int64_t sbi_shape_count(int ndim, const int64_t *shape);
 int64_t sbi_view_count(const sbi_view *view);
 bool sbi_view_has_shape(const sbi_view *view, int ndim, const int64_t *shape);
 /* The first element of a view in host memory. */

@@ -1,7 +1,9 @@
 /* A task of the backward pass. Each tile of probabilities is computed again, with keys for lanes,
  * and adds to the gradients of its keys and, turned round, of its queries. */
+#include "cpu/attention_backward.h"
+
 #include "base/error.h"
-#include "cpu/attention.h"
+#include "cpu/attention_sight.h"
 #include "math/bits.h"
 
 typedef struct task {

@@ -7,7 +7,7 @@
 #define SBI_CPU_ATTENTION_KERNELS_H
 
 #include "cpu/kernels.h"
-#include "cpu/rotary.h"
+#include "cpu/rotary_kernels.h"
 
 enum {
     SBI_SIDE = 64,

@@ -2,7 +2,7 @@
 #ifndef SBI_CPU_ATTENTION_KEYS_H
 #define SBI_CPU_ATTENTION_KEYS_H
 
-#include "cpu/attention.h"
+#include "cpu/attention_sight.h"
 
 typedef struct sbi_key_cursor {
     const sbi_attention_plan *plan;

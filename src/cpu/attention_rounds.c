@@ -3,7 +3,7 @@
  * that every sum still belongs to one task. */
 #include "base/error.h"
 #include "base/pool.h"
-#include "cpu/attention.h"
+#include "cpu/attention_backward.h"
 
 /* A tile takes five products in one round, and seven in two. */
 enum {

@@ -1,12 +1,11 @@
-/* Which keys a query sees, as bits: causality, the mask and the bias together. */
+#include "cpu/attention_sight.h"
+
 #include <float.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/attention.h"
-#include "cpu/lines.h"
 
 enum {
     GRAIN = 1 << 12 /* the words that are worth a thread */

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/pool.h"
-#include "cpu/attention.h"
+#include "cpu/attention_sight.h"
 #include "cpu/cast.h"
 
 /* The most tiles of scores that wait for the second sweep; any more are computed again. */

@@ -1,13 +1,15 @@
 /* Batch norm. Where each channel has planes of its own, it is a task and stays in the cache for all
  * its passes. Where channels are columns, each pass covers them all and is shared among threads. */
+#include "cpu/batch_norm.h"
+
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/lines.h"
-#include "cpu/norm.h"
+#include "cpu/norm_kernels.h"
 #include "cpu/primitives.h"
+#include "cpu/slab_sums.h"
 #include "cpu/sum.h"
 
 enum {

@@ -1,6 +1,7 @@
 /* Deviations from the mean of each group, scaled. Each pass reads a group a piece at a time. */
 #include <math.h>
 
+#include "base/args/center.h"
 #include "base/flags.h"
 #include "base/integer.h"
 #include "base/memory.h"

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/conv_stage.h"
+#include "cpu/grid.h"
 #include "cpu/space.h"
 
 enum {
@@ -71,7 +72,7 @@ static double estimate_time(const plan *p, int threads) {
 /* The largest chunk whose input stays in L2, unless smaller tasks keep the threads busier. */
 static void cut_tasks(plan *p, int threads) {
     const sbi_conv *c = p->conv;
-    const int64_t l2 = sbi_conv_cache_floats();
+    const int64_t l2 = sbi_cache_floats();
     int64_t pixels = MOST_PIXELS;
     p->chunks = sbi_chunks_cut(c, pixels);
     while (pixels * 3 / 4 >= USUAL_PIXELS && sbi_chunks_floats(&p->chunks) > l2 * 5 / 8) {

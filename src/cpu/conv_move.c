@@ -1,6 +1,6 @@
 #include "cpu/conv_move.h"
 
-#include "cpu/conv.h"
+#include "base/integer.h"
 
 /* Orders the axes as the tensor's memory runs, outermost first, and joins those that continue one
  * another. Returns how many are left, or -1 for an empty box. */

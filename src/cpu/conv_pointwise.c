@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/conv.h"
+#include "cpu/conv_form.h"
 #include "cpu/grid.h"
 
 enum {
@@ -90,7 +90,7 @@ static void cut_tasks(plan *p, int threads) {
     const int64_t width = c->kernels->panel, rows = c->kernels->tile_rows;
     const int64_t depth = sbi_min(c->channels, SBI_DOT_BLOCK);
     const int64_t plane = sbi_ceil_div(sbi_conv_pixels(c), width);
-    const int64_t usual = sbi_max(1, sbi_conv_cache_floats() / 4 / sbi_max(depth, 32) / width);
+    const int64_t usual = sbi_max(1, sbi_cache_floats() / 4 / sbi_max(depth, 32) / width);
     const int64_t panels = plane < 2 * usual ? plane : usual;
     p->b_panel = depth * width + 16;
     p->grid.rows = (sbi_grid_axis){c->columns, rows, 512 * rows};

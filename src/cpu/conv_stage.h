@@ -2,7 +2,7 @@
 #ifndef SBI_CPU_CONV_STAGE_H
 #define SBI_CPU_CONV_STAGE_H
 
-#include "cpu/conv.h"
+#include "cpu/conv_form.h"
 
 /* An axis holds `runs` runs of `length` inputs, `spacing` apart in x. That is one run of all that
  * the results span, or, where a stride or dilation would leave most unread, a run for each tap. */

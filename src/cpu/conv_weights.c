@@ -240,7 +240,7 @@ static sb_status run_rounds(plan *p) {
 /* A part has whole channels. Its totals take up to half of L2, and its panels a quarter. */
 static void cut_parts(plan *p, int64_t batches) {
     const sbi_conv *c = p->conv;
-    const int64_t l2 = sbi_conv_cache_floats();
+    const int64_t l2 = sbi_cache_floats();
     const int64_t width = c->kernels->panel, taps = sbi_conv_taps(c);
     const int64_t most = c->lanewise ? 1 : sbi_max(1, l2 / 4 / SBI_DOT_BLOCK / width);
     const int64_t panels = sbi_min(most, sbi_ceil_div(c->columns, width));

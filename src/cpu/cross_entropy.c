@@ -1,9 +1,12 @@
-/* What cross-entropy adds to logsumexp: the terms of each row's target, and of label smoothing. */
+#include "cpu/cross_entropy.h"
+
 #include <string.h>
 
-#include "base/targets.h"
-#include "cpu/norm.h"
-#include "cpu/softmax.h"
+#include "base/error.h"
+#include "base/refusals.h"
+#include "cpu/isa.h"
+#include "cpu/norm_kernels.h"
+#include "cpu/slab_sums.h"
 
 static sb_status check_targets(const sbi_entropy *e) {
     const int64_t classes = e->args->x.shape[1], ignored = e->args->ignore_index;

@@ -3,11 +3,10 @@
 #include "base/args/cumsum.h"
 
 #include "base/error.h"
+#include "base/join_axes.h"
 #include "base/pool.h"
-#include "cpu/join_axes.h"
-#include "cpu/lines.h"
 #include "cpu/primitives.h"
-#include "cpu/reduce.h"
+#include "cpu/reduce_kernels.h"
 #include "math/bits.h"
 
 enum {

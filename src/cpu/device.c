@@ -1,19 +1,12 @@
-/* The CPU as a device: its instruction sets and its back-end table. */
+/* The CPU as a device: its back-end table, whose entries set the floating-point mode. */
 #include <pthread.h>
 #include <string.h>
 
 #include "base/fpmode.h"
 #include "base/host.h"
 #include "cpu/cpu.h"
-#include "cpu/kernels.h"
 #include "cpu/primitives.h"
 #include "cpu/storage.h"
-
-extern const sbi_kernels sbi_kernels_portable, sbi_kernels_avx2, sbi_kernels_avx512,
-    sbi_kernels_neon;
-
-static const sbi_kernels *instruction_sets[3] = {&sbi_kernels_portable};
-static int instruction_set_count = 1;
 
 static sb_status trim(const sbi_exec *exec) {
     (void)exec;
@@ -51,28 +44,12 @@ static sb_status range(const sbi_exec *exec, const sbi_view *from, double *least
     RETURN_GUARDED(sbi_cpu_range(exec, from, least, greatest));
 }
 
-static sb_status matmul(const sbi_exec *exec, const sbi_matmul_args *args) {
-    RETURN_GUARDED(sbi_cpu_matmul(exec, args));
-}
-
 static int64_t pack_width(const sbi_exec *exec) {
     return sbi_cpu_kernels(exec)->panel;
 }
 
-static sb_status fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args) {
-    RETURN_GUARDED(sbi_cpu_fixed_matmul(exec, args));
-}
-
 static sb_status fixed_decode(const sbi_exec *exec, const sbi_view *to, const sbi_view *from) {
     RETURN_GUARDED(sbi_cpu_fixed_decode(exec, to, from));
-}
-
-static sb_status scan(const sbi_exec *exec, const sbi_scan_args *args) {
-    RETURN_GUARDED(sbi_cpu_scan(exec, args));
-}
-
-static sb_status center(const sbi_exec *exec, const sbi_center_args *args) {
-    RETURN_GUARDED(sbi_cpu_center(exec, args));
 }
 
 #define DEFINE(name)                                                                               \
@@ -90,46 +67,20 @@ static const sbi_backend backend = {.allocate = sbi_storage_allocate,
                                     .write = write_view,
                                     .copy = copy,
                                     .range = range,
-                                    .matmul = matmul,
                                     .pack_width = pack_width,
                                     .fuses = true,
-                                    .fixed_matmul = fixed_matmul,
                                     .fixed_decode = fixed_decode,
-                                    .scan = scan,
-                                    .center = center,
                                     SBI_PRIMITIVES(ENTRY)};
 
 static sbi_device device = {
     .name = "cpu", .backend = &backend, .is_host = true, .address = address};
 
-static void discover(void) {
-    const sbi_host *host = sbi_host_get();
-    device.hardware = host->model;
-#if defined(__x86_64__)
-    if (host->avx2) {
-        instruction_sets[instruction_set_count++] = &sbi_kernels_avx2;
-    }
-    if (host->avx512) {
-        instruction_sets[instruction_set_count++] = &sbi_kernels_avx512;
-    }
-#elif defined(__aarch64__)
-    if (host->neon) {
-        instruction_sets[instruction_set_count++] = &sbi_kernels_neon;
-    }
-#endif
+static void describe(void) {
+    device.hardware = sbi_host_get()->model;
 }
 
 const sbi_device *sbi_cpu_device(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, discover);
+    pthread_once(&once, describe);
     return &device;
-}
-
-const char *sb_isa_name(int index) {
-    sbi_cpu_device();
-    return index >= 0 && index < instruction_set_count ? instruction_sets[index]->name : NULL;
-}
-
-const sbi_kernels *sbi_cpu_kernels(const sbi_exec *exec) {
-    return instruction_sets[exec->isa];
 }

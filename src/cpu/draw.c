@@ -1,10 +1,9 @@
 /* The draw primitive, a piece of the stream at a time. Operands that are not contiguous go through
  * a buffer. */
-#include "cpu/draw.h"
-
 #include "base/error.h"
 #include "base/pool.h"
 #include "cpu/cast.h"
+#include "cpu/draw_kernels.h"
 #include "cpu/lines.h"
 #include "cpu/primitives.h"
 

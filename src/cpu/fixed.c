@@ -2,11 +2,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/fixed.h"
+#include "base/args/fixed_matmul.h"
+#include "base/error.h"
 #include "base/host.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "base/pool.h"
+#include "base/refusals.h"
 #include "cpu/grid.h"
 #include "cpu/kernels.h"
 #include "cpu/primitives.h"
@@ -20,7 +22,7 @@ enum {
 typedef struct plan {
     const sbi_exec *exec;
     const sbi_kernels *kernels;
-    const sbi_fixed_args *args;
+    const sbi_fixed_matmul_args *args;
     sbi_grid grid;
     sbi_fixed_method method;
     int64_t depth; /* of a chain */
@@ -144,14 +146,14 @@ static sb_status check_block(const void *argument, int64_t index) {
             memcpy(&estimate, &sums[i * stride + j], sizeof estimate);
             if (fabs(estimate) + p->error >= 0x1p63 &&
                 !exact_sum_fits(p, block.row + i, block.column + j)) {
-                return sbi_fixed_overflow(p->args);
+                return sbi_refuse_overflow(p->args);
             }
         }
     }
     return SB_OK;
 }
 
-sb_status sbi_cpu_fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args) {
+sb_status sbi_cpu_fixed_matmul(const sbi_exec *exec, const sbi_fixed_matmul_args *args) {
     const sbi_kernels *kernels = sbi_cpu_kernels(exec);
     const int64_t m = args->c.shape[0], n = args->c.shape[1], width = kernels->panel / 2;
     const double k = (double)args->a.shape[1];
@@ -161,7 +163,8 @@ sb_status sbi_cpu_fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args)
         .size = m, .unit = kernels->tile_rows, .most = BLOCK_STRIPS * kernels->tile_rows};
     p.grid.columns = (sbi_grid_axis){
         .size = n, .unit = width, .most = half_l2 / (SBI_DOT_BLOCK * 8) / width * width};
-    const int threads = sbi_useful_threads(exec->threads, 2 * (double)(m + 16) * (double)n * k);
+    const int64_t work = sbi_times(2 * (m + 16) * n, args->a.shape[1]);
+    const int threads = sbi_threads_for(exec, work, SBI_PRODUCT_GRAIN);
     sbi_grid_plan(&p.grid, 1, threads);
     const int64_t blocks = sbi_grid_blocks(&p.grid);
 

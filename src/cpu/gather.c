@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/index_range.h"
 #include "base/pool.h"
+#include "base/refusals.h"
 #include "cpu/cast.h"
 #include "cpu/lines.h"
 #include "cpu/primitives.h"

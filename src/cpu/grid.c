@@ -1,17 +1,16 @@
 #include "cpu/grid.h"
 
+#include "base/host.h"
 #include "base/integer.h"
 
 enum {
-    THREAD_WORK = 400000, /* a few microseconds of multiply-adds */
     /* Fetching a block's operands costs about as much as this many more rows and columns. */
     PACK_ROWS = 16,
     FETCH_COLUMNS = 8
 };
 
-int sbi_useful_threads(int threads, double work) {
-    return work >= (double)threads * THREAD_WORK ? threads
-                                                 : (int)sbi_max(1, (int64_t)(work / THREAD_WORK));
+int64_t sbi_cache_floats(void) {
+    return sbi_min(sbi_host_get()->l2_bytes, 2 << 20) / (int64_t)sizeof(float);
 }
 
 static int64_t units(const sbi_grid_axis *axis) {

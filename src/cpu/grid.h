@@ -19,8 +19,11 @@ typedef struct sbi_block {
     int64_t row, column, m, n;
 } sbi_block;
 
-/* How many of `threads` are worth waking for this many multiply-adds. */
-int sbi_useful_threads(int threads, double work);
+/* The multiply-adds that are worth waking a thread for: a few microseconds of them. */
+#define SBI_PRODUCT_GRAIN 400000
+
+/* The floats of L2 that a task may plan on. */
+int64_t sbi_cache_floats(void);
 
 /* Sets the parts so that the last thread finishes soonest. */
 void sbi_grid_plan(sbi_grid *grid, int64_t batches, int threads);

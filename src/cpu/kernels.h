@@ -4,7 +4,6 @@
 #define SBI_CPU_KERNELS_H
 
 #include "base/backend.h"
-#include "cpu/scan_block.h"
 
 /* Element (i, j) is data[i * row + j * column]. */
 typedef struct sbi_matrix {
@@ -47,10 +46,16 @@ typedef struct sbi_line {
     sb_dtype dtype;
 } sbi_line;
 
-/* The length of a sum's chunks; part of the contract. */
+/* The length of a sum's chunks, and its lanes; part of the contract. */
 #define SBI_SUM_CHUNK 1024
+#define SBI_SUM_LANES 32
 
-/* Families with a table of their own: kernels/NAME.c defines a struct sbi_NAME_kernels. */
+/* See cpu/scan_block.h. */
+typedef struct sbi_scan_block sbi_scan_block;
+typedef struct sbi_expectations sbi_expectations;
+
+/* Families with a table of their own: kernels/NAME.c defines a struct sbi_NAME_kernels, which
+ * NAME_kernels.h describes. map_kernels.h has the first two. */
 /* clang-format off */
 #define SBI_KERNEL_FAMILIES(X) \
     X(arithmetic) X(functions) X(reduce) X(softmax) X(norm) X(attention) X(conv) X(pooling) \
@@ -109,7 +114,5 @@ typedef struct sbi_kernels {
     SBI_KERNEL_FAMILIES(SBI_FAMILY)
 #undef SBI_FAMILY
 } sbi_kernels;
-
-const sbi_kernels *sbi_cpu_kernels(const sbi_exec *exec);
 
 #endif

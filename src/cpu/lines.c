@@ -1,7 +1,9 @@
 #include "cpu/lines.h"
 
 #include "base/error.h"
+#include "base/join_axes.h"
 #include "base/pool.h"
+#include "cpu/isa.h"
 
 enum {
     TASK_ELEMENTS = 1 << 15,
@@ -26,50 +28,18 @@ static void swap_axes(walk *w, int a, int b) {
     }
 }
 
-static bool continues(const walk *w, int outer, int inner) {
-    bool joined = true;
-    for (int i = 0; i < w->count; i++) {
-        const sbi_view *view = &w->views[i];
-        joined &= view->strides[outer] == view->strides[inner] * view->shape[inner];
-    }
-    return joined;
-}
-
-/* Makes axis `to` step as `from` does, `size` times; with `from` negative, not at all. */
-static void set_axis(walk *w, int to, int64_t size, int from) {
-    for (int i = 0; i < w->count; i++) {
-        w->views[i].shape[to] = size;
-        w->views[i].strides[to] = from < 0 ? 0 : w->views[i].strides[from];
-    }
-}
-
-/* Sorts the axes by the first view's strides, joins those that continue each other, and leaves at
- * least two. */
+/* Leaves as few axes as it can, but at least two. */
 static void simplify(walk *w) {
-    const int ndim = w->views[0].ndim;
-    const int64_t *shape = w->views[0].shape, *strides = w->views[0].strides;
-    for (int i = 1; i < ndim; i++) {
-        for (int j = i; j > 0 && sbi_abs(strides[j - 1]) < sbi_abs(strides[j]); j--) {
-            swap_axes(w, j - 1, j);
-        }
-    }
-    int kept = 0;
-    for (int axis = 0; axis < ndim; axis++) {
-        if (shape[axis] == 1) {
-            continue;
-        }
-        if (kept > 0 && continues(w, kept - 1, axis)) {
-            set_axis(w, kept - 1, shape[kept - 1] * shape[axis], axis);
-        } else {
-            set_axis(w, kept++, shape[axis], axis);
-        }
-    }
-    for (; kept < 2; kept++) {
-        set_axis(w, kept, 1, -1);
-        swap_axes(w, 0, kept);
-    }
+    sbi_view *views[SBI_MAX_LINES];
     for (int i = 0; i < w->count; i++) {
-        w->views[i].ndim = kept;
+        views[i] = &w->views[i];
+    }
+    sbi_join_axes(views, w->count, true);
+    if (w->views[0].ndim == 1) {
+        for (int i = 0; i < w->count; i++) {
+            sbi_view_add_axis(views[i], 1, 0);
+        }
+        swap_axes(w, 0, 1);
     }
 }
 

@@ -28,9 +28,4 @@ static inline sbi_line sbi_line_part(sbi_line line, int64_t start, int64_t n) {
     return line;
 }
 
-/* The threads that `work` keeps busy, if each needs `grain` of it to be worth waking. */
-static inline int sbi_threads_for(const sbi_exec *exec, int64_t work, int64_t grain) {
-    return (int)sbi_max(1, sbi_min(exec->threads, work / grain));
-}
-
 #endif

@@ -1,10 +1,10 @@
 /* The map primitive. Kernels take contiguous operands of one type; any other is cast into a buffer,
  * a piece at a time. */
-#include "cpu/map.h"
-
 #include "base/integer.h"
 #include "cpu/cast.h"
 #include "cpu/lines.h"
+#include "cpu/map_integers.h"
+#include "cpu/map_kernels.h"
 #include "cpu/primitives.h"
 
 enum {

@@ -1,7 +1,8 @@
-/* The map primitive on int64. */
-#include <assert.h>
+#include "cpu/map_integers.h"
 
-#include "cpu/map.h"
+#include <assert.h>
+#include <stdbool.h>
+
 #include "math/integers.h"
 
 #define CASE(name, value)                                                                          \

@@ -3,6 +3,7 @@
  */
 #include <string.h>
 
+#include "base/args/matmul.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
@@ -249,13 +250,13 @@ sb_status sbi_cpu_matmul(const sbi_exec *exec, const sbi_matmul_args *args) {
 
     /* With few rows or columns the time goes to reading, as if there were more. */
     const sbi_product *x = &p.product;
-    const double work = (double)sbi_max(x->m, 6) * (double)sbi_max(x->n, 16) * (double)(x->k + 8);
-    const int threads = sbi_useful_threads(exec->threads, work * (double)p.batches);
+    const int64_t work = sbi_times(sbi_max(x->m, 6) * sbi_max(x->n, 16), x->k + 8);
+    const int threads = sbi_threads_for(exec, sbi_times(work, p.batches), SBI_PRODUCT_GRAIN);
     const int deep = deep_threads(&p, threads);
     if (deep > 1) {
         return run_deep(&p, deep);
     }
-    p.batches_per_task = 1 + (int64_t)(TASK_WORK / work);
+    p.batches_per_task = 1 + TASK_WORK / work;
     const int64_t groups = sbi_ceil_div(p.batches, p.batches_per_task);
     sbi_grid_plan(&p.grid, groups, threads);
     return sbi_parallel_for(threads, groups * sbi_grid_blocks(&p.grid), run_block, &p);

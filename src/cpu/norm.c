@@ -1,14 +1,13 @@
-/* The layer and RMS norms. Rows go through all their passes in blocks that stay in the first cache.
- */
-#include "cpu/norm.h"
-
+/* The layer and RMS norms. Rows go through all their passes in blocks that stay in L1. */
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/lines.h"
+#include "cpu/batch_norm.h"
+#include "cpu/norm_kernels.h"
 #include "cpu/primitives.h"
+#include "cpu/slab_sums.h"
 
 enum {
     BLOCK_ELEMENTS = 1024,

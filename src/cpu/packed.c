@@ -1,9 +1,7 @@
 /* The packed primitive: cutting a product into tasks. */
-#include "cpu/packed.h"
-
 #include "base/pool.h"
-#include "cpu/conv.h"
 #include "cpu/grid.h"
+#include "cpu/packed_plan.h"
 #include "cpu/packed_steps.h"
 #include "cpu/primitives.h"
 
@@ -39,7 +37,7 @@ static sb_status run_task(const void *argument, int64_t index) {
 static sb_status multiply(const sbi_packed_plan *plan) {
     const int64_t m = plan->args->m, n = plan->args->n, k = sbi_max(plan->k, 1);
     const int64_t unit = plan->kernels->tile_rows, width = plan->kernels->panel;
-    const int64_t room = sbi_conv_cache_floats() * 3 / 8;
+    const int64_t room = sbi_cache_floats() * 3 / 8;
     const bool deep = sbi_min(m, LEAST_ROWS) * k > room;
     const int64_t height = deep ? sbi_max(2 * LEAST_ROWS, room / 512) : room / k;
     product p = {.plan = plan};
@@ -55,11 +53,11 @@ static sb_status multiply(const sbi_packed_plan *plan) {
     const int64_t step = m == 1 ? SBI_STREAMS_A_ROW * width : width;
     p.grid.columns = (sbi_grid_axis){n, step, sbi_round_up(sbi_max(4 * width, most), step)};
     /* With few rows the time goes to reading, as if there were more. */
-    const double work = (double)sbi_max(m, 4) * (double)sbi_max(n, 16) * (double)(k + 8);
-    const int threads = sbi_useful_threads(plan->exec->threads, work);
+    const int64_t work = sbi_times(sbi_max(m, 4) * sbi_max(n, 16), k + 8);
+    const int threads = sbi_threads_for(plan->exec, work, SBI_PRODUCT_GRAIN);
     /* Several tasks each let a thread that runs faster take more. */
-    const int each = threads > 1 ? sbi_useful_threads(TASKS_A_THREAD, work / threads / 3) : 1;
-    sbi_grid_plan(&p.grid, 1, threads * each);
+    const int64_t each = sbi_min(TASKS_A_THREAD, work / threads / (3 * SBI_PRODUCT_GRAIN));
+    sbi_grid_plan(&p.grid, 1, threads > 1 && each > 1 ? threads * (int)each : threads);
     return sbi_parallel_for(threads, sbi_grid_blocks(&p.grid), run_task, &p);
 }
 

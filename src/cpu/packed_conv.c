@@ -8,7 +8,8 @@
 #include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/conv_stage.h"
-#include "cpu/packed.h"
+#include "cpu/grid.h"
+#include "cpu/packed_plan.h"
 #include "cpu/space.h"
 
 enum {
@@ -44,7 +45,7 @@ static double estimate_time(const plan *p, const sbi_chunks *chunks, int64_t par
 
 /* The largest chunk whose input stays in L2, unless smaller tasks keep the threads busier. */
 static void cut_tasks(plan *p, int threads) {
-    const int64_t room = sbi_conv_cache_floats() * 3 / 8;
+    const int64_t room = sbi_cache_floats() * 3 / 8;
     int64_t pixels = MOST_PIXELS;
     p->chunks = sbi_chunks_cut(p->conv, pixels);
     while (pixels * 3 / 4 >= USUAL_PIXELS && sbi_chunks_floats(&p->chunks) > room) {

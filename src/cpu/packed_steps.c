@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/integer.h"
-#include "cpu/map.h"
+#include "cpu/map_kernels.h"
 
 /* Whether an operand is the value that came just before its step. */
 static bool reads_latest(const sbi_packed_args *args, int step, int operand) {

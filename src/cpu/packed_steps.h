@@ -3,7 +3,7 @@
 #define SBI_CPU_PACKED_STEPS_H
 
 #include "cpu/grid.h"
-#include "cpu/packed.h"
+#include "cpu/packed_plan.h"
 
 /* Steps run on this many floats at a time, so that all their values stay in L1. */
 #define SBI_STEP_PIECE 512

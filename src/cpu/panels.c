@@ -3,7 +3,6 @@
 
 #include "base/pool.h"
 #include "cpu/cast.h"
-#include "cpu/lines.h"
 #include "cpu/primitives.h"
 
 enum {

@@ -1,7 +1,5 @@
 /* The pooling primitive. A task writes a band of rows in a vector's worth of planes. Backward, it
  * runs every window that touches its band, so no two tasks add to one element. */
-#include "cpu/pooling.h"
-
 #include <string.h>
 
 #include "base/args/pooling.h"
@@ -9,7 +7,7 @@
 #include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/conv_move.h"
-#include "cpu/lines.h"
+#include "cpu/pooling_kernels.h"
 #include "cpu/primitives.h"
 #include "cpu/space.h"
 

@@ -3,18 +3,14 @@
 #ifndef SBI_CPU_PRIMITIVES_H
 #define SBI_CPU_PRIMITIVES_H
 
-#include "base/backend.h"
+#include "cpu/isa.h"
 
 sb_status sbi_cpu_read(const sbi_exec *exec, const sbi_view *from, int64_t first, int64_t count,
                        void *host);
 sb_status sbi_cpu_copy(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
 sb_status sbi_cpu_range(const sbi_exec *exec, const sbi_view *from, double *least,
                         double *greatest);
-sb_status sbi_cpu_matmul(const sbi_exec *exec, const sbi_matmul_args *args);
-sb_status sbi_cpu_fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args);
 sb_status sbi_cpu_fixed_decode(const sbi_exec *exec, const sbi_view *to, const sbi_view *from);
-sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args);
-sb_status sbi_cpu_center(const sbi_exec *exec, const sbi_center_args *args);
 
 #define SBI_DECLARE_PRIMITIVE(name)                                                                \
     sb_status sbi_cpu_##name(const sbi_exec *exec, const sbi_##name##_args *args);

@@ -1,9 +1,10 @@
 #include "cpu/product.h"
 
 #include "base/error.h"
-#include "base/host.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "cpu/grid.h"
+#include "cpu/isa.h"
 
 enum {
     COMPACT_FLOATS = 16 << 10, /* a block of b this small needs no packing */
@@ -38,7 +39,7 @@ static bool wants_packed_a(const sbi_kernels *kernels, const sbi_product *p) {
 
 /* A block of b takes half of L2. */
 static int64_t block_width(const sbi_kernels *kernels, const sbi_product *p) {
-    const int64_t floats = sbi_min(sbi_host_get()->l2_bytes, 2 << 20) / 2 / (int64_t)sizeof(float);
+    const int64_t floats = sbi_cache_floats() / 2;
     return sbi_min(STREAM_COLUMNS, floats / sbi_min(p->k, SBI_DOT_BLOCK)) / kernels->panel *
            kernels->panel;
 }

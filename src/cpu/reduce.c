@@ -4,7 +4,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "cpu/primitives.h"
-#include "cpu/reduce_pass.h"
+#include "cpu/reduce_level.h"
 
 enum {
     FEWEST_BLOCK_TERMS = 256 /* below this, blocks run along the longest kept axis */

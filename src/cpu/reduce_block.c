@@ -2,9 +2,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "cpu/cast.h"
-#include "cpu/lines.h"
 #include "cpu/primitives.h"
-#include "cpu/reduce_pass.h"
+#include "cpu/reduce_level.h"
 
 /* A thread's scratch. */
 typedef struct workspace {

@@ -1,8 +1,8 @@
-#include "cpu/reduce_pass.h"
-
+/* One level of a reduction, cut into blocks for the threads. */
 #include "base/error.h"
 #include "base/pool.h"
-#include "cpu/lines.h"
+#include "cpu/isa.h"
+#include "cpu/reduce_level.h"
 
 enum {
     BLOCK_TERMS = 1 << 15,    /* of a block that is staged or read twice, and so must stay cached */

@@ -2,7 +2,7 @@
 #ifndef SBI_CPU_SCAN_BLOCK_H
 #define SBI_CPU_SCAN_BLOCK_H
 
-#include "base/scan.h"
+#include "base/args/scan.h"
 
 /* The most elements in a block, with its rows padded to whole vectors, and in one of its rows. */
 #define SBI_SCAN_BLOCK 16384

@@ -4,6 +4,7 @@
 #define SBI_CPU_SCAN_OPERANDS_H
 
 #include "cpu/kernels.h"
+#include "cpu/scan_block.h"
 
 /* Strides are in elements, along the block's rows and columns and along actions. */
 typedef struct sbi_operand {

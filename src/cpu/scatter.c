@@ -1,14 +1,14 @@
 /* The scatter primitive: groups the edges, and shares the groups out so that each element of the
  * result has one owner. */
-#include "cpu/scatter.h"
-
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/lines.h"
 #include "cpu/primitives.h"
+#include "cpu/scatter_kernels.h"
+#include "cpu/scatter_sort.h"
+#include "cpu/scatter_stream.h"
 
 enum {
     TASK_ELEMENTS = 1 << 16,

@@ -1,12 +1,12 @@
 /* A stable counting sort of edges by key. A large one has two levels: chunks of edges are first
  * dealt into buckets of consecutive keys, and then each bucket is sorted in one thread's cache. */
+#include "cpu/scatter_sort.h"
+
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/lines.h"
-#include "cpu/scatter.h"
 
 enum {
     MOST_BUCKETS = 128,

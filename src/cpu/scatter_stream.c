@@ -1,13 +1,14 @@
 /* Reductions without a sort, for narrow rows on a few threads. Each thread owns a range of
  * destinations, reads all the indices, and takes the edges that are its own, in order. */
+#include "cpu/scatter_stream.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/lines.h"
-#include "cpu/scatter.h"
+#include "cpu/isa.h"
 
 enum {
     BLOCK = 2048,           /* edges that a thread sifts at a time */

@@ -1,17 +1,17 @@
 /* Softmax and its relatives, a block of rows at a time. Long rows are a slab's lines. Rows that lie
  * across the last axis are its columns, and so are short ones, which are transposed into a tile. */
-#include "cpu/softmax.h"
-
 #include <math.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/lines.h"
-#include "cpu/map.h"
-#include "cpu/norm.h"
+#include "cpu/cross_entropy.h"
+#include "cpu/map_kernels.h"
+#include "cpu/norm_kernels.h"
 #include "cpu/primitives.h"
+#include "cpu/slab_sums.h"
+#include "cpu/softmax_kernels.h"
 
 enum {
     BLOCK = SBI_SOFTMAX_BLOCK,

@@ -5,12 +5,11 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/join_axes.h"
 #include "base/pool.h"
 #include "cpu/cast.h"
-#include "cpu/join_axes.h"
-#include "cpu/lines.h"
 #include "cpu/primitives.h"
-#include "cpu/reduce.h"
+#include "cpu/reduce_kernels.h"
 #include "cpu/space.h"
 
 enum {

@@ -1,13 +1,11 @@
 /* The update primitive. The items are cut into the sum's chunks, and those are numbered end to end
  * and dealt out in tasks, so the threads are woken once however many tensors there are. */
-#include "cpu/update.h"
-
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/pool.h"
-#include "cpu/lines.h"
 #include "cpu/primitives.h"
 #include "cpu/sum.h"
+#include "cpu/update_kernels.h"
 #include "math/bits.h"
 
 enum {

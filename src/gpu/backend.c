@@ -1,4 +1,5 @@
-/* The back-end table that all GPUs share. */
+#include "gpu/backend.h"
+
 #include "gpu/host_matmul.h"
 #include "gpu/primitives.h"
 
@@ -33,8 +34,8 @@ static sb_status range(const sbi_exec *exec, const sbi_view *from, double *least
     RETURN_IN_JOB(sbi_gpu_range(&job, from, least, greatest));
 }
 
-static sb_status fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args) {
-    RETURN_IN_JOB(sbi_gpu_fixed_matmul(&job, args));
+static sb_status fast_matmul(const sbi_exec *exec, const sbi_matmul_args *args) {
+    RETURN_IN_JOB(sbi_gpu_fast_matmul(&job, args));
 }
 
 #define ON_VIEWS(X) X(copy) X(fixed_decode)
@@ -44,12 +45,11 @@ static sb_status fixed_matmul(const sbi_exec *exec, const sbi_fixed_args *args) 
     }
 ON_VIEWS(DEFINE_ON_VIEWS)
 
-#define ON_ARGS(X) X(matmul) X(scan) X(center) SBI_PRIMITIVES(X)
 #define DEFINE_ON_ARGS(name)                                                                       \
     static sb_status run_##name(const sbi_exec *exec, const sbi_##name##_args *args) {             \
         RETURN_IN_JOB(sbi_gpu_##name(&job, args));                                                 \
     }
-ON_ARGS(DEFINE_ON_ARGS)
+SBI_PRIMITIVES(DEFINE_ON_ARGS)
 
 #define ENTRY(name) .name = run_##name,
 
@@ -62,5 +62,5 @@ const sbi_backend sbi_gpu_backend = {.allocate = allocate,
                                      .range = range,
                                      .pack_width = sbi_gpu_pack_width,
                                      .host_matmul = sbi_gpu_host_matmul,
-                                     .fixed_matmul = fixed_matmul,
-                                     ON_VIEWS(ENTRY) ON_ARGS(ENTRY)};
+                                     .fast_matmul = fast_matmul,
+                                     ON_VIEWS(ENTRY) SBI_PRIMITIVES(ENTRY)};

@@ -1,4 +1,5 @@
 /* Deviations from the mean of each set, scaled. */
+#include "base/args/center.h"
 #include "gpu/flags.h"
 #include "gpu/kernels/center_params.h"
 #include "gpu/primitives.h"
@@ -22,7 +23,7 @@ static sb_status new_line(sbi_job *job, sbi_view *out, sb_dtype dtype, int64_t c
 
 static sb_status pack_visible(sbi_job *job, plan *s, const sbi_view *mask) {
     const int64_t total = s->p.sets * s->p.length;
-    SBI_TRY(sbi_job_dense(job, &s->mask, mask, SB_FLOAT32));
+    SBI_TRY(sbi_gpu_dense(job, &s->mask, mask, SB_FLOAT32));
     s->p.mask = s->mask.offset;
     s->p.span = sbi_round_up(sbi_ceil_div(total, CENTER_SPANS), CENTER_CHUNK);
     const int64_t spans = sbi_ceil_div(total, s->p.span);
@@ -85,7 +86,7 @@ sb_status sbi_gpu_center(sbi_job *job, const sbi_center_args *args) {
                     .scaling = (int32_t)args->scaling,
                     .eps = (float)args->eps},
               .out = args->out};
-    SBI_TRY(sbi_job_dense(job, &s.x, &args->x, SB_FLOAT32));
+    SBI_TRY(sbi_gpu_dense(job, &s.x, &args->x, SB_FLOAT32));
     const bool in_place = sbi_view_is_c_order(&args->out);
     SBI_TRY(in_place ? SB_OK : sbi_job_temporary(job, &s.out, SB_FLOAT32, s.x.ndim, s.x.shape));
     s.p.x = s.x.offset;

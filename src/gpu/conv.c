@@ -114,7 +114,7 @@ static sb_status arrange_weight(sbi_job *job, const sbi_conv_args *args, sbi_vie
     if (args->pass == SBI_CONV_RESULT) {
         sbi_view_swap_axes(out, 3, 4);
     }
-    return out->shape[4] > FEW_COLUMNS ? sbi_job_dense(job, out, out, SB_FLOAT32) : SB_OK;
+    return out->shape[4] > FEW_COLUMNS ? sbi_gpu_dense(job, out, out, SB_FLOAT32) : SB_OK;
 }
 
 static conv_axis units_of(int64_t units, const sbi_view *image, int64_t channels, uint64_t factor,

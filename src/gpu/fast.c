@@ -1,10 +1,9 @@
-/* sb_matmul_fast: sb_matmul's checks and shapes, with cuBLAS in place of the back end's product. */
+/* sb_matmul_fast's product, which is cuBLAS's if that is there and takes the strides. */
 #include <limits.h>
 
+#include "base/args/matmul.h"
 #include "gpu/drivers/cublas.h"
 #include "gpu/primitives.h"
-#include "ops/matmul.h"
-#include "samebits/autograd.h"
 
 /* False unless one axis is dense and the other steps over it. */
 static bool describe_matrix(sbi_cublas_matrix *out, const sbi_view *view, int64_t batch_step) {
@@ -35,30 +34,9 @@ static bool describe(sbi_cublas_product *out, const sbi_matmul_args *args) {
            describe_matrix(&out->c, &args->c, strides[2].steps[0]) && !out->c.turned;
 }
 
-static sb_status multiply(const sbi_exec *exec, const sbi_matmul_args *args) {
-    sbi_job job;
-    SBI_TRY(sbi_job_begin(&job, exec));
+sb_status sbi_gpu_fast_matmul(sbi_job *job, const sbi_matmul_args *args) {
     sbi_cublas_product product;
-    if (sbi_cublas_is_present(job.gpu) && describe(&product, args)) {
-        return sbi_job_end(&job, sbi_cublas_multiply(job.gpu, exec->stream, &product));
-    }
-    return sbi_job_end(&job, sbi_gpu_matmul(&job, args));
-}
-
-sb_status sb_matmul_fast(sb_context *context, sb_tensor **out, const sb_tensor *a,
-                         const sb_tensor *b) {
-    SBI_REQUIRE(a);
-    SBI_REQUIRE(b);
-    sbi_frame frame;
-    SBI_TRY(sbi_frame_begin(&frame, context));
-    const bool records = (sb_tensor_requires_grad(a) || sb_tensor_requires_grad(b)) &&
-                         sbi_tape_is_recording(&frame.call);
-    if (records || frame.call.backend != &sbi_gpu_backend) {
-        SBI_TRY(sbi_frame_end(&frame, SB_OK));
-        return sb_matmul(context, out, a, b);
-    }
-    sbi_backend backend = sbi_gpu_backend;
-    backend.matmul = multiply;
-    frame.call.backend = &backend;
-    return sbi_frame_end(&frame, sbi_frame_product(&frame, out, a, b, NULL));
+    return sbi_cublas_is_present(job->gpu) && describe(&product, args)
+               ? sbi_cublas_multiply(job->gpu, job->exec->stream, &product)
+               : sbi_gpu_matmul(job, args);
 }

@@ -1,8 +1,9 @@
 /* The Q16.16 primitives: range, the product and decoding. */
-#include "base/fixed.h"
-
+#include <math.h>
 #include <string.h>
 
+#include "base/args/fixed_matmul.h"
+#include "base/refusals.h"
 #include "gpu/kernels/fixed_params.h"
 #include "gpu/primitives.h"
 
@@ -65,7 +66,7 @@ static int64_t squares(const fixed_params *p, int64_t side) {
     return sbi_ceil_div(p->m, side) * sbi_ceil_div(p->n, side);
 }
 
-static sb_status check_sums(sbi_job *job, const sbi_fixed_args *args, const fixed_params *p,
+static sb_status check_sums(sbi_job *job, const sbi_fixed_matmul_args *args, const fixed_params *p,
                             void *a, void *b) {
     sbi_view flag;
     SBI_TRY(sbi_job_temporary(job, &flag, SB_UINT32, 0, NULL));
@@ -74,10 +75,10 @@ static sb_status check_sums(sbi_job *job, const sbi_fixed_args *args, const fixe
                        b));
     uint32_t overflows;
     SBI_TRY(sbi_gpu_read(job, &flag, 0, 1, &overflows));
-    return overflows ? sbi_fixed_overflow(args) : SB_OK;
+    return overflows ? sbi_refuse_overflow(args) : SB_OK;
 }
 
-sb_status sbi_gpu_fixed_matmul(sbi_job *job, const sbi_fixed_args *args) {
+sb_status sbi_gpu_fixed_matmul(sbi_job *job, const sbi_fixed_matmul_args *args) {
     const sbi_view *c = &args->c;
     const fixed_params p = {.m = c->shape[0],
                             .k = args->a.shape[1],

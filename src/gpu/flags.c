@@ -35,7 +35,7 @@ static sb_status explain(sbi_job *job, search *s, const char *const names[SBI_RO
     int64_t total = 0;
     for (int role = FIRST; role <= LAST; role++) {
         if (names[role]) {
-            SBI_TRY(sbi_job_dense(job, &s->floats[role], &views[role], SB_FLOAT32));
+            SBI_TRY(sbi_gpu_dense(job, &s->floats[role], &views[role], SB_FLOAT32));
             total = sbi_view_count(&views[role]);
         }
     }

@@ -3,6 +3,7 @@
 #ifndef SBI_GPU_FLAGS_H
 #define SBI_GPU_FLAGS_H
 
+#include "base/args/scan.h"
 #include "gpu/job.h"
 
 /* Waits for the verdicts, which are a line of bytes. If one is set, it fails with the first bad

@@ -1,7 +1,7 @@
 /* The gather primitive. */
 #include "base/args/gather.h"
 
-#include "base/index_range.h"
+#include "base/refusals.h"
 #include "gpu/items.h"
 #include "gpu/kernels/gather_params.h"
 #include "gpu/primitives.h"

@@ -1,5 +1,4 @@
-/* A GPU as a device. Listing one loads its driver's library; opening it starts a context. Only
- * verify/devices.c opens one for callers, since it must be attested first. */
+/* A GPU as a device. */
 #ifndef SBI_GPU_GPU_H
 #define SBI_GPU_GPU_H
 
@@ -29,21 +28,5 @@ typedef struct sbi_gpu {
     struct sbi_buffer *idle[256]; /* pooled memory, by size class; under SBI_LOCK_STORAGE */
     struct sbi_buffer *returned;  /* lent memory that other streams may still be using; likewise */
 } sbi_gpu;
-
-extern const sbi_backend sbi_gpu_backend;
-
-/* CUDA's, then HIP's, then OpenCL's; NULL past the last. */
-sbi_gpu *sbi_gpu_at(int index);
-
-/* For a name such as "cuda" or "opencl:1". It loads only that driver, and if there is no such
- * device it says why. */
-sb_status sbi_gpu_find(const char *name, sbi_gpu **out);
-
-/* Does nothing if it is open. The caller holds no other GPU's lock. */
-sb_status sbi_gpu_open(sbi_gpu *gpu);
-
-/* Fails in the child of a process that had loaded a driver: no vendor supports that. */
-sb_status sbi_gpu_check_process(void);
-bool sbi_gpu_is_inherited(void);
 
 #endif

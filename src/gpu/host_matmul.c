@@ -2,6 +2,7 @@
  * and come down as bands of c on a third. A row's bits don't depend on the rows beside it. */
 #include "gpu/host_matmul.h"
 
+#include "base/args/matmul.h"
 #include "gpu/primitives.h"
 #include "gpu/staging.h"
 

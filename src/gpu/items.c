@@ -3,6 +3,7 @@
 #include "gpu/items.h"
 
 #include "gpu/kernels/sort_params.h"
+#include "gpu/primitives.h"
 
 /* Runs this short are better sorted again, many to a tile, than merged. */
 enum {
@@ -48,7 +49,7 @@ static void exchange(sbi_view *a, sbi_view *b) {
 sb_status sbi_gpu_sort_items(sbi_job *job, sbi_view *items, const sbi_view *x, int64_t k,
                              sbi_item_keys keys) {
     sbi_view dense, spare = {0};
-    SBI_TRY(sbi_job_dense(job, &dense, x, x->dtype));
+    SBI_TRY(sbi_gpu_dense(job, &dense, x, x->dtype));
     const int64_t n = x->shape[x->ndim - 1], rows = sbi_view_count(x) / n;
     sort_tiles_params p = {.rows = rows,
                            .n = n,

@@ -1,9 +1,8 @@
 #include "gpu/job.h"
 
 #include <assert.h>
-#include <string.h>
 
-#include "gpu/primitives.h"
+#include "gpu/forks.h"
 #include "gpu/programs.h"
 
 /* HIP counts a launch's threads in 32 bits. */
@@ -69,17 +68,6 @@ sb_status sbi_job_temporary(sbi_job *job, sbi_view *out, sb_dtype dtype, int ndi
     return SB_OK;
 }
 
-sb_status sbi_job_dense(sbi_job *job, sbi_view *out, const sbi_view *from, sb_dtype dtype) {
-    const sbi_view source = *from;
-    *out = source;
-    if (source.dtype == dtype && sbi_view_is_c_order(&source)) {
-        sbi_view_set_c_order(out);
-        return SB_OK;
-    }
-    SBI_TRY(sbi_job_temporary(job, out, dtype, source.ndim, source.shape));
-    return sbi_gpu_copy(job, out, &source);
-}
-
 sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int threads,
                          const void *params, size_t params_size, void *const *buffers,
                          int buffer_count) {
@@ -104,28 +92,4 @@ sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int t
         }
     }
     return SB_OK;
-}
-
-void sbi_gpu_layout(gpu_shape *shape, gpu_strides *strides, const sbi_view *const *views, int count,
-                    int first, int end) {
-    *shape = (gpu_shape){.count = 1, .sizes = {1}};
-    for (int i = 0; i < count; i++) {
-        strides[i] = (gpu_strides){.dtype = views[i]->dtype, .offset = views[i]->offset};
-    }
-    for (int axis = first; axis < end; axis++) {
-        const int64_t size = views[0]->shape[axis];
-        bool joins = shape->ndim > 0;
-        for (int i = 0; i < count && joins; i++) {
-            joins = strides[i].steps[shape->ndim - 1] == views[i]->strides[axis] * size;
-        }
-        if (size != 1) {
-            shape->ndim += !joins;
-            shape->sizes[shape->ndim - 1] = joins ? shape->sizes[shape->ndim - 1] * size : size;
-            shape->count *= size;
-            for (int i = 0; i < count; i++) {
-                strides[i].steps[shape->ndim - 1] = views[i]->strides[axis];
-            }
-        }
-    }
-    shape->ndim = sbi_max(shape->ndim, 1);
 }

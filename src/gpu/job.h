@@ -8,7 +8,7 @@
 #include "base/fpmode.h"
 #include "base/integer.h"
 #include "gpu/buffers.h"
-#include "gpu/kernels/layout.h"
+#include "gpu/layout.h"
 
 typedef struct sbi_job {
     const sbi_exec *exec;
@@ -27,8 +27,6 @@ sb_status sbi_job_temporary(sbi_job *job, sbi_view *out, sb_dtype dtype, int ndi
                             const int64_t *shape);
 /* Frees those that were made since job->temporaries was `mark`. Queued work may still use them. */
 void sbi_job_rewind(sbi_job *job, const sbi_buffer *mark);
-/* `from` if it has the type and is in C order, or else a temporary copy that is. */
-sb_status sbi_job_dense(sbi_job *job, sbi_view *out, const sbi_view *from, sb_dtype dtype);
 
 /* Queues `groups` groups, which may be none, of the `threads` that the kernel declares. The buffers
  * are views' `memory`, or NULL; the views' offsets belong in the parameters. */
@@ -38,10 +36,5 @@ sb_status sbi_job_launch(sbi_job *job, const char *kernel, int64_t groups, int t
 #define SBI_LAUNCH(job, kernel, groups, threads, params, ...)                                      \
     sbi_job_launch(job, kernel, groups, threads, params, sizeof *(params),                         \
                    (void *const[]){__VA_ARGS__}, (int)SBI_COUNT(((void *const[]){__VA_ARGS__})))
-
-/* Describes axes `first` to `end - 1` of views that have the same sizes there, joining those that
- * continue each other in all of them. C order is kept. Each result has its view's offset. */
-void sbi_gpu_layout(gpu_shape *shape, gpu_strides *strides, const sbi_view *const *views, int count,
-                    int first, int end);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/join_axes.h"
 #include "gpu/kernels/map_params.h"
 #include "gpu/primitives.h"
 #include "gpu/staging.h"
@@ -13,19 +14,12 @@ static int64_t groups_for(int64_t count) {
 
 /* The layout of views of one shape, with the axes in the order of the first one's memory. */
 static void lay_out(gpu_shape *shape, gpu_strides *strides, sbi_view *views, int count) {
-    const sbi_view *pointers[1 + SBI_MAP_INPUTS];
-    const int64_t *lead = views[0].strides;
-    for (int i = 1; i < views[0].ndim; i++) {
-        for (int j = i; j > 0 && sbi_abs(lead[j - 1]) < sbi_abs(lead[j]); j--) {
-            for (int v = 0; v < count; v++) {
-                sbi_view_swap_axes(&views[v], j - 1, j);
-            }
-        }
+    sbi_view *pointers[1 + SBI_MAP_INPUTS];
+    for (int i = 0; i < count; i++) {
+        pointers[i] = &views[i];
     }
-    for (int v = 0; v < count; v++) {
-        pointers[v] = &views[v];
-    }
-    sbi_gpu_layout(shape, strides, pointers, count, 0, views[0].ndim);
+    sbi_join_axes(pointers, count, true);
+    sbi_gpu_layout(shape, strides, (const sbi_view *const *)pointers, count, 0, views[0].ndim);
 }
 
 sb_status sbi_gpu_map(sbi_job *job, const sbi_map_args *args) {
@@ -83,6 +77,17 @@ sb_status sbi_gpu_copy(sbi_job *job, const sbi_view *to, const sbi_view *from) {
     }
     return SBI_LAUNCH(job, "copy_elements", groups_for(p.count), MAP_THREADS, &p, to->memory,
                       from->memory);
+}
+
+sb_status sbi_gpu_dense(sbi_job *job, sbi_view *out, const sbi_view *from, sb_dtype dtype) {
+    const sbi_view source = *from;
+    *out = source;
+    if (source.dtype == dtype && sbi_view_is_c_order(&source)) {
+        sbi_view_set_c_order(out);
+        return SB_OK;
+    }
+    SBI_TRY(sbi_job_temporary(job, out, dtype, source.ndim, source.shape));
+    return sbi_gpu_copy(job, out, &source);
 }
 
 sb_status sbi_gpu_read(sbi_job *job, const sbi_view *from, int64_t first, int64_t count,

@@ -1,5 +1,6 @@
 /* float32 matmul: orienting the problem, choosing a kernel, and sharing out k if the output alone
  * would leave the device idle. */
+#include "base/args/matmul.h"
 #include "gpu/kernels/matmul_params.h"
 #include "gpu/primitives.h"
 

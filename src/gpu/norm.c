@@ -2,8 +2,8 @@
 #include "base/args/norm.h"
 
 #include "gpu/kernels/norm_params.h"
+#include "gpu/passes.h"
 #include "gpu/primitives.h"
-#include "gpu/rows.h"
 
 static bool has_channels(const sbi_norm_args *args) {
     return args->kind == SBI_BATCH_NORM || args->kind == SBI_BATCH_NORM_FIXED;

@@ -3,6 +3,7 @@
 
 #include "base/args/gather.h"
 #include "base/args/map.h"
+#include "base/args/matmul.h"
 #include "base/args/panels.h"
 #include "gpu/primitives.h"
 

@@ -10,15 +10,16 @@ sb_status sbi_gpu_read(sbi_job *job, const sbi_view *from, int64_t first, int64_
                        void *host);
 sb_status sbi_gpu_write(sbi_job *job, const sbi_view *to, const void *host);
 sb_status sbi_gpu_copy(sbi_job *job, const sbi_view *to, const sbi_view *from);
+/* `from` if it has the type and is in C order, or else a temporary copy that is. */
+sb_status sbi_gpu_dense(sbi_job *job, sbi_view *out, const sbi_view *from, sb_dtype dtype);
 sb_status sbi_gpu_range(sbi_job *job, const sbi_view *from, double *least, double *greatest);
-/* b may also be a packed 16-bit matrix, in a product that gpu/packed.c describes. */
-sb_status sbi_gpu_matmul(sbi_job *job, const sbi_matmul_args *args);
 int64_t sbi_gpu_pack_width(const sbi_exec *exec);
-sb_status sbi_gpu_fixed_matmul(sbi_job *job, const sbi_fixed_args *args);
 sb_status sbi_gpu_fixed_decode(sbi_job *job, const sbi_view *to, const sbi_view *from);
-sb_status sbi_gpu_scan(sbi_job *job, const sbi_scan_args *args);
-sb_status sbi_gpu_center(sbi_job *job, const sbi_center_args *args);
 
+/* cuBLAS's product where sb_matmul_fast allows it, and otherwise ours. */
+sb_status sbi_gpu_fast_matmul(sbi_job *job, const sbi_matmul_args *args);
+
+/* matmul's b may also be a packed 16-bit matrix, in a product that gpu/packed.c describes. */
 #define SBI_DECLARE_GPU_PRIMITIVE(name)                                                            \
     sb_status sbi_gpu_##name(sbi_job *job, const sbi_##name##_args *args);
 SBI_PRIMITIVES(SBI_DECLARE_GPU_PRIMITIVE)

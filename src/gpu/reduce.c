@@ -48,7 +48,7 @@ static sb_status prepare(sbi_job *job, level *l) {
     for (int i = 0; i < 2 && l->p.rows.n > 0; i++) {
         const sb_dtype dtype = floats ? SB_FLOAT32 : inputs[i]->dtype;
         if (inputs[i]->memory && (awkward || inputs[i]->dtype != dtype)) {
-            SBI_TRY(sbi_job_dense(job, inputs[i], inputs[i], dtype));
+            SBI_TRY(sbi_gpu_dense(job, inputs[i], inputs[i], dtype));
         }
     }
     return SB_OK;

@@ -20,12 +20,4 @@ int64_t sbi_rows_groups(const gpu_rows *rows);
 /* A result for each unit, from the start of `units`, as rows with the shape of `kept`. */
 sbi_view sbi_rows_of_units(const gpu_rows *rows, const sbi_view *units, const sbi_view *kept);
 
-/* Makes a kernel's passes. Its parameters start with `rows`, and its first buffer is the ledger,
- * which is put into buffers[0]. */
-sb_status sbi_rows_run(sbi_job *job, const char *kernel, gpu_rows *rows, size_t params_size,
-                       void **buffers, int buffer_count);
-#define SBI_RUN_PASSES(job, kernel, params, ...)                                                   \
-    sbi_rows_run(job, kernel, &(params)->rows, sizeof *(params), (void *[]){NULL, __VA_ARGS__},    \
-                 (int)SBI_COUNT(((void *[]){NULL, __VA_ARGS__})))
-
 #endif

@@ -59,7 +59,7 @@ static sb_status take_operand(sbi_job *job, plan *s, int role) {
     if (!describe(s, role) || dtype != view->dtype) {
         SBI_TRY(role >= SBI_ROLE_RESULT
                     ? sbi_job_temporary(job, view, dtype, view->ndim, view->shape)
-                    : sbi_job_dense(job, view, view, dtype));
+                    : sbi_gpu_dense(job, view, view, dtype));
         describe(s, role);
     }
     return SB_OK;

@@ -11,8 +11,8 @@
 _Static_assert((int)SCATTER_X_GRADIENT == (int)SBI_SCATTER_X_GRADIENT, "the kernels' numbers");
 
 enum {
-    MOST_COLUMN_BITS = 5
-}; /* 128 bytes: what neighbouring threads load at once */
+    MOST_COLUMN_BITS = 5 /* 128 bytes: what neighbouring threads load at once */
+};
 
 static void *memory(const sbi_view *view) {
     return view && sbi_view_count(view) > 0 ? view->memory : NULL;

@@ -1,9 +1,9 @@
 /* The softmax primitive. */
 #include "base/args/reduce.h"
-#include "base/targets.h"
+#include "base/refusals.h"
 #include "gpu/kernels/softmax_params.h"
+#include "gpu/passes.h"
 #include "gpu/primitives.h"
-#include "gpu/rows.h"
 
 /* A kernel notes an offender's position in 32 bits. */
 #define TARGETS_AT_ONCE ((int64_t)1 << 31)

@@ -27,7 +27,7 @@ sb_status sbi_gpu_sort(sbi_job *job, const sbi_sort_args *args) {
                           args->values.memory, args->x.memory);
     }
     sbi_view x, items, by_low = {0};
-    SBI_TRY(sbi_job_dense(job, &x, &args->x,
+    SBI_TRY(sbi_gpu_dense(job, &x, &args->x,
                           sbi_dtype_is_float(args->x.dtype) ? SB_FLOAT32 : args->x.dtype));
     sort_move_params p = plan_move(args, x);
     sbi_item_keys keys = {.descending = args->descending};

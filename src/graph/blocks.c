@@ -1,6 +1,7 @@
 #include "graph/blocks.h"
 
 #include "base/args/map.h"
+#include "base/args/matmul.h"
 #include "base/args/reduce.h"
 #include "base/args/softmax.h"
 #include "base/integer.h"

@@ -106,11 +106,11 @@ static sb_status run_integers(sbi_activation *a, const sbi_plan_step *step) {
 }
 
 static void release_matrix(void *matrix) {
-    sb_packed_release(matrix);
+    sb_packed_destroy(matrix);
 }
 
 static void release_filter(void *filter) {
-    sbi_filter_release(filter);
+    sbi_filter_destroy(filter);
 }
 
 static int input_of(const sbi_plan_step *step, int index) {
@@ -132,7 +132,7 @@ static sb_status pack_matrix(const sbi_packer *packer, const sb_packed **out, co
     sb_context *context = packer->call->context;
     sb_tensor *turned = NULL, *placed = NULL;
     sb_packed *packed = NULL;
-    sb_status status = sb_tensor_transpose(&turned, b, 0, transposed);
+    sb_status status = sb_transpose(context, &turned, b, 0, transposed);
     if (status == SB_OK && (status = sb_to_device(context, &placed, turned)) == SB_OK) {
         status = sb_pack(context, &packed, placed);
     }

@@ -45,7 +45,7 @@ sb_status sbi_llm_arena_pack(sb_context *context, sb_packed **out, sbi_llm_arena
         status = call.backend->write(&call.exec, &packed->panels->view, NULL);
     }
     if (status != SB_OK) {
-        sb_packed_release(packed);
+        sb_packed_destroy(packed);
         return status;
     }
     arena->used += room;

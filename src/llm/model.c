@@ -104,7 +104,7 @@ void sb_llm_release(sb_llm *model) {
         return;
     }
     for (int64_t i = 0; model->parts && i < count_parts(&model->config); i++) {
-        sb_packed_release(model->parts[i].matrix);
+        sb_packed_destroy(model->parts[i].matrix);
         sb_tensor_release(model->parts[i].weight);
         sb_tensor_release(model->parts[i].bias);
     }

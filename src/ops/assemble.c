@@ -6,7 +6,6 @@
 #include "ops/elementwise.h"
 #include "ops/frame.h"
 #include "ops/rule.h"
-#include "samebits/autograd.h"
 #include "samebits/shape.h"
 
 /* `count` places of an axis, from `start`. */
@@ -118,12 +117,10 @@ static sb_status pad(sbi_frame *frame, sb_tensor **out, const sb_tensor *x, cons
     const sbi_view *from, *filler, *result;
     SBI_TRY(sbi_frame_input(frame, "x", x, &from));
     if (!value) {
-        SBI_TRY(sbi_frame_temporary(frame, from->dtype, 0, NULL, &value));
-        SBI_TRY(frame->call.backend->write(&frame->call.exec, &value->view, NULL));
+        SBI_TRY(sbi_frame_zero(frame, from->dtype, &value));
     }
     SBI_TRY(sbi_frame_input(frame, "value", value, &filler));
-    if (sbi_view_count(filler) != 1 ||
-        (sb_tensor_requires_grad(value) && sbi_tape_is_recording(&frame->call))) {
+    if (sbi_view_count(filler) != 1 || sbi_tape_tracks(&frame->call, value)) {
         return SBI_FAIL(
             SB_ERROR_VALUE,
             "pad: value must be one element that requires no gradients; its shape is %s",

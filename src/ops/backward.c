@@ -1,5 +1,4 @@
-/* The backward pass: running the rules in order, adding up gradients, and leaving them on leaves.
- */
+/* The backward pass: running the rules in order, adding gradients up, and giving them to leaves. */
 #include <assert.h>
 
 #include "base/lock.h"
@@ -12,12 +11,6 @@
 #include "samebits/autograd.h"
 #include "samebits/reduce.h"
 #include "samebits/shape.h"
-#include "tensor/transfer.h"
-
-sb_status sbi_pass_gradient(sbi_backward *step) {
-    step->grads[0] = sb_tensor_retain(step->grad);
-    return SB_OK;
-}
 
 static void replace(sb_tensor **slot, sb_tensor *tensor) {
     sb_tensor_release(*slot);

@@ -1,9 +1,10 @@
 /* Batch norm, and the update of its running statistics. */
+#include "ops/batch_norm.h"
+
 #include <inttypes.h>
 
 #include "base/options.h"
 #include "ops/norm.h"
-#include "samebits/autograd.h"
 
 enum {
     SHORT_PLANE = 16 /* channels with shorter planes are faster as columns */
@@ -30,7 +31,7 @@ static sb_status check_running(const sbi_frame *frame, const sb_tensor *const ru
     }
     for (int k = 0; k < 2; k++) {
         SBI_TRY(check_channels(running_names[k], running[k], x));
-        if (sb_tensor_requires_grad(running[k]) && sbi_tape_is_recording(&frame->call)) {
+        if (sbi_tape_tracks(&frame->call, running[k])) {
             return SBI_FAIL(SB_ERROR_VALUE, "batch_norm: %s requires gradients, but can't have any",
                             running_names[k]);
         }
@@ -104,8 +105,8 @@ static sb_status batch_norm(sbi_frame *frame, sb_tensor **out, sb_tensor **next,
         SBI_TRY(sbi_tensor_empty(&frame->call, updated, SB_FLOAT32, 2, (int64_t[]){2, channels}));
         args.updated = (*updated)->view;
     }
-    for (int k = 0; k < 2 && next && (count == 0 || !o->training);
-         k++) { /* they stay as they are */
+    const bool unchanged = next && (count == 0 || !o->training);
+    for (int k = 0; k < 2 && unchanged; k++) {
         sbi_view row = *views[k];
         row.memory = args.updated.memory;
         row.offset = args.updated.offset + k * channels;
@@ -124,13 +125,11 @@ static sbi_view row_of(const sb_tensor *updated, int k) {
 /* Nothing may stop between the two copies, so they ignore cancellation. */
 static sb_status store_updated(const sbi_call *call, sb_tensor *const *next,
                                const sb_tensor *updated) {
-    const atomic_bool never = false;
-    sbi_exec exec = call->exec;
-    exec.cancelled = &never;
+    const sbi_call steady = sbi_call_to_the_end(call);
     for (int k = 0; k < 2 && sb_tensor_count(updated) > 0; k++) {
         const sbi_view row = row_of(updated, k);
         sbi_tensor_touch(next[k]);
-        SBI_TRY(call->backend->copy(&exec, &next[k]->view, &row));
+        SBI_TRY(steady.backend->copy(&steady.exec, &next[k]->view, &row));
     }
     return SB_OK;
 }

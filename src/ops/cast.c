@@ -47,7 +47,3 @@ sb_status sbi_as_type(sb_context *context, sb_tensor **out, const sb_tensor *x, 
     *out = sb_tensor_retain((sb_tensor *)x);
     return SB_OK;
 }
-
-sb_status sbi_as_dense(sb_context *context, sb_tensor **out, const sb_tensor *x, sb_dtype dtype) {
-    return (sbi_view_is_c_order(&x->view) ? sbi_as_type : sb_cast)(context, out, x, dtype);
-}

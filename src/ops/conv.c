@@ -35,22 +35,39 @@ static sb_status run_pass(const sbi_frame *frame, const settings *s, sbi_conv_pa
     return frame->call.backend->conv(&frame->call.exec, &args);
 }
 
-/* The gradient of x (0) or of the weight (1), which needs the other. */
-static sb_status factor_gradient(sbi_frame *frame, const sbi_backward *step, int factor) {
+static sb_status factor_gradient(sbi_frame *frame, const sbi_backward *step, int factor,
+                                 sbi_conv_writer *writer) {
     const sbi_node *like = step->inputs[factor];
     const sbi_view *views[3] = {[2] = &step->grad->view};
     SBI_TRY(
         sbi_frame_float_input(frame, "a saved input", step->saved[1 - factor], &views[1 - factor]));
     SBI_TRY(sbi_frame_output(frame, &step->grads[factor], SB_FLOAT32, like->ndim, like->shape,
                              &views[factor]));
-    if (sbi_view_count(views[factor]) == 0) {
+    return writer(frame, step->state, views, factor);
+}
+
+sb_status sbi_conv_factor_gradients(sbi_backward *step, sbi_conv_writer *writer) {
+    for (int factor = 0; factor < 2; factor++) {
+        if (step->inputs[factor]) {
+            sbi_frame frame;
+            SBI_TRY(sbi_frame_begin(&frame, step->context));
+            SBI_TRY(sbi_frame_end(&frame, factor_gradient(&frame, step, factor, writer)));
+        }
+    }
+    return SB_OK;
+}
+
+/* The gradient of x (0) or of the weight (1). */
+static sb_status write_gradient(sbi_frame *frame, const settings *s, const sbi_view *const views[3],
+                                int own) {
+    if (sbi_view_count(views[own]) == 0) {
         return SB_OK;
     }
     if (sbi_view_count(views[2]) == 0) {
-        return frame->call.backend->write(&frame->call.exec, views[factor], NULL);
+        return frame->call.backend->write(&frame->call.exec, views[own], NULL);
     }
-    return run_pass(frame, step->state,
-                    factor == 0 ? SBI_CONV_INPUT_GRADIENT : SBI_CONV_WEIGHT_GRADIENT, views, NULL);
+    return run_pass(frame, s, own == 0 ? SBI_CONV_INPUT_GRADIENT : SBI_CONV_WEIGHT_GRADIENT, views,
+                    NULL);
 }
 
 static sb_status bias_gradient(const sbi_backward *step) {
@@ -66,13 +83,7 @@ static sb_status bias_gradient(const sbi_backward *step) {
 }
 
 static sb_status conv_rule(sbi_backward *step) {
-    for (int factor = 0; factor < 2; factor++) {
-        if (step->inputs[factor]) {
-            sbi_frame frame;
-            SBI_TRY(sbi_frame_begin(&frame, step->context));
-            SBI_TRY(sbi_frame_end(&frame, factor_gradient(&frame, step, factor)));
-        }
-    }
+    SBI_TRY(sbi_conv_factor_gradients(step, write_gradient));
     return step->inputs[2] ? bias_gradient(step) : SB_OK;
 }
 
@@ -141,8 +152,7 @@ static sb_status convolve(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
     if (sbi_view_count(views[2]) > 0) {
         SBI_TRY(run_pass(frame, s, SBI_CONV_RESULT, views, terms));
     }
-    SBI_TRY(sbi_frame_save(frame, 0, sbi_frame_wants(frame, 1) ? x : NULL));
-    return sbi_frame_save(frame, 1, sbi_frame_wants(frame, 0) ? weight : NULL);
+    return sbi_frame_save_factors(frame, x, weight);
 }
 
 sb_status sbi_conv_settings_read(settings *s, const sb_conv_options *options, int dims) {

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "base/args/conv.h"
 #include "base/integer.h"
 #include "base/options.h"
 #include "ops/axes.h"
+#include "ops/conv.h"
 #include "ops/frame.h"
 #include "ops/images.h"
 #include "ops/rule.h"
@@ -14,59 +14,28 @@
 
 static const char op[] = "conv_transpose";
 
-/* Runs a pass of the convolution whose x is our result, and whose y is our x. It writes views[own].
- */
-static sb_status run_pass(sbi_frame *frame, const sb_conv_options *o,
+/* Runs a pass of the convolution whose x is our result, and whose y is our x. */
+static sb_status run_pass(sbi_frame *frame, const sbi_conv_settings *s,
                           const sbi_view *const views[3], int own) {
     static const sbi_conv_pass passes[] = {SBI_CONV_RESULT, SBI_CONV_WEIGHT_GRADIENT,
                                            SBI_CONV_INPUT_GRADIENT};
-    const sbi_call *call = &frame->call;
-    const int dims = views[0]->ndim - 2;
     if (sbi_view_count(views[own]) == 0) {
         return SB_OK;
     }
     if (sbi_view_count(views[(own + 1) % 3]) == 0 || sbi_view_count(views[(own + 2) % 3]) == 0) {
         const sb_tensor *zero;
         sbi_view zeros;
-        SBI_TRY(sbi_frame_temporary(frame, SB_FLOAT32, 0, NULL, &zero));
-        SBI_TRY(call->backend->write(&call->exec, &zero->view, NULL));
+        SBI_TRY(sbi_frame_zero(frame, SB_FLOAT32, &zero));
         sbi_broadcast_view(&zeros, &zero->view, views[own]->ndim, views[own]->shape);
         return sbi_frame_copy(frame, views[own], &zeros);
     }
-    sbi_conv_args args = {.pass = passes[own],
-                          .x = sbi_image_lift(views[2], dims),
-                          .weight = sbi_image_lift(views[1], dims),
-                          .y = sbi_image_lift(views[0], dims),
-                          .groups = o->groups,
-                          .stride = {1, 1},
-                          .dilation = {1, 1}};
-    for (int i = 0; i < dims; i++) {
-        args.stride[i] = o->stride[i];
-        args.dilation[i] = o->dilation[i];
-        args.padding[i] = o->padding_before[i];
-    }
-    return call->backend->conv(&call->exec, &args);
-}
-
-static sb_status factor_gradient(sbi_frame *frame, const sbi_backward *step, int factor) {
-    const sbi_node *like = step->inputs[factor];
-    const sbi_view *views[3] = {[2] = &step->grad->view};
-    SBI_TRY(
-        sbi_frame_float_input(frame, "a saved input", step->saved[1 - factor], &views[1 - factor]));
-    SBI_TRY(sbi_frame_output(frame, &step->grads[factor], SB_FLOAT32, like->ndim, like->shape,
-                             &views[factor]));
-    return run_pass(frame, step->state, views, factor);
+    const sbi_view *const exchanged[3] = {views[2], views[1], views[0]};
+    const sbi_conv_args args = sbi_conv_pass_args(s, passes[own], exchanged, NULL);
+    return frame->call.backend->conv(&frame->call.exec, &args);
 }
 
 static sb_status spread_rule(sbi_backward *step) {
-    for (int factor = 0; factor < 2; factor++) {
-        if (step->inputs[factor]) {
-            sbi_frame frame;
-            SBI_TRY(sbi_frame_begin(&frame, step->context));
-            SBI_TRY(sbi_frame_end(&frame, factor_gradient(&frame, step, factor)));
-        }
-    }
-    return SB_OK;
+    return sbi_conv_factor_gradients(step, run_pass);
 }
 
 static sb_status find_shape(const sbi_view *x, const sbi_view *weight, const sb_conv_options *o,
@@ -104,12 +73,12 @@ static sb_status spread_in(sbi_frame *frame, sb_tensor **out, const sb_tensor *x
     SBI_TRY(sbi_frame_float_input(frame, "x", x, &views[0]));
     SBI_TRY(sbi_frame_float_input(frame, "weight", weight, &views[1]));
     SBI_TRY(find_shape(views[0], views[1], o, shape));
+    const sbi_conv_settings s = {op, views[0]->ndim - 2, *o};
     SBI_TRY(sbi_frame_record(frame,
-                             &(sbi_record){op, spread_rule, SBI_INPUTS(x, weight), SBI_STATE(o)}));
+                             &(sbi_record){op, spread_rule, SBI_INPUTS(x, weight), SBI_STATE(&s)}));
     SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, views[0]->ndim, shape, &views[2]));
-    SBI_TRY(run_pass(frame, o, views, 2));
-    SBI_TRY(sbi_frame_save(frame, 0, sbi_frame_wants(frame, 1) ? x : NULL));
-    return sbi_frame_save(frame, 1, sbi_frame_wants(frame, 0) ? weight : NULL);
+    SBI_TRY(run_pass(frame, &s, views, 2));
+    return sbi_frame_save_factors(frame, x, weight);
 }
 
 static sb_status spread(sb_context *context, sb_tensor **out, const sb_tensor *x,

@@ -5,7 +5,6 @@
 #include "base/options.h"
 #include "ops/grouping.h"
 #include "samebits/arithmetic.h"
-#include "samebits/autograd.h"
 #include "samebits/shape.h"
 #include "samebits/softmax.h"
 
@@ -73,7 +72,7 @@ static sb_status check_tensors(const sbi_frame *frame, const sb_tensor *logits,
     SBI_TRY(sbi_frame_check(frame, "logits", logits));
     SBI_TRY(sbi_frame_check(frame, "targets", targets));
     const sbi_view *x = &logits->view, *t = &targets->view;
-    if (sbi_dtype_is_float(t->dtype) || t->dtype == SB_BOOL) {
+    if (!sbi_dtype_is_integer(t->dtype)) {
         return SBI_FAIL(SB_ERROR_TYPE, "cross_entropy: targets is %s, but must hold integers",
                         sb_dtype_name(t->dtype));
     }
@@ -88,7 +87,7 @@ static sb_status check_tensors(const sbi_frame *frame, const sb_tensor *logits,
                         "cross_entropy: weight has shape %s, but there are %" PRId64 " classes",
                         SBI_SHAPE(&weight->view), x->shape[t->ndim]);
     }
-    if (sb_tensor_requires_grad(weight) && sbi_tape_is_recording(&frame->call)) {
+    if (sbi_tape_tracks(&frame->call, weight)) {
         return SBI_FAIL(SB_ERROR_VALUE,
                         "cross_entropy: weight requires gradients, but can't have any");
     }

@@ -2,7 +2,8 @@
 #include <math.h>
 
 #include "base/args/map.h"
-#include "ops/reduce.h"
+#include "ops/ranges.h"
+#include "ops/reduce_plan.h"
 #include "samebits/arithmetic.h"
 
 typedef struct variance_state {
@@ -31,7 +32,7 @@ static sb_status variance_rule(sbi_backward *step) {
     const variance_state *s = step->state;
     sb_tensor **slope = sbi_scope_slot(step->scope);
     SBI_TRY(slope_of(step, slope));
-    SBI_LET(step->scope, n, sbi_reduce_count, &s->plan);
+    SBI_LET(step->scope, n, sbi_integer, s->plan.n);
     SBI_LET(step->scope, correction, sb_scalar, s->correction);
     SBI_LET(step->scope, freedom, sb_subtract, n, correction);
     SBI_LET(step->scope, divisor, sb_relu, freedom);
@@ -95,7 +96,7 @@ static sb_status mse_rule(sbi_backward *step) {
     const mse_state *s = step->state;
     SBI_LET(step->scope, factor, sb_add, step->grad, step->grad);
     if (s->is_mean) {
-        SBI_LET(step->scope, n, sbi_reduce_count, &s->plan);
+        SBI_LET(step->scope, n, sbi_integer, s->plan.n);
         SBI_TRY(sb_divide(step->context, factor_slot, factor, n));
     }
     SBI_LET(step->scope, slope, scaled_difference, step->saved[0], step->saved[1], factor);

@@ -5,7 +5,7 @@
 sb_status sbi_frame_indices(sbi_frame *frame, const sbi_view *index, const sbi_index_range *range,
                             const sb_tensor **checked) {
     const bool empty = sbi_view_count(index) == 0; /* as from an empty list, whose type is any */
-    if (!empty && (sbi_dtype_is_float(index->dtype) || index->dtype == SB_BOOL)) {
+    if (!empty && !sbi_dtype_is_integer(index->dtype)) {
         return SBI_FAIL(SB_ERROR_TYPE, "%s: %s is %s, but must be of an integer type", range->op,
                         range->name, sb_dtype_name(index->dtype));
     }
@@ -78,12 +78,4 @@ sb_status sbi_scatter(sb_context *context, sb_tensor **out, sbi_scatter_op op,
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
     return sbi_frame_end(&frame, sbi_frame_scatter(&frame, out, op, edges, ndim, shape));
-}
-
-int64_t sbi_count_from(int first, int ndim, const int64_t *shape) {
-    int64_t count = 1;
-    for (int axis = first; axis < ndim; axis++) {
-        count *= shape[axis];
-    }
-    return count;
 }

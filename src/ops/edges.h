@@ -34,7 +34,4 @@ sb_status sbi_frame_scatter(sbi_frame *frame, sb_tensor **out, sbi_scatter_op op
 sb_status sbi_scatter(sb_context *context, sb_tensor **out, sbi_scatter_op op,
                       const sbi_edges *edges, int ndim, const int64_t *shape);
 
-/* The product of the sizes from axis `first` on. */
-int64_t sbi_count_from(int first, int ndim, const int64_t *shape);
-
 #endif

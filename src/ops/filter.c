@@ -6,7 +6,9 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "ops/conv.h"
+#include "ops/epilogue.h"
 #include "ops/packed.h"
+#include "ops/storage_order.h"
 
 struct sbi_filter {
     sbi_conv_settings settings;
@@ -16,9 +18,9 @@ struct sbi_filter {
     bool finite;
 };
 
-void sbi_filter_release(sbi_filter *filter) {
+void sbi_filter_destroy(sbi_filter *filter) {
     if (filter) {
-        sb_packed_release(filter->packed);
+        sb_packed_destroy(filter->packed);
         sb_tensor_release(filter->kept);
         sbi_free(filter);
     }
@@ -90,7 +92,7 @@ sb_status sbi_filter_create(sb_context *context, sbi_filter **out, const sb_tens
     if (status == SB_OK) {
         *out = filter;
     } else {
-        sbi_filter_release(filter);
+        sbi_filter_destroy(filter);
     }
     return status;
 }

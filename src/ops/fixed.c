@@ -4,13 +4,14 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/args/fixed_matmul.h"
 #include "base/error.h"
 #include "base/fpmode.h"
 #include "base/options.h"
 #include "ops/frame.h"
 
 static sb_status declare_operands(sbi_frame *frame, const sb_tensor *a, const sb_tensor *b,
-                                  sbi_fixed_args *args) {
+                                  sbi_fixed_matmul_args *args) {
     const sbi_view *left, *right;
     SBI_TRY(sbi_frame_input(frame, "a", a, &left));
     SBI_TRY(sbi_frame_input(frame, "b", b, &right));
@@ -70,7 +71,7 @@ static __attribute__((noinline)) sb_status matmul(sbi_frame *frame, sb_tensor **
                                                   const sb_tensor *a, const sb_tensor *b,
                                                   const sb_fixed_options *options) {
     const sbi_call *call = &frame->call;
-    sbi_fixed_args args = {
+    sbi_fixed_matmul_args args = {
         .relu = options->relu, .wrap = options->wrap, .encoded = options->encoded};
     SBI_TRY(declare_operands(frame, a, b, &args));
     SBI_TRY(measure(call, "a", &args.a, args.encoded, &args.max_a));
@@ -127,7 +128,7 @@ sb_status sb_fixed_safe_range(int64_t k, double *range) {
 
 static __attribute__((noinline)) sb_status check(sbi_frame *frame, sb_fixed_bound *out,
                                                  const sb_tensor *a, const sb_tensor *b) {
-    sbi_fixed_args args;
+    sbi_fixed_matmul_args args;
     SBI_TRY(declare_operands(frame, a, b, &args));
     sb_fixed_bound found;
     double least, greatest;

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "samebits/autograd.h"
 
 sb_status sbi_frame_begin(sbi_frame *frame, sb_context *context) {
     frame->input_count = frame->temporary_count = frame->output_count = 0;
@@ -62,6 +61,11 @@ sb_status sbi_frame_temporary(sbi_frame *frame, sb_dtype dtype, int ndim, const 
     return SB_OK;
 }
 
+sb_status sbi_frame_zero(sbi_frame *frame, sb_dtype dtype, const sb_tensor **tensor) {
+    SBI_TRY(sbi_frame_temporary(frame, dtype, 0, NULL, tensor));
+    return frame->call.backend->write(&frame->call.exec, &(*tensor)->view, NULL);
+}
+
 sb_status sbi_frame_record(sbi_frame *frame, const sbi_record *record) {
     assert(!frame->node && frame->output_count == 0);
     return sbi_node_create(&frame->call, &frame->node, record);
@@ -79,6 +83,11 @@ sb_status sbi_frame_save(sbi_frame *frame, int slot, const sb_tensor *tensor) {
     return sbi_node_save(&frame->call, frame->node, slot, tensor);
 }
 
+sb_status sbi_frame_save_factors(sbi_frame *frame, const sb_tensor *a, const sb_tensor *b) {
+    SBI_TRY(sbi_frame_save(frame, 0, sbi_frame_wants(frame, 1) ? a : NULL));
+    return sbi_frame_save(frame, 1, sbi_frame_wants(frame, 0) ? b : NULL);
+}
+
 const sb_tensor *sbi_frame_result(const sbi_frame *frame, int output) {
     const sb_tensor *fresh = frame->outputs[output].fresh;
     return fresh ? fresh : *frame->outputs[output].slot;
@@ -94,7 +103,7 @@ static sb_status check_output(const sbi_frame *frame, const sb_tensor *out, sb_d
                         "unless gradients are switched off",
                         frame->node->name);
     }
-    if (sb_tensor_requires_grad(out) && sbi_tape_is_recording(&frame->call)) {
+    if (sbi_tape_tracks(&frame->call, out)) {
         return SBI_FAIL(SB_ERROR_VALUE, "out requires gradients, so it can't be written in place "
                                         "unless gradients are switched off");
     }
@@ -170,11 +179,7 @@ sb_status sbi_frame_end(sbi_frame *frame, sb_status status) {
             status = sbi_frame_copy(frame, &given->view, &fresh->view);
         }
     }
-    if (status == SB_OK && frame->node) {
-        sbi_node_attach(frame->node, frame->outputs[0].fresh);
-    } else {
-        sbi_node_release(frame->node);
-    }
+    sbi_node_attach(frame->node, &frame->outputs[0].fresh, status);
     for (int i = 0; i < frame->output_count; i++) {
         if (status == SB_OK && !*frame->outputs[i].slot) {
             *frame->outputs[i].slot = frame->outputs[i].fresh;

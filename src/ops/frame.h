@@ -50,10 +50,15 @@ bool sbi_frame_wants(const sbi_frame *frame, size_t input);
 
 /* Saves a tensor as the rule's saved[slot]. Does nothing for NULL, or if there is no node. */
 sb_status sbi_frame_save(sbi_frame *frame, int slot, const sb_tensor *tensor);
+/* For a product of the record's first two inputs: saves each in its own slot if the other's
+ * gradient will be wanted. */
+sb_status sbi_frame_save_factors(sbi_frame *frame, const sb_tensor *a, const sb_tensor *b);
 
 /* An uninitialised C-order tensor that lasts until the frame ends, or longer if it is saved. */
 sb_status sbi_frame_temporary(sbi_frame *frame, sb_dtype dtype, int ndim, const int64_t *shape,
                               const sb_tensor **tensor);
+/* Such a tensor without axes, holding zero. */
+sb_status sbi_frame_zero(sbi_frame *frame, sb_dtype dtype, const sb_tensor **tensor);
 
 /* Declares an output and gives the view to write it to. */
 sb_status sbi_frame_output(sbi_frame *frame, sb_tensor **slot, sb_dtype dtype, int ndim,

@@ -2,7 +2,6 @@
 #include "samebits/functions.h"
 
 #include "ops/elementwise.h"
-#include "ops/pointwise.h"
 
 SBI_DEFINE_UNARY(exp, SBI_FLOATS, {SBI_MAP_multiply, "gy"})
 SBI_DEFINE_UNARY(expm1, SBI_FLOATS, {SBI_MAP_expm1_grad, "ga"})
@@ -36,10 +35,6 @@ SBI_DEFINE_BINARY(atan2, SBI_FLOATS, {SBI_MAP_atan2_a_grad, "gab"}, {SBI_MAP_ata
 SBI_DEFINE_BINARY(logaddexp, SBI_FLOATS, {SBI_MAP_logaddexp_grad, "gab"},
                   {SBI_MAP_logaddexp_grad, "gba"})
 SBI_DEFINE_BINARY(xlogy, SBI_FLOATS, {SBI_MAP_xlogy_grad, "gab"}, {SBI_MAP_times_quotient, "gab"})
-
-sb_status sbi_trigamma(sb_context *context, sb_tensor **out, const sb_tensor *x) {
-    return sbi_map(context, out, SBI_MAP_trigamma, &x);
-}
 
 SBI_DEFINE_UNARY(sigmoid, SBI_FLOATS, {SBI_MAP_sigmoid_grad, "gy"})
 SBI_DEFINE_UNARY(silu, SBI_FLOATS, {SBI_MAP_silu_grad, "ga"})

@@ -49,9 +49,6 @@ sb_status sbi_packed_write(sb_context *context, sb_packed *packed, int64_t row, 
 sb_status sbi_packed_columns(sb_context *context, sb_tensor **out, const sb_packed *packed,
                              const int64_t *columns, int64_t count);
 
-/* The memory that it holds. */
-uint64_t sbi_packed_bytes(const sb_packed *packed);
-
 /* a[..., k] @ b, and then the epilogue, which may be NULL. It is fastest where the last axis of a,
  * of out and of each operand is contiguous, and their other axes continue one another. */
 sb_status sbi_matmul_fused(sb_context *context, sb_tensor **out, const sb_tensor *a,
@@ -64,7 +61,7 @@ typedef struct sbi_filter sbi_filter;
 sb_status sbi_filter_create(sb_context *context, sbi_filter **out, const sb_tensor *weight,
                             const sb_conv_options *options);
 /* NULL is ignored. */
-void sbi_filter_release(sbi_filter *filter);
+void sbi_filter_destroy(sbi_filter *filter);
 
 /* The convolution, and then the epilogue, which may be NULL. Shapes are the usual ones and any
  * strides work. A result that is allocated has its channels last in memory, which is also the

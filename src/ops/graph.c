@@ -146,7 +146,7 @@ static sb_status read_rows(sbi_frame *frame, sbi_edges *edges, const char *op, c
     }
     *edges = edges_of(&(sizes){.sources = view->shape[0],
                                .destinations = size,
-                               .width = sbi_count_from(1, view->ndim, view->shape),
+                               .width = sbi_shape_count(view->ndim - 1, view->shape + 1),
                                .heads = 1});
     edges->x = x;
     return SB_OK;

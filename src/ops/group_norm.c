@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 
-#include "ops/edges.h"
 #include "ops/pointwise.h"
 #include "ops/scope.h"
 #include "samebits/norm.h"
 #include "samebits/shape.h"
+#include "tensor/tensor.h"
 
 /* A parameter in a shape that broadcasts along x's later axes; `absent` if there is none. */
 static sb_status by_channel(sb_context *context, sb_tensor **out, const char *name,
@@ -40,7 +40,7 @@ static sb_status group_norm(sbi_scope *scope, sb_tensor **out, const sb_tensor *
     SBI_LET(scope, factors, by_channel, "weight", weight, view, 1);
     SBI_LET(scope, terms, by_channel, "bias", bias, view, -0.0f);
     const int64_t shape[3] = {view->shape[0], groups,
-                              sbi_count_from(1, view->ndim, view->shape) / groups};
+                              sbi_shape_count(view->ndim - 1, view->shape + 1) / groups};
     const sb_norm_options options = {sizeof options, eps, 1};
     SBI_LET(scope, rows, sb_reshape, x, 3, shape);
     SBI_LET(scope, standard, sb_layer_norm, rows, NULL, NULL, &options);

@@ -76,7 +76,7 @@ static sb_status take_rule(sbi_backward *step) {
                              .x = rows,
                              .sources = sb_tensor_count(step->saved[0]),
                              .destinations = shape[0],
-                             .width = sbi_count_from(1, x->ndim, shape),
+                             .width = sbi_shape_count(x->ndim - 1, shape + 1),
                              .heads = 1};
     SBI_LET(step->scope, sums, sbi_scatter, SBI_SCATTER_SUM, &edges, x->ndim, shape);
     if (t->padding >= 0) {

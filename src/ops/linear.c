@@ -11,14 +11,6 @@ static sb_status as_rows(sb_context *context, sb_tensor **out, const sb_tensor *
     return sb_reshape(context, out, x, 2, (const int64_t[]){rows, width});
 }
 
-static int64_t leading_count(int ndim, const int64_t *shape) {
-    int64_t count = 1;
-    for (int axis = 0; axis + 1 < ndim; axis++) {
-        count *= shape[axis];
-    }
-    return count;
-}
-
 /* left @ right, each transposed first if asked, reshaped as `like` if that is given. */
 static sb_status product(sbi_scope *scope, sb_tensor **out, const sb_tensor *left, bool turn_left,
                          const sb_tensor *right, bool turn_right, const sbi_node *like) {
@@ -77,29 +69,35 @@ static sb_status matmul_rule(sbi_backward *step) {
     return SB_OK;
 }
 
-/* Each of the two factors is needed for the other's gradient. */
-static sb_status save_factors(sbi_frame *frame, const sb_tensor *a, const sb_tensor *b) {
-    SBI_TRY(sbi_frame_save(frame, 0, sbi_frame_wants(frame, 1) ? a : NULL));
-    return sbi_frame_save(frame, 1, sbi_frame_wants(frame, 0) ? b : NULL);
-}
-
-static sb_status matmul(sbi_frame *frame, sb_tensor **out, const sb_tensor *a, const sb_tensor *b) {
+static sb_status matmul(sbi_frame *frame, sb_tensor **out, const sb_tensor *a, const sb_tensor *b,
+                        bool fast) {
     SBI_REQUIRE(a);
     SBI_REQUIRE(b);
     const sbi_view *left = &a->view, *right = &b->view;
-    const sizes s = {
-        leading_count(left->ndim, left->shape), left->ndim > 0 ? left->shape[left->ndim - 1] : 0,
-        right->ndim > 1 ? right->shape[right->ndim - 1] : 1, right->ndim > 2, left->ndim == 1};
+    const sizes s = {sbi_shape_count(left->ndim - 1, left->shape),
+                     left->ndim > 0 ? left->shape[left->ndim - 1] : 0,
+                     right->ndim > 1 ? right->shape[right->ndim - 1] : 1, right->ndim > 2,
+                     left->ndim == 1};
     SBI_TRY(sbi_frame_record(
         frame, &(sbi_record){"matmul", matmul_rule, SBI_INPUTS(a, b), SBI_STATE(&s)}));
+    if (fast && !frame->node && frame->call.backend->fast_matmul) {
+        return sbi_frame_fast_product(frame, out, a, b);
+    }
     SBI_TRY(sbi_frame_product(frame, out, a, b, NULL));
-    return save_factors(frame, a, b);
+    return sbi_frame_save_factors(frame, a, b);
 }
 
 sb_status sb_matmul(sb_context *context, sb_tensor **out, const sb_tensor *a, const sb_tensor *b) {
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
-    return sbi_frame_end(&frame, matmul(&frame, out, a, b));
+    return sbi_frame_end(&frame, matmul(&frame, out, a, b, false));
+}
+
+sb_status sb_matmul_fast(sb_context *context, sb_tensor **out, const sb_tensor *a,
+                         const sb_tensor *b) {
+    sbi_frame frame;
+    SBI_TRY(sbi_frame_begin(&frame, context));
+    return sbi_frame_end(&frame, matmul(&frame, out, a, b, true));
 }
 
 static sb_status linear_rule(sbi_backward *step) {
@@ -140,13 +138,14 @@ static sb_status linear(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
     SBI_TRY(sbi_frame_check(frame, "weight", weight));
     sbi_view view = weight->view;
     SBI_TRY(check_linear(&x->view, &view, bias));
-    const sizes s = {leading_count(x->view.ndim, x->view.shape), view.shape[1], view.shape[0]};
+    const sizes s = {sbi_shape_count(x->view.ndim - 1, x->view.shape), view.shape[1],
+                     view.shape[0]};
     sbi_view_swap_axes(&view, 0, 1);
     SBI_TRY(sbi_tensor_alias(turned, weight, &view));
     SBI_TRY(sbi_frame_record(
         frame, &(sbi_record){"linear", linear_rule, SBI_INPUTS(x, weight, bias), SBI_STATE(&s)}));
     SBI_TRY(sbi_frame_product(frame, out, x, *turned, bias));
-    return save_factors(frame, x, weight);
+    return sbi_frame_save_factors(frame, x, weight);
 }
 
 sb_status sb_linear(sb_context *context, sb_tensor **out, const sb_tensor *x,

@@ -1,11 +1,12 @@
 #include "ops/list.h"
 
-#include <limits.h>
 #include <string.h>
 
 #include "base/fpmode.h"
 #include "base/integer.h"
 #include "ops/place.h"
+#include "ops/scope.h"
+#include "tensor/transfer.h"
 
 /* clang-format off */
 #define FAMILIES(X) \
@@ -18,31 +19,6 @@ FAMILIES(DECLARE)
 
 #define ADDRESS(name) &sbi_##name##_ops,
 static const sbi_op_family *const families[] = {FAMILIES(ADDRESS)};
-
-int64_t sbi_param_int64(double param) {
-    return param > -0x1p63 && param < 0x1p63 ? (int64_t)param : param < 0 ? INT64_MIN : INT64_MAX;
-}
-
-int sbi_param_int(double param) {
-    return (int)sbi_max(INT_MIN, sbi_min(INT_MAX, sbi_param_int64(param)));
-}
-
-sbi_list sbi_param_list(const double *params) {
-    sbi_list list = {.count = sbi_param_int(params[0])};
-    for (int i = 0; i < sbi_min(list.count, 2 * SB_MAX_DIMS); i++) {
-        list.axes[i] = sbi_param_int(params[1 + i]);
-        list.sizes[i] = sbi_param_int64(params[1 + i]);
-    }
-    return list;
-}
-
-bool sbi_op_has_list(const sbi_op *op) {
-    bool has_list = false;
-    for (int i = 0; op->params[i]; i++) {
-        has_list = op->params[i][0] == '#';
-    }
-    return has_list;
-}
 
 const sbi_op *sbi_op_at(size_t index) {
     for (size_t i = 0; i < SBI_COUNT(families); index -= families[i++]->count) {
@@ -60,10 +36,59 @@ const sbi_op *sbi_op_find(const char *name) {
     return op;
 }
 
+/* Brings the inputs to the device, and copies results back into outputs that are visitors. */
+static sb_status run_staged(sbi_scope *scope, const sbi_call *call, const sbi_op *op,
+                            sb_tensor **outputs, sbi_tensors inputs, const double *params) {
+    const sb_tensor *brought[SBI_MAX_INPUTS] = {NULL};
+    for (int i = 0; op->inputs[i]; i++) {
+        SBI_LET(scope, input, sbi_bring, inputs[i]);
+        brought[i] = input;
+    }
+    sb_tensor *results[SBI_MAX_OUTPUTS];
+    for (int i = 0; i < op->outputs; i++) {
+        results[i] = outputs[i];
+        if (sbi_is_visitor(call, outputs[i])) {
+            sb_tensor **stand_in = sbi_scope_slot(scope);
+            SBI_TRY(sbi_tensor_mirror(call, stand_in, outputs[i], false));
+            results[i] = *stand_in;
+        }
+    }
+    SBI_TRY(op->call(scope->context, results, brought, params));
+    sb_status status = SB_OK;
+    for (int i = 0; i < op->outputs && status == SB_OK; i++) {
+        if (sbi_is_visitor(call, outputs[i])) {
+            sbi_tensor_touch(outputs[i]);
+            status = sbi_tensor_transfer(call, outputs[i], results[i]);
+        }
+    }
+    for (int i = 0; i < op->outputs; i++) {
+        if (!outputs[i]) {
+            *(status == SB_OK ? &outputs[i] : sbi_scope_slot(scope)) = results[i];
+        }
+    }
+    return status;
+}
+
+static sb_status run(const sbi_op *op, sb_context *context, sb_tensor **outputs, sbi_tensors inputs,
+                     const double *params) {
+    sbi_call call;
+    SBI_TRY(sbi_call_begin(&call, context));
+    if (call.exec.device->is_host) {
+        return op->call(context, outputs, inputs, params);
+    }
+    bool taken = false;
+    SBI_TRY(op->from_host ? op->from_host(&call, outputs, inputs, &taken) : SB_OK);
+    if (taken) {
+        return SB_OK;
+    }
+    sbi_scope scope = {.context = context};
+    return sbi_scope_end(&scope, run_staged(&scope, &call, op, outputs, inputs, params));
+}
+
 sb_status sbi_op_call(const sbi_op *op, sb_context *context, sb_tensor **outputs,
                       sbi_tensors inputs, const double *params) {
     const sbi_fpmode caller = sbi_fpmode_enter(); /* parameters are rounded to float32 */
-    const sb_status status = sbi_call_staged(op, context, outputs, inputs, params);
+    const sb_status status = run(op, context, outputs, inputs, params);
     sbi_fpmode_leave(caller);
     return status;
 }

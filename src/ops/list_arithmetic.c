@@ -1,6 +1,5 @@
 /* The list's entries for arithmetic, comparisons and casts. */
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "ops/pointwise.h"
 
 /* clang-format off */

@@ -1,6 +1,5 @@
 /* The list's entries for attention and rotary embedding. */
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "samebits/attention.h"
 
 static sb_status attention(sb_context *context, sb_tensor **out, sbi_tensors in,

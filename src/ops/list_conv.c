@@ -1,8 +1,6 @@
 /* The list's entries for convolution and pooling. */
 #include "ops/list_conv.h"
 
-#include "base/integer.h"
-
 #define CONV_OPTIONS SBI_CONV_OPTIONS(params)
 #define POOL_OPTIONS(count_include_pad) SBI_POOL_OPTIONS(params, count_include_pad)
 

@@ -3,7 +3,7 @@
 #ifndef SBI_OPS_LIST_CONV_H
 #define SBI_OPS_LIST_CONV_H
 
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "samebits/conv.h"
 
 #define SBI_SLIDE_PARAMS                                                                           \

@@ -1,6 +1,5 @@
 /* The list's entries for the elementary functions and activations. */
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "ops/pointwise.h"
 #include "samebits/functions.h"
 

@@ -1,8 +1,7 @@
 /* The list's entries for ops/fused.h, through which conformance cases and tests reach it. Each call
  * packs its weights anew. Images are (batch, height, width, channels). */
-#include "base/integer.h"
+#include "ops/entry.h"
 #include "ops/fused.h"
-#include "ops/list.h"
 #include "ops/list_conv.h"
 #include "ops/scope.h"
 #include "samebits/shape.h"
@@ -66,8 +65,8 @@ typedef struct held {
                                  const double *params) {                                           \
         held h = {{context}};                                                                      \
         const sb_status status = name(&h, out, in, params);                                        \
-        sb_packed_release(h.packed);                                                               \
-        sbi_filter_release(h.filter);                                                              \
+        sb_packed_destroy(h.packed);                                                               \
+        sbi_filter_destroy(h.filter);                                                              \
         return sbi_scope_end(&h.scope, status);                                                    \
     }
 

@@ -1,6 +1,5 @@
 /* The list's entries for indexing and for graphs. */
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "samebits/graph.h"
 #include "samebits/index.h"
 

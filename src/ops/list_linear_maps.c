@@ -1,21 +1,9 @@
 /* The list's entries for QR, transposed convolution and resizing. */
-#include "base/integer.h"
 #include "ops/conv_transpose.h"
-#include "ops/list.h"
+#include "ops/entry.h"
+#include "ops/list_conv.h"
 #include "ops/qr.h"
 #include "ops/resize.h"
-
-static sb_status call_conv_transpose(sb_context *context, sb_tensor **out, sbi_tensors in,
-                                     const double *params) {
-    sb_conv_options options = {sizeof options, .groups = sbi_param_int64(params[8])};
-    for (int i = 0; i < 2; i++) {
-        options.stride[i] = sbi_param_int64(params[i]);
-        options.dilation[i] = sbi_param_int64(params[2 + i]);
-        options.padding_before[i] = sbi_param_int64(params[4 + i]);
-        options.padding_after[i] = sbi_param_int64(params[6 + i]);
-    }
-    return sbi_conv_transpose(context, out, in[0], in[1], in[2], &options);
-}
 
 static sb_status call_resize(sb_context *context, sb_tensor **out, sbi_tensors in,
                              const double *params) {
@@ -31,6 +19,8 @@ static sb_status call_resize(sb_context *context, sb_tensor **out, sbi_tensors i
     return sbi_resize(context, out, in[0], sbi_param_int(params[0]), &how);
 }
 
+SBI_CALL(conv_transpose,
+         sbi_conv_transpose(context, out, in[0], in[1], in[2], SBI_CONV_OPTIONS(params)))
 SBI_CALL(qr, sbi_qr(context, out, out + 1, in[0], params[0] != 0))
 
 static const sbi_op operations[] = {

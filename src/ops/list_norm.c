@@ -1,8 +1,7 @@
 /* The list's entries for the norms. */
-#include "base/integer.h"
+#include "ops/batch_norm.h"
+#include "ops/entry.h"
 #include "ops/group_norm.h"
-#include "ops/list.h"
-#include "ops/norm.h"
 
 #define ROW_OPTIONS                                                                                \
     (&(sb_norm_options){sizeof(sb_norm_options), params[0], sbi_param_int64(params[1])})

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "ops/update.h"
 
 /* A float32 copy in C order. If `like` is given, x must have its shape; NULL then gives zeros. */

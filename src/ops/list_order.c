@@ -1,6 +1,5 @@
 /* The list's entries for sorting. */
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "samebits/sort.h"
 
 SBI_CALL(sort, sb_sort(context, out, out + 1, in[0], sbi_param_int(params[0]), params[1] != 0))

@@ -1,8 +1,7 @@
 /* The list's entries for draws, dropout and initialisers. A double holds 53 bits, so each 64-bit
  * parameter is passed as its lower and upper 32. */
 #include "base/error.h"
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "samebits/random.h"
 
 static uint64_t join(const double *halves) {

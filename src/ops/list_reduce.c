@@ -1,7 +1,7 @@
 /* The list's entries for reductions, cumsum and the mean squared error. */
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "samebits/reduce.h"
+#include "samebits/softmax.h"
 
 /* With `all`, the list of axes is ignored. */
 #define OVER "keepdims", "all", "#axes"
@@ -20,7 +20,8 @@ static const sb_reduce_options *read_over(over *room, const double *params) {
 }
 
 #define OPTIONS(params) read_over(&(over){0}, params)
-#define REDUCERS(X) X(sum) X(prod) X(mean) X(max) X(min) X(argmax) X(argmin) X(any) X(all)
+#define REDUCERS(X)                                                                                \
+    X(sum) X(prod) X(mean) X(max) X(min) X(argmax) X(argmin) X(any) X(all) X(logsumexp)
 #define REDUCER_CALL(name) SBI_CALL(name, sb_##name(context, out, in[0], OPTIONS(params)))
 #define REDUCER_ENTRY(name) {#name, 1, {"x"}, {OVER}, call_##name},
 

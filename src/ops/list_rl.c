@@ -1,6 +1,6 @@
 /* The list's entries for reinforcement learning. */
 #include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "samebits/rl.h"
 
 /* A count or an axis; one too large for int64 saturates, and is then refused for its size. */

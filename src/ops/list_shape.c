@@ -1,7 +1,6 @@
 /* The list's entries for views, copies, concat, pad, triangles and ranges. */
 #include "base/error.h"
-#include "base/integer.h"
-#include "ops/list.h"
+#include "ops/entry.h"
 #include "samebits/ranges.h"
 #include "samebits/shape.h"
 

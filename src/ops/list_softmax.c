@@ -1,18 +1,9 @@
-/* The list's entries for softmax and its relatives. */
-#include "base/integer.h"
-#include "ops/list.h"
+/* The list's entries for softmax, log-softmax and cross-entropy. */
+#include "ops/entry.h"
 #include "samebits/softmax.h"
 
 SBI_CALL(softmax, sb_softmax(context, out, in[0], sbi_param_int(params[0])))
 SBI_CALL(log_softmax, sb_log_softmax(context, out, in[0], sbi_param_int(params[0])))
-
-static sb_status call_logsumexp(sb_context *context, sb_tensor **out, sbi_tensors in,
-                                const double *params) {
-    const sbi_list axes = sbi_param_list(params + 2);
-    const sb_reduce_options options = {sizeof options, params[1] != 0 ? NULL : axes.axes,
-                                       axes.count, params[0] != 0};
-    return sb_logsumexp(context, out, in[0], &options);
-}
 
 static sb_status call_cross_entropy(sb_context *context, sb_tensor **out, sbi_tensors in,
                                     const double *params) {
@@ -25,7 +16,6 @@ static sb_status call_cross_entropy(sb_context *context, sb_tensor **out, sbi_te
 static const sbi_op operations[] = {
     {"softmax", 1, {"x"}, {"axis"}, call_softmax},
     {"log_softmax", 1, {"x"}, {"axis"}, call_log_softmax},
-    {"logsumexp", 1, {"x"}, {"keepdims", "all", "#axes"}, call_logsumexp},
     {"cross_entropy",
      1,
      {"logits", "targets", "weight"},

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/args/matmul.h"
 #include "base/error.h"
 #include "base/integer.h"
 
@@ -11,6 +12,19 @@ typedef struct result_shape {
     int ndim, batch_axes;
     int64_t shape[SB_MAX_DIMS];
 } result_shape;
+
+/* A call of the back end. The views are large, so they are left unset until the output is known. */
+typedef struct request {
+    sb_status (*primitive)(const sbi_exec *exec, const sbi_matmul_args *args);
+    sbi_matmul_args args;
+} request;
+
+static void start(request *r, const sbi_frame *frame, float alpha, float beta) {
+    r->primitive = frame->call.backend->matmul;
+    r->args.alpha = alpha;
+    r->args.beta = beta;
+    r->args.bias = NULL;
+}
 
 static int batch_axes(const sbi_view *view) {
     return view->ndim > 2 ? view->ndim - 2 : 0;
@@ -81,16 +95,15 @@ static void as_matrices(sbi_view *to, const sbi_view *from, const result_shape *
     }
 }
 
-/* Runs args, whose scalars are set, once the output is known. */
-static sb_status run(sbi_frame *frame, sbi_matmul_args *args, const sbi_view *a, const sbi_view *b,
+static sb_status run(const sbi_frame *frame, request *r, const sbi_view *a, const sbi_view *b,
                      const sbi_view *c, const result_shape *result) {
     if (sbi_view_count(c) == 0) {
         return SB_OK;
     }
-    as_matrices(&args->a, a, result, a->ndim > 1, true);
-    as_matrices(&args->b, b, result, true, b->ndim > 1);
-    as_matrices(&args->c, c, result, a->ndim > 1, b->ndim > 1);
-    return frame->call.backend->matmul(&frame->call.exec, args);
+    as_matrices(&r->args.a, a, result, a->ndim > 1, true);
+    as_matrices(&r->args.b, b, result, true, b->ndim > 1);
+    as_matrices(&r->args.c, c, result, a->ndim > 1, b->ndim > 1);
+    return r->primitive(&frame->call.exec, &r->args);
 }
 
 /* Starts the output from c, unless it is c. */
@@ -103,7 +116,7 @@ static sb_status load_addend(sbi_frame *frame, const sbi_view *out, const sbi_vi
 }
 
 static sb_status gemm(sbi_frame *frame, sb_tensor **out, const sb_tensor *a, const sb_tensor *b,
-                      const sb_tensor *c, sbi_matmul_args *args) {
+                      const sb_tensor *c, request *r) {
     SBI_REQUIRE(a);
     SBI_REQUIRE(b);
     result_shape result;
@@ -118,28 +131,32 @@ static sb_status gemm(sbi_frame *frame, sb_tensor **out, const sb_tensor *a, con
     if (addend) {
         SBI_TRY(load_addend(frame, product, addend));
     }
-    return run(frame, args, left, right, product, &result);
+    return run(frame, r, left, right, product, &result);
 }
 
 sb_status sbi_gemm(sb_context *context, sb_tensor **out, const sb_tensor *a, const sb_tensor *b,
                    const sb_tensor *c, float alpha, float beta) {
-    sbi_matmul_args args;
-    args.alpha = alpha;
-    args.beta = beta;
-    args.bias = NULL;
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
-    return sbi_frame_end(&frame, gemm(&frame, out, a, b, c, &args));
+    request r;
+    start(&r, &frame, alpha, beta);
+    return sbi_frame_end(&frame, gemm(&frame, out, a, b, c, &r));
 }
 
 sb_status sbi_frame_product(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
                             const sb_tensor *b, const sb_tensor *bias) {
-    sbi_matmul_args args;
-    args.alpha = 1;
-    args.beta = 0;
-    args.bias = NULL;
+    request r;
+    start(&r, frame, 1, 0);
     if (bias) {
-        SBI_TRY(sbi_frame_float_input(frame, "bias", bias, &args.bias));
+        SBI_TRY(sbi_frame_float_input(frame, "bias", bias, &r.args.bias));
     }
-    return gemm(frame, out, a, b, NULL, &args);
+    return gemm(frame, out, a, b, NULL, &r);
+}
+
+sb_status sbi_frame_fast_product(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
+                                 const sb_tensor *b) {
+    request r;
+    start(&r, frame, 1, 0);
+    r.primitive = frame->call.backend->fast_matmul;
+    return gemm(frame, out, a, b, NULL, &r);
 }

@@ -12,6 +12,10 @@ sb_status sbi_matmul_shape(const sbi_view *a, const sbi_view *b, int *ndim, int6
 sb_status sbi_frame_product(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
                             const sb_tensor *b, const sb_tensor *bias);
 
+/* The same without a bias, by the back end's fast_matmul. */
+sb_status sbi_frame_fast_product(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
+                                 const sb_tensor *b);
+
 /* out = alpha * (a @ b) + beta * c. c is NULL, with beta = 0, or has the result's shape; it may be
  * *out itself. */
 sb_status sbi_gemm(sb_context *context, sb_tensor **out, const sb_tensor *a, const sb_tensor *b,

@@ -1,6 +1,7 @@
 /* Normalised, group-relative and leave-one-out advantages. */
 #include <inttypes.h>
 
+#include "base/args/center.h"
 #include "base/error.h"
 #include "base/options.h"
 #include "ops/frame.h"

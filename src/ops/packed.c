@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "ops/epilogue.h"
 #include "ops/matmul.h"
-#include "samebits/autograd.h"
 
 sb_status sbi_packed_create(sb_context *context, sb_packed **out, sb_dtype dtype, int64_t k,
                             int64_t n) {
@@ -35,15 +35,11 @@ sb_status sbi_packed_create(sb_context *context, sb_packed **out, sb_dtype dtype
     return status;
 }
 
-void sb_packed_release(sb_packed *packed) {
+void sb_packed_destroy(sb_packed *packed) {
     if (packed) {
         sb_tensor_release(packed->panels);
         sbi_free(packed);
     }
-}
-
-uint64_t sbi_packed_bytes(const sb_packed *packed) {
-    return packed->panels->bytes;
 }
 
 sb_status sbi_packed_check(const sbi_frame *frame, const sb_packed *packed) {
@@ -71,7 +67,7 @@ static sb_status write_block(sbi_frame *frame, const sb_packed *packed, int64_t 
     SBI_TRY(sbi_packed_check(frame, packed));
     sbi_panels_args args = {.panels = &packed->panels->view, .row = row, .column = column};
     const sb_dtype stored = args.panels->dtype;
-    if (sb_tensor_requires_grad(b) && sbi_tape_is_recording(&frame->call)) {
+    if (sbi_tape_tracks(&frame->call, b)) {
         return SBI_FAIL(SB_ERROR_VALUE,
                         "pack: b requires gradients, which a packed matrix does not "
                         "get: switch them off, or detach it");
@@ -107,7 +103,7 @@ sb_status sb_pack(sb_context *context, sb_packed **out, const sb_tensor *b) {
     SBI_TRY(sbi_packed_create(context, out, b->view.dtype, b->view.shape[0], b->view.shape[1]));
     const sb_status status = sbi_packed_write(context, *out, 0, 0, b);
     if (status != SB_OK) {
-        sb_packed_release(*out);
+        sb_packed_destroy(*out);
         *out = NULL;
     }
     return status;
@@ -157,7 +153,7 @@ static sb_status multiply(sbi_frame *frame, sb_tensor **out, const sb_tensor *a,
     SBI_REQUIRE(a);
     SBI_REQUIRE(b);
     SBI_TRY(sbi_packed_check(frame, b));
-    if (sb_tensor_requires_grad(a) && sbi_tape_is_recording(&frame->call)) {
+    if (sbi_tape_tracks(&frame->call, a)) {
         return SBI_FAIL(SB_ERROR_VALUE,
                         "a requires gradients, which a product with a packed matrix does not "
                         "record: switch them off, or use the matrix itself");

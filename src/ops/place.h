@@ -1,15 +1,13 @@
-/* Running on a device with operands in the caller's host memory. */
+/* Moving tensors to a call's device. */
 #ifndef SBI_OPS_PLACE_H
 #define SBI_OPS_PLACE_H
 
-#include "ops/list.h"
+#include "tensor/tensor.h"
 
-/* A reference to x if it is NULL, on the call's device or the library's own; or else, for wrapped
- * host memory, a recorded copy on that device. */
+/* Whether x is the caller's host memory, wrapped, in a call on a GPU. False for NULL. */
+bool sbi_is_visitor(const sbi_call *call, const sb_tensor *x);
+
+/* sb_to_device for a visitor. For any other x, NULL included, it gives a reference to it. */
 sb_status sbi_bring(sb_context *context, sb_tensor **out, const sb_tensor *x);
-
-/* Brings the inputs, and copies results back into outputs that are wrapped host memory. */
-sb_status sbi_call_staged(const sbi_op *op, sb_context *context, sb_tensor **outputs,
-                          sbi_tensors inputs, const double *params);
 
 #endif

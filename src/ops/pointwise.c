@@ -1,4 +1,4 @@
-/* Elementwise operations of three and four inputs, and the map's functions as plain calls. */
+/* Elementwise operations of three and four inputs, and those that are not public. */
 #include "ops/pointwise.h"
 
 #include "ops/elementwise.h"
@@ -73,6 +73,16 @@ sb_status sb_nan_to_num(sb_context *context, sb_tensor **out, const sb_tensor *x
                         float posinf, float neginf) {
     sbi_scope scope = {.context = context};
     return sbi_scope_end(&scope, nan_to_num(&scope, out, x, (const float[]){nan, posinf, neginf}));
+}
+
+sb_status sbi_integer_pow(sb_context *context, sb_tensor **out, const sb_tensor *a,
+                          const sb_tensor *b) {
+    static const sbi_elementwise spec = {"integer_pow", {"a", "b"}, SBI_MAP_pow, SBI_INTEGERS};
+    return sbi_elementwise_run(context, out, &spec, INPUTS(a, b));
+}
+
+sb_status sbi_trigamma(sb_context *context, sb_tensor **out, const sb_tensor *x) {
+    return sbi_map(context, out, SBI_MAP_trigamma, &x);
 }
 
 #define DESCRIBE(name, inputs) [SBI_MAP_##name] = {#name, inputs},

@@ -4,9 +4,10 @@
 #include <inttypes.h>
 
 #include "base/options.h"
+#include "ops/fused.h"
 #include "ops/images.h"
-#include "ops/packed.h"
 #include "ops/rule.h"
+#include "ops/storage_order.h"
 #include "samebits/conv.h"
 #include "samebits/reduce.h"
 

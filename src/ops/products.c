@@ -2,9 +2,8 @@
 #include "base/args/cumsum.h"
 #include "ops/axes.h"
 #include "ops/cast.h"
-#include "ops/edges.h"
 #include "ops/ranges.h"
-#include "ops/reduce.h"
+#include "ops/reduce_plan.h"
 #include "samebits/arithmetic.h"
 #include "samebits/shape.h"
 
@@ -80,7 +79,7 @@ static sb_status prod(sbi_scope *scope, sb_tensor **out, const sb_tensor *x,
             }
         }
     }
-    const int64_t shape[2] = {sbi_count_from(0, plan.ndim, plan.shape), plan.n};
+    const int64_t shape[2] = {sbi_shape_count(plan.ndim, plan.shape), plan.n};
     SBI_LET(scope, turned, sb_permute, x, count, axes);
     SBI_LET(scope, rows, sb_reshape, turned, 2, shape);
     SBI_LET(scope, running, sb_cumprod, rows, 1);

@@ -1,10 +1,10 @@
 /* sb_put_along_axis. */
-#include "ops/put.h"
-
 #include "base/options.h"
 #include "ops/axes.h"
 #include "ops/cast.h"
 #include "ops/edges.h"
+#include "ops/put_gradient.h"
+#include "ops/put_place.h"
 #include "ops/ranges.h"
 #include "samebits/arithmetic.h"
 #include "samebits/autograd.h"
@@ -88,7 +88,7 @@ static sb_status scatter_rows(const job *j, sb_tensor **out) {
                              .x = rows,
                              .sources = index->shape[0],
                              .destinations = x->shape[0],
-                             .width = sbi_count_from(1, x->ndim, x->shape),
+                             .width = sbi_shape_count(x->ndim - 1, x->shape + 1),
                              .heads = 1};
     return sbi_frame_scatter(j->frame, out, ops[j->how.options.mode], &edges, x->ndim, x->shape);
 }

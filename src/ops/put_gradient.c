@@ -1,5 +1,6 @@
-/* The gradients of sb_put_along_axis. */
-#include "ops/put.h"
+#include "ops/put_gradient.h"
+
+#include "ops/put_place.h"
 #include "ops/ranges.h"
 #include "samebits/arithmetic.h"
 #include "samebits/shape.h"

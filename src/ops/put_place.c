@@ -1,10 +1,12 @@
-/* Placing elements by checked indices. */
+#include "ops/put_place.h"
+
 #include "base/args/gather.h"
 #include "ops/axes.h"
 #include "ops/cast.h"
-#include "ops/put.h"
 #include "ops/ranges.h"
+#include "ops/scope.h"
 #include "samebits/arithmetic.h"
+#include "tensor/tensor.h"
 
 static sb_status place(sbi_scope *scope, sb_tensor *table, const sb_tensor *index,
                        const sb_tensor *src, int axis, sbi_combining how) {

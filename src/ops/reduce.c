@@ -1,7 +1,7 @@
 /* The reductions that take one pass: sums, extremes and their positions, any and all. */
-#include "ops/reduce.h"
-
 #include "ops/axes.h"
+#include "ops/ranges.h"
+#include "ops/reduce_plan.h"
 #include "samebits/arithmetic.h"
 
 typedef enum typing {
@@ -24,7 +24,8 @@ static sb_status sum_rule(sbi_backward *step) {
 }
 
 static sb_status mean_rule(sbi_backward *step) {
-    SBI_LET(step->scope, n, sbi_reduce_count, step->state);
+    const sbi_reduce_plan *plan = step->state;
+    SBI_LET(step->scope, n, sbi_integer, plan->n);
     SBI_LET(step->scope, share, sb_divide, step->grad, n);
     return sbi_reduce_spread_back(step->context, step->grads, step, share);
 }

@@ -1,6 +1,7 @@
+#include "ops/reduce_plan.h"
+
 #include "base/options.h"
 #include "ops/axes.h"
-#include "ops/reduce.h"
 
 sb_status sbi_reduce_plan_for(sbi_reduce_plan *plan, const char *op, const sbi_view *x,
                               const sb_reduce_options *options) {
@@ -74,8 +75,4 @@ sb_status sbi_reduce_run(const sbi_frame *frame, const sbi_reduce_plan *plan,
         args->out.ndim = put_rows_last(plan, &args->out);
     }
     return frame->call.backend->reduce(&frame->call.exec, args);
-}
-
-sb_status sbi_reduce_count(sb_context *context, sb_tensor **out, const sbi_reduce_plan *plan) {
-    return sb_tensor_create(context, out, SB_INT64, 0, NULL, &plan->n);
 }

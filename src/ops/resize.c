@@ -13,7 +13,6 @@
 #include "samebits/graph.h"
 #include "samebits/index.h"
 #include "samebits/shape.h"
-#include "tensor/context.h"
 #include "tensor/tensor.h"
 
 #define MOST_TAPS 0x1p28 /* of all the elements together */
@@ -156,20 +155,14 @@ static sb_status aggregate(sbi_scope *scope, sb_tensor **out, const sb_tensor *x
     return sb_cast(scope->context, out, turned, SB_FLOAT32);
 }
 
-/* `before` is NULL, or selects the gradient and gives the size that x had. */
 static sb_status apply(sbi_scope *scope, taps *t, sb_tensor **out, const sb_tensor *x, int axis,
-                       const sbi_resizing *how, const int64_t *before) {
+                       const sbi_resizing *how) {
     SBI_REQUIRE(x);
     SBI_TRY(sbi_axis_check("resize", &x->view, &axis));
     const sbi_fpmode caller = sbi_fpmode_enter();
-    const sb_status status =
-        find_taps(scope->context, t, how, before ? *before : x->view.shape[axis]);
+    const sb_status status = find_taps(scope->context, t, how, x->view.shape[axis]);
     sbi_fpmode_leave(caller);
     SBI_TRY(status);
-    if (before) {
-        return aggregate(scope, out, x, axis, &(taps){t->count, t->to, t->from, t->weights},
-                         *before);
-    }
     if (how->mode >= SBI_RESIZE_LINEAR) {
         return aggregate(scope, out, x, axis, t, how->size);
     }
@@ -177,21 +170,11 @@ static sb_status apply(sbi_scope *scope, taps *t, sb_tensor **out, const sb_tens
     return sb_take(scope->context, out, x, index, axis);
 }
 
-static sb_status resize(sb_context *context, sb_tensor **out, const sb_tensor *x, int axis,
-                        const sbi_resizing *how, const int64_t *before) {
-    sbi_scope scope = {.context = context};
-    taps t = {0};
-    const sb_status status = apply(&scope, &t, out, x, axis, how, before);
-    free_taps(&t);
-    return sbi_scope_end(&scope, status);
-}
-
 sb_status sbi_resize(sb_context *context, sb_tensor **out, const sb_tensor *x, int axis,
                      const sbi_resizing *how) {
-    return resize(context, out, x, axis, how, NULL);
-}
-
-sb_status sbi_resize_gradient(sb_context *context, sb_tensor **out, const sb_tensor *grad, int axis,
-                              int64_t size, const sbi_resizing *how) {
-    return resize(context, out, grad, axis, how, &size);
+    sbi_scope scope = {.context = context};
+    taps t = {0};
+    const sb_status status = apply(&scope, &t, out, x, axis, how);
+    free_taps(&t);
+    return sbi_scope_end(&scope, status);
 }

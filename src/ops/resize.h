@@ -29,8 +29,4 @@ typedef struct sbi_resizing {
 sb_status sbi_resize(sb_context *context, sb_tensor **out, const sb_tensor *x, int axis,
                      const sbi_resizing *how);
 
-/* The gradient of an x that had `size` elements along the axis, from the result's. */
-sb_status sbi_resize_gradient(sb_context *context, sb_tensor **out, const sb_tensor *grad, int axis,
-                              int64_t size, const sbi_resizing *how);
-
 #endif

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/args/scan.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/options.h"

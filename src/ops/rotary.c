@@ -9,7 +9,6 @@
 #include "ops/rule.h"
 #include "ops/storage_order.h"
 #include "samebits/attention.h"
-#include "samebits/autograd.h"
 
 enum {
     POSITIONS,
@@ -110,13 +109,13 @@ static sb_status check_options(sb_context *context, const sb_rotary_options *opt
                         options->base);
     }
     const sb_dtype type = options->positions ? options->positions->view.dtype : SB_INT64;
-    if (sbi_dtype_is_float(type) || type == SB_BOOL) {
+    if (!sbi_dtype_is_integer(type)) {
         return SBI_FAIL(SB_ERROR_TYPE, "rotary: positions is %s, but must be integers",
                         sb_dtype_name(type));
     }
     sbi_call call;
     SBI_TRY(sbi_call_begin(&call, context));
-    if (sb_tensor_requires_grad(options->inv_freq) && sbi_tape_is_recording(&call)) {
+    if (sbi_tape_tracks(&call, options->inv_freq)) {
         return SBI_FAIL(SB_ERROR_VALUE,
                         "rotary: inv_freq requires gradients, but has none here: detach it");
     }

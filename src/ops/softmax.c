@@ -4,7 +4,7 @@
 #include "base/args/softmax.h"
 #include "ops/axes.h"
 #include "ops/grouping.h"
-#include "ops/reduce.h"
+#include "ops/reduce_plan.h"
 
 enum {
     FEWEST_COLUMNS = 8 /* fewer are faster as rows */

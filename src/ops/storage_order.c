@@ -34,3 +34,15 @@ sb_status sbi_frame_output_like(sbi_frame *frame, sb_tensor **slot, const int64_
     }
     return SB_OK;
 }
+
+void sbi_lay_across(sb_tensor *fresh, int across) {
+    sbi_view *view = &fresh->view;
+    if (across == view->ndim - 1 || sbi_view_count(view) == 0) {
+        return;
+    }
+    int64_t step = view->shape[across];
+    for (int axis = view->ndim - 1; axis >= 0; axis--) {
+        view->strides[axis] = axis == across ? 1 : step;
+        step *= axis == across ? 1 : view->shape[axis];
+    }
+}

@@ -1,4 +1,4 @@
-/* Results that lie in memory as an input does. */
+/* Results that lie in memory in another order than C order. */
 #ifndef SBI_OPS_STORAGE_ORDER_H
 #define SBI_OPS_STORAGE_ORDER_H
 
@@ -8,5 +8,8 @@
  * is contiguous and the others are stored in the order of like's. */
 sb_status sbi_frame_output_like(sbi_frame *frame, sb_tensor **slot, const int64_t *shape,
                                 const sbi_view *like, const sbi_view **view);
+
+/* Gives a new tensor, which nobody else has seen, the strides that put `across` last in memory. */
+void sbi_lay_across(sb_tensor *fresh, int across);
 
 #endif

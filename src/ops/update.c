@@ -96,13 +96,6 @@ int sbi_update_derive(sbi_update_rule *rule, sb_optimizer_kind kind,
     return moments;
 }
 
-sbi_call sbi_call_to_the_end(const sbi_call *call) {
-    static const atomic_bool never = false;
-    sbi_call steady = *call;
-    steady.exec.cancelled = &never;
-    return steady;
-}
-
 static sb_status check_limit(const char *name, double limit) {
     return limit >= 0 ? SB_OK
                       : SBI_FAIL(SB_ERROR_VALUE, "%s is %g, but must be at least 0", name, limit);

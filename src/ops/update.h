@@ -21,9 +21,6 @@ static inline sbi_update_kind sbi_update_kind_of(sb_optimizer_kind kind) {
     return kind == SB_SGD ? SBI_UPDATE_SGD : SBI_UPDATE_ADAM;
 }
 
-/* The same call, deaf to cancellation, for writes that must not stop half way. */
-sbi_call sbi_call_to_the_end(const sbi_call *call);
-
 /* Both clip the items' gradients in place, wholly or not at all. */
 sb_status sbi_clip_norm(const sbi_call *call, const sbi_view *norm, const sbi_update_item *items,
                         int64_t count, double max_norm, bool error_if_nonfinite);

@@ -3,7 +3,7 @@
 #include "math/bits.h"
 #include "ops/axes.h"
 #include "ops/cast.h"
-#include "ops/reduce.h"
+#include "ops/reduce_plan.h"
 #include "samebits/arithmetic.h"
 #include "samebits/functions.h"
 
@@ -23,8 +23,7 @@ static sb_status length(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
     const sbi_view *from, *to;
     const sb_tensor *zero;
     SBI_TRY(sbi_frame_input(frame, "x", x, &from));
-    SBI_TRY(sbi_frame_temporary(frame, SB_FLOAT32, 0, NULL, &zero));
-    SBI_TRY(call->backend->write(&call->exec, &zero->view, NULL));
+    SBI_TRY(sbi_frame_zero(frame, SB_FLOAT32, &zero));
     SBI_TRY(sbi_frame_record(
         frame, &(sbi_record){"vector_norm", length_rule, SBI_INPUTS(x), SBI_STATE(plan)}));
     SBI_TRY(sbi_frame_output(frame, out, SB_FLOAT32, plan->ndim, plan->shape, &to));

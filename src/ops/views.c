@@ -24,21 +24,13 @@ static sb_status deliver(sb_context *context, sb_tensor **out, const sb_tensor *
     record.input_count = 1;
     sbi_node *node;
     SBI_TRY(sbi_node_create(&call, &node, &record));
+    if (!*out) {
+        return sbi_node_attach(node, out, sbi_tensor_alias(out, x, view));
+    }
     sb_tensor *result;
-    sb_status status = sbi_tensor_alias(&result, x, view);
-    if (status != SB_OK) {
-        sbi_node_release(node);
-        return status;
-    }
-    if (node) {
-        sbi_node_attach(node, result);
-    }
-    if (*out) {
-        status = sb_copy(context, out, result);
-        sb_tensor_release(result);
-    } else {
-        *out = result;
-    }
+    SBI_TRY(sbi_node_attach(node, &result, sbi_tensor_alias(&result, x, view)));
+    const sb_status status = sb_copy(context, out, result);
+    sb_tensor_release(result);
     return status;
 }
 

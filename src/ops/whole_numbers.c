@@ -1,6 +1,6 @@
 /* Rounding, division with a remainder, and the operations on integers' bits. */
 #include "ops/elementwise.h"
-#include "ops/pointwise.h"
+#include "samebits/arithmetic.h"
 
 SBI_DEFINE_UNARY(floor, SBI_NUMBERS, SBI_FLAT)
 SBI_DEFINE_UNARY(ceil, SBI_NUMBERS, SBI_FLAT)
@@ -24,10 +24,4 @@ sb_status sb_bitwise_not(sb_context *context, sb_tensor **out, const sb_tensor *
     static const sbi_elementwise spec = {"bitwise_not", {"x"}, SBI_MAP_bitwise_not, SBI_INTEGERS};
     return x && sb_tensor_dtype(x) == SB_BOOL ? sb_logical_not(context, out, x)
                                               : sbi_elementwise_run(context, out, &spec, &x);
-}
-
-sb_status sbi_integer_pow(sb_context *context, sb_tensor **out, const sb_tensor *a,
-                          const sb_tensor *b) {
-    static const sbi_elementwise spec = {"integer_pow", {"a", "b"}, SBI_MAP_pow, SBI_INTEGERS};
-    return sbi_elementwise_run(context, out, &spec, (const sb_tensor *const[]){a, b});
 }

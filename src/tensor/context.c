@@ -13,6 +13,7 @@
 #include "base/options.h"
 #include "base/pool.h"
 #include "cpu/cpu.h"
+#include "tensor/opening.h"
 
 static sb_context default_context = {.references = 1, .grad_enabled = true};
 static sb_status environment_status;
@@ -137,7 +138,8 @@ sb_status sbi_context_for(sb_context **out, const sbi_device *device) {
 
 sb_status sb_context_create(sb_context **out) {
     SBI_REQUIRE(out);
-    sb_context *model = *out = NULL;
+    *out = NULL;
+    sb_context *model = NULL;
     SBI_TRY(resolve(&model));
     return sbi_context_for(out, model->device);
 }
@@ -243,6 +245,23 @@ sb_status sbi_call_begin(sbi_call *call, sb_context *context) {
     }
     call->backend = call->exec.device->backend;
     return sbi_exec_check(&call->exec);
+}
+
+sbi_call sbi_call_on(const sbi_call *call, const sbi_device *device) {
+    sbi_call other = *call;
+    if (device != call->exec.device) {
+        other.exec.device = device;
+        other.exec.stream = NULL;
+        other.backend = device->backend;
+    }
+    return other;
+}
+
+sbi_call sbi_call_to_the_end(const sbi_call *call) {
+    static const atomic_bool never = false;
+    sbi_call steady = *call;
+    steady.exec.cancelled = &never;
+    return steady;
 }
 
 sb_status sbi_context_charge(sb_context *context, uint64_t bytes) {

@@ -32,14 +32,16 @@ typedef struct sbi_place {
 /* Returns the place that it replaces. */
 sbi_place sbi_place_set(sbi_place place);
 
-/* Opens a device by name. verify/devices.c defines it, since a GPU must be attested first. */
-sb_status sbi_device_open(const char *name, const sbi_device **device);
-
 /* A context for a device that may not have been attested yet. */
 sb_status sbi_context_for(sb_context **out, const sbi_device *device);
 
 /* Fails if the environment's settings are bad or the context is cancelled. */
 sb_status sbi_call_begin(sbi_call *call, sb_context *context);
+
+/* The call as it would be on another device. */
+sbi_call sbi_call_on(const sbi_call *call, const sbi_device *device);
+/* The same call, deaf to cancellation, for writes that must not stop half way. */
+sbi_call sbi_call_to_the_end(const sbi_call *call);
 
 /* Counts bytes against the memory limit. The context lives until they are refunded. */
 sb_status sbi_context_charge(sb_context *context, uint64_t bytes);

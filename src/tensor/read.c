@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "tensor/transfer.h"
+#include "tensor/tensor.h"
 
 enum {
     PIECE_BYTES = 256 << 10
@@ -35,19 +36,6 @@ sb_status sb_tensor_read(sb_context *context, const sb_tensor *tensor, void *buf
     return call.backend->read(&call.exec, &tensor->view, 0, count, buffer);
 }
 
-static void make_little_endian(uint8_t *data, size_t bytes, size_t size) {
-    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
-        return;
-    }
-    for (uint8_t *element = data; element < data + bytes; element += size) {
-        for (size_t i = 0; i < size / 2; i++) {
-            const uint8_t byte = element[i];
-            element[i] = element[size - 1 - i];
-            element[size - 1 - i] = byte;
-        }
-    }
-}
-
 sb_status sbi_tensor_stream(sb_context *context, const sb_tensor *tensor, sbi_sink sink,
                             void *state) {
     sbi_call call;
@@ -60,8 +48,10 @@ sb_status sbi_tensor_stream(sb_context *context, const sb_tensor *tensor, sbi_si
     for (int64_t first = 0; first < total && status == SB_OK; first += step) {
         const int64_t count = sbi_min(step, total - first);
         status = call.backend->read(&call.exec, &tensor->view, first, count, piece);
+        if (status == SB_OK && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) {
+            sbi_reverse_bytes(piece, count, size);
+        }
         if (status == SB_OK) {
-            make_little_endian(piece, (size_t)count * size, size);
             status = sink(state, piece, (size_t)count * size);
         }
     }

@@ -22,6 +22,10 @@ bool sbi_tape_is_recording(const sbi_call *call) {
                                               : thread_mode == SBI_TAPE_ON;
 }
 
+bool sbi_tape_tracks(const sbi_call *call, const sb_tensor *tensor) {
+    return sb_tensor_requires_grad(tensor) && sbi_tape_is_recording(call);
+}
+
 /* One block holds the node, its inputs and its state. */
 static sbi_node *allocate_node(size_t input_count, size_t state_size) {
     const size_t head = (size_t)sbi_round_up(
@@ -81,9 +85,14 @@ static void set_shape(sbi_node *node, const sb_tensor *tensor) {
     memcpy(node->shape, tensor->view.shape, (size_t)node->ndim * sizeof *node->shape);
 }
 
-void sbi_node_attach(sbi_node *node, sb_tensor *result) {
-    set_shape(node, result);
-    result->node = node;
+sb_status sbi_node_attach(sbi_node *node, sb_tensor *const *result, sb_status status) {
+    if (node && status == SB_OK) {
+        set_shape(node, *result);
+        (*result)->node = node;
+    } else {
+        sbi_node_release(node);
+    }
+    return status;
 }
 
 static void drop(sbi_node *node, sbi_node **dead) {
@@ -158,7 +167,7 @@ bool sb_tensor_requires_grad(const sb_tensor *tensor) {
 }
 
 bool sb_tensor_is_leaf(const sb_tensor *tensor) {
-    const sbi_node *node = tensor->node;
+    const sbi_node *node = tensor ? tensor->node : NULL;
     return !node || !node->rule;
 }
 
@@ -192,7 +201,7 @@ sb_status sb_tensor_set_requires_grad(sb_tensor *tensor, bool required) {
 }
 
 sb_tensor *sb_tensor_grad(const sb_tensor *tensor) {
-    sbi_node *node = tensor->node;
+    sbi_node *node = tensor ? tensor->node : NULL;
     sbi_lock_take(SBI_LOCK_TAPE);
     sb_tensor *grad = node ? sb_tensor_retain(node->grad) : NULL;
     sbi_lock_drop(SBI_LOCK_TAPE);

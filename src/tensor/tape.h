@@ -43,6 +43,8 @@ typedef enum sbi_tape_mode {
 /* Overrides every context's gradient mode, on this thread. Returns the mode that it replaces. */
 sbi_tape_mode sbi_tape_set_mode(sbi_tape_mode mode);
 bool sbi_tape_is_recording(const sbi_call *call);
+/* Whether the call is recording and the tensor, which may be NULL, requires gradients. */
+bool sbi_tape_tracks(const sbi_call *call, const sb_tensor *tensor);
 
 /* What an operation gives the tape. An input may be NULL. `state` is copied, for the rule. */
 typedef struct sbi_record {
@@ -64,8 +66,9 @@ typedef struct sbi_record {
 sb_status sbi_node_create(const sbi_call *call, sbi_node **out, const sbi_record *record);
 /* Keeps a tensor's values for the rule. Wrapped memory, whose changes can't be seen, is copied. */
 sb_status sbi_node_save(const sbi_call *call, sbi_node *node, int slot, const sb_tensor *tensor);
-/* Hands the node to the new tensor that it describes. */
-void sbi_node_attach(sbi_node *node, sb_tensor *result);
+/* Hands the node, which may be NULL, to the new tensor that it describes; or releases it if making
+ * that failed. Returns `status`. */
+sb_status sbi_node_attach(sbi_node *node, sb_tensor *const *result, sb_status status);
 /* Ignores NULL. */
 void sbi_node_release(sbi_node *node);
 

@@ -238,20 +238,6 @@ bool sbi_tensor_is_exclusive(const sb_tensor *tensor) {
            sbi_view_count(&tensor->view) == sbi_view_count(&owner->view);
 }
 
-sb_status sb_tensor_transpose(sb_tensor **out, const sb_tensor *base, int axis0, int axis1) {
-    SBI_REQUIRE(out);
-    *out = NULL;
-    SBI_REQUIRE(base);
-    sbi_view view = base->view;
-    const int n = view.ndim;
-    if (axis0 < -n || axis0 >= n || axis1 < -n || axis1 >= n) {
-        return SBI_FAIL(SB_ERROR_VALUE, "axes %d and %d are not both in a tensor of shape %s",
-                        axis0, axis1, SBI_SHAPE(&view));
-    }
-    sbi_view_swap_axes(&view, (axis0 + n) % n, (axis1 + n) % n);
-    return sb_tensor_view(out, base, n, view.shape, view.strides, 0);
-}
-
 sb_tensor *sb_tensor_retain(sb_tensor *tensor) {
     if (tensor) {
         atomic_fetch_add(&tensor->references, 1);

@@ -3,16 +3,6 @@
 #include "base/error.h"
 #include "cpu/cpu.h"
 
-sbi_call sbi_call_on(const sbi_call *call, const sbi_device *device) {
-    sbi_call other = *call;
-    if (device != call->exec.device) {
-        other.exec.device = device;
-        other.exec.stream = NULL;
-        other.backend = device->backend;
-    }
-    return other;
-}
-
 static bool is_plain(const sb_tensor *tensor) {
     return tensor->device->is_host && sbi_view_is_c_order(&tensor->view);
 }

@@ -4,9 +4,6 @@
 
 #include "tensor/tensor.h"
 
-/* The call as it would be on another device. */
-sbi_call sbi_call_on(const sbi_call *call, const sbi_device *device);
-
 /* Between tensors of one type and shape, on any two devices, that don't overlap. */
 sb_status sbi_tensor_transfer(const sbi_call *call, const sb_tensor *to, const sb_tensor *from);
 

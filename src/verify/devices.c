@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "cpu/cpu.h"
-#include "gpu/gpu.h"
-#include "tensor/context.h"
+#include "gpu/devices.h"
+#include "tensor/opening.h"
 #include "verify/attest.h"
 
 const char *sb_device_name(int index) {

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "cpu/cpu.h"
-#include "gpu/gpu.h"
+#include "gpu/devices.h"
 #include "tensor/context.h"
 
 static sbi_facts facts_of(const sbi_device *device) {

@@ -232,7 +232,7 @@ static void check_bad_arguments(sbi_random *random) {
     FAILS(sbi_matmul_fused(NULL, &out, a, b, &e), SB_ERROR_VALUE, "does not exist yet");
     FAILS(sbi_matmul_integer(NULL, &out, a, NULL, a, NULL), SB_ERROR_TYPE, "must be integers");
     CHECK(!out, "a failure left a result");
-    sb_packed_release(b);
+    sb_packed_destroy(b);
     sb_tensor_release(a);
 }
 

@@ -113,7 +113,7 @@ static void check_direct_calls(sb_context *context) {
     OK(sb_pack(context, &packed, fixture.b));
     OK(sb_matmul_packed(context, &out, fixture.a, packed));
     check_equal(out, &fixture.product);
-    sb_packed_release(packed);
+    sb_packed_destroy(packed);
     sb_tensor_release(out);
     out = NULL;
     OK(sb_fixed_decode(context, &out, fixture.counts));

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cpu/draw.h"
+#include "cpu/draw_kernels.h"
+#include "cpu/isa.h"
 #include "cpu/kernels.h"
 #include "philox.h"
 #include "support/support.h"

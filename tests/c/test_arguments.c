@@ -70,7 +70,7 @@ TEST(packing_checks_its_arguments) {
     FAILS(sb_pack(NULL, &packed, NULL), SB_ERROR_VALUE, "b must not be NULL");
     FAILS(sb_pack(NULL, &packed, FLOATS(3)), SB_ERROR_VALUE, "must have two axes");
     assert_null(packed);
-    sb_packed_release(NULL);
+    sb_packed_destroy(NULL);
 
     sb_context *context = new_context(1);
     select_isa(context, 0);
@@ -82,7 +82,7 @@ TEST(packing_checks_its_arguments) {
         FAILS(sb_matmul_packed(context, &out, a, packed), SB_ERROR_VALUE, "packed for portable");
     }
     sb_context_destroy(context);
-    sb_packed_release(packed);
+    sb_packed_destroy(packed);
 }
 
 TEST(fixed_point_checks_its_arguments) {

@@ -120,7 +120,7 @@ TEST(nothing_loses_a_gradient_in_silence) {
     OK(sb_tensor_detach(detached, *matrix));
     OK(sb_pack(NULL, &packed, *detached));
     FAILS(sb_matmul_packed(NULL, place(), *matrix, packed), SB_ERROR_VALUE, "requires gradients");
-    sb_packed_release(packed);
+    sb_packed_destroy(packed);
     assert_true(value_of(x) == 3 && value_of(plain) == 1);
 
     OK(sb_context_set_grad_enabled(NULL, false));

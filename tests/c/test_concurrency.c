@@ -62,7 +62,7 @@ static void *multiply_and_compare(void *unused) {
     sb_context *own = new_context(8);
     for (int round = 0; round < rounds(40); round++) {
         sb_tensor *view;
-        OK(sb_tensor_transpose(&view, shared.a, 0, 1));
+        OK(sb_tensor_detach(&view, shared.a));
         OK(sb_context_set_threads(shared.context, 2 + round % 3));
         check_all_products(round % 2 ? own : shared.context);
         sb_tensor_release(view);

@@ -79,7 +79,7 @@ TEST(the_memory_limit_counts_live_tensors) {
     FAILS(sb_matmul(context, &product, a, bytes), SB_ERROR_MEMORY, "limit"); /* its float32 copy */
     sb_tensor_release(bytes);
 
-    OK(sb_tensor_transpose(&view, product, 0, 1));
+    OK(sb_tensor_detach(&view, product));
     sb_tensor_release(product);
     assert_int_equal(info_of(context).memory_used, 800);
     sb_tensor_release(view);

@@ -52,7 +52,7 @@ TEST(types_have_numpys_names_and_sizes) {
 
 TEST(views_follow_their_strides) {
     sb_tensor *base = three_by_four(), *view, *inner;
-    OK(sb_tensor_transpose(&view, base, 0, -1));
+    OK(sb_tensor_view(&view, base, SHAPE(4, 3), STRIDES(1, 4), 0));
     assert_ptr_equal(sb_tensor_data(view), sb_tensor_data(base));
     HOLDS(view, 0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11);
     OK(sb_tensor_view(&view, base, SHAPE(2, 2), STRIDES(-4, -2), 11));
@@ -76,15 +76,11 @@ TEST(views_stay_inside_their_storage) {
     FAILS(sb_tensor_view(&view, base, SHAPE(3), STRIDES(INT64_MIN), 0), SB_ERROR_VALUE, "2^56");
     FAILS(sb_tensor_view(&view, NULL, SHAPE(1), NULL, 0), SB_ERROR_VALUE, "base must not be NULL");
     FAILS(sb_tensor_view(NULL, base, SHAPE(1), NULL, 0), SB_ERROR_VALUE, "out must not be NULL");
-    FAILS(sb_tensor_transpose(&view, base, 0, 2), SB_ERROR_VALUE, "axes 0 and 2");
-    FAILS(sb_tensor_transpose(&view, base, -3, 0), SB_ERROR_VALUE, "axes -3 and 0");
-    FAILS(sb_tensor_transpose(&view, NULL, 0, 0), SB_ERROR_VALUE, "base must not be NULL");
-    FAILS(sb_tensor_transpose(NULL, base, 0, 0), SB_ERROR_VALUE, "out must not be NULL");
     sb_tensor_release(base);
 
     OK(sb_tensor_wrap(&base, SB_INT32, SHAPE(0, 4), NULL, NULL, NULL, NULL));
     FAILS(sb_tensor_view(&view, base, SHAPE(1), NULL, 0), SB_ERROR_VALUE, "outside");
-    OK(sb_tensor_transpose(&view, base, 0, 1));
+    OK(sb_tensor_view(&view, base, SHAPE(4, 0), NULL, 0));
     OK(sb_tensor_read(NULL, view, NULL, 0));
     sb_tensor_release(view);
     sb_tensor_release(base);

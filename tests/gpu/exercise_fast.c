@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "gpu/gpu.h"
+#include "gpu/devices.h"
 #include "samebits/matmul.h"
 #include "tensor/context.h"
 

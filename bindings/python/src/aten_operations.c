@@ -9,6 +9,7 @@
 #include "base/integer.h"
 #include "ops/norm.h"
 #include "ops/pointwise.h"
+#include "samebits/shape.h"
 
 /* clang-format off */
 #define GRADIENTS(X) \
@@ -26,8 +27,8 @@ static sb_status matmul_bias(sb_context *context, sb_tensor **out, sbi_tensors i
                              const double *params) {
     (void)params;
     SBI_REQUIRE(in[1]);
-    sb_tensor *weight;
-    SBI_TRY(sb_tensor_transpose(&weight, in[1], 0, 1));
+    sb_tensor *weight = NULL;
+    SBI_TRY(sb_transpose(context, &weight, in[1], 0, 1));
     const sb_status status = sb_linear(context, out, in[0], weight, in[2]);
     sb_tensor_release(weight);
     return status;

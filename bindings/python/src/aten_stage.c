@@ -18,7 +18,6 @@ static sb_status allocate_nothing(const sbi_exec *exec, uint64_t bytes, void **m
 #define SKIP_ENTRY(name) .name = skip_##name,
 
 SBI_PRIMITIVES(SKIP)
-SKIP(matmul)
 
 static sb_status skip_write(const sbi_exec *exec, const sbi_view *to, const void *host) {
     (void)exec, (void)to, (void)host;
@@ -47,7 +46,6 @@ static const sbi_backend idle = {.allocate = allocate_nothing,
                                  .range = refuse_range,
                                  .write = skip_write,
                                  .copy = skip_copy,
-                                 .matmul = skip_matmul,
                                  SBI_PRIMITIVES(SKIP_ENTRY)};
 
 const sbi_device sbi_aten_stage = {"rehearsal", "", &idle, .is_host = true};

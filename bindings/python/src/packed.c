@@ -19,7 +19,7 @@ const sbi_device *sbi_py_packed_device(PyObject *packed) {
 }
 
 static void packed_free(PyObject *self) {
-    sb_packed_release(((packed_matrix *)self)->packed);
+    sb_packed_destroy(((packed_matrix *)self)->packed);
     sbi_py_free(self);
 }
 
@@ -38,7 +38,7 @@ static PyObject *pack(const sbi_py_site *site, sbi_py_operand *b) {
     }
     packed_matrix *own = PyObject_New(packed_matrix, packed_type);
     if (!own) {
-        sb_packed_release(packed);
+        sb_packed_destroy(packed);
         return NULL;
     }
     own->packed = packed;

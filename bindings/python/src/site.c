@@ -5,8 +5,10 @@
 
 #include "base/error.h"
 #include "cpu/cpu.h"
+#include "gpu/forks.h"
 #include "gpu/gpu.h"
 #include "ops/place.h"
+#include "tensor/opening.h"
 
 static PyObject *opened; /* the address of each device that has been named, under its own name */
 

@@ -1,8 +1,8 @@
-/* What the convolution's kernels share; cpu/conv.h says what they do. */
+/* What the convolution's kernels share; cpu/conv_kernels.h says what they do. */
 #ifndef SBI_CPU_KERNELS_CONV_H
 #define SBI_CPU_KERNELS_CONV_H
 
-#include "cpu/conv.h"
+#include "cpu/conv_kernels.h"
 #include "cpu/kernels/table.h"
 
 enum {

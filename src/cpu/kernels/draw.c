@@ -1,6 +1,5 @@
 /* Philox with a counter in each lane, and the distributions over its words. */
-#include "cpu/draw.h"
-
+#include "cpu/draw_kernels.h"
 #include "cpu/kernels/table.h"
 #include "math/philox.h"
 

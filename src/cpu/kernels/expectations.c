@@ -1,5 +1,6 @@
 /* Retrace's sums over actions. Each lane takes one element, so that its chain runs in order. */
 #include "cpu/kernels/table.h"
+#include "cpu/scan_block.h"
 
 enum {
     AHEAD = 1024

@@ -3,7 +3,7 @@
 #define SBI_CPU_KERNELS_MAP_H
 
 #include "cpu/kernels/table.h"
-#include "cpu/map.h"
+#include "cpu/map_kernels.h"
 
 /* Defines NAME_line, whose result is `value`, an expression of the inputs a, b, c and d. The tail
  * goes through the same loop, from a padded copy, so that `value` is compiled once. With `mend`,

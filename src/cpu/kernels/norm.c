@@ -1,6 +1,6 @@
 /* The formulas of the norms. One that a kernel lacks a value for leaves that step out. */
-#include "cpu/norm.h"
 #include "cpu/kernels/slab.h"
+#include "cpu/norm_kernels.h"
 
 enum {
     MEAN = SBI_NORM_MEAN,

@@ -1,9 +1,9 @@
-/* What the kernels of packed products share; cpu/packed.h says what they do. */
+/* What the kernels of packed products share; cpu/packed_kernels.h says what they do. */
 #ifndef SBI_CPU_KERNELS_PACKED_H
 #define SBI_CPU_KERNELS_PACKED_H
 
 #include "cpu/kernels/table.h"
-#include "cpu/packed.h"
+#include "cpu/packed_kernels.h"
 
 #ifdef __aarch64__
 #include <arm_neon.h>

@@ -1,9 +1,8 @@
-/* Pooling a staged band; see cpu/pooling.h. */
-#include "cpu/pooling.h"
-
+/* Pooling a staged band; see cpu/pooling_kernels.h. */
 #include <math.h>
 
 #include "cpu/kernels/table.h"
+#include "cpu/pooling_kernels.h"
 
 enum {
     ROW_VECTORS = 4

@@ -5,6 +5,7 @@
 #define SBI_CPU_KERNELS_RECURRENCES_H
 
 #include "cpu/kernels/table.h"
+#include "cpu/scan_block.h"
 #include "math/exp.h"
 
 typedef struct constants {

@@ -1,11 +1,11 @@
-/* What the files behind sbi_reduce_kernels share; cpu/reduce.h says what each kernel does. */
+/* What the files behind sbi_reduce_kernels share; cpu/reduce_kernels.h says what each does. */
 #ifndef SBI_CPU_KERNELS_REDUCE_H
 #define SBI_CPU_KERNELS_REDUCE_H
 
 #include <math.h>
 
 #include "cpu/kernels/sum.h"
-#include "cpu/reduce.h"
+#include "cpu/reduce_kernels.h"
 
 void KERNEL(fold_columns)(float *results, sbi_fold fold, sbi_sequences x, float *lanes);
 void KERNEL(find_in_columns)(int32_t *places, const float *extremes, sbi_sequences x);

@@ -3,7 +3,7 @@
 #define SBI_CPU_KERNELS_SCATTER_H
 
 #include "cpu/kernels/table.h"
-#include "cpu/scatter.h"
+#include "cpu/scatter_kernels.h"
 
 sbi_scatter_kernel KERNEL(scatter_weight_gradient);
 void KERNEL(scatter_stream)(const sbi_scatter_plan *plan, const int64_t *edges, int64_t count);

@@ -1,7 +1,7 @@
 /* The formulas of softmax and its relatives, and the transposes that let short rows share vectors.
  */
-#include "cpu/softmax.h"
 #include "cpu/kernels/slab.h"
+#include "cpu/softmax_kernels.h"
 #include "math/exp.h"
 
 enum {

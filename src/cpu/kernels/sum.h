@@ -5,7 +5,7 @@
 #include "cpu/kernels/table.h"
 
 enum {
-    SUM_LANES = 32,
+    SUM_LANES = SBI_SUM_LANES,
     SUM_VECTORS = SUM_LANES / LANES
 };
 

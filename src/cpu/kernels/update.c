@@ -1,9 +1,8 @@
 /* Optimiser steps and gradient clipping. Memory sets their pace, so the settings are tested inside
  * the loops. */
-#include "cpu/update.h"
-
 #include "cpu/kernels/sum.h"
-#include "math/update.h"
+#include "cpu/update_kernels.h"
+#include "math/optimizers.h"
 
 /* Runs `statement` with i at each whole vector of n elements and then at the rest, if any. */
 #define EACH_VECTOR(n, statement)                                                                  \

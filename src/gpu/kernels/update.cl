@@ -1,7 +1,7 @@
 /* Optimiser steps, the gradients' norm and clipping. A group works on a part of one tensor. */
 #include "gpu/kernels/update_params.h"
 #define sbi_update_rule step_rule
-#include "math/update.h"
+#include "math/optimizers.h"
 
 /* OpenCL 1.2 has no tables of pointers, so each item's buffers are arguments of their own. */
 /* clang-format off */

@@ -8,6 +8,7 @@
 #include "formats/shown.h"
 #include "llm/model.h"
 #include "ops/scope.h"
+#include "samebits/shape.h"
 
 enum {
     SLAB_BYTES = 2 << 20,
@@ -78,7 +79,7 @@ static sb_status pack(sbi_scope *scope, slab *s) {
     sb_tensor **stored = sbi_scope_slot(scope), **block = sbi_scope_slot(scope);
     SBI_TRY(
         sb_tensor_wrap(stored, s->tensor->dtype, w->ndim, shape, NULL, s->bytes.data, NULL, NULL));
-    SBI_TRY(sb_tensor_transpose(block, *stored, 0, w->by_outputs ? -1 : 0));
+    SBI_TRY(sb_transpose(scope->context, block, *stored, 0, w->by_outputs ? -1 : 0));
     return sbi_llm_put(scope->context, s->loader->model, w->slot, w->by_outputs ? 0 : s->row,
                        w->output + (w->by_outputs ? s->row : 0), *block);
 }

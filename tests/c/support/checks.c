@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu/gpu.h"
+#include "gpu/devices.h"
 #include "support/support.h"
 
 static _Thread_local char subject[512], path_name[64];

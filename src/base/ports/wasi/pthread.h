@@ -28,7 +28,6 @@ static inline int sbi_answer(int result, ...) {
 #define pthread_key_create(...) sbi_answer(0, __VA_ARGS__)
 #define pthread_setspecific(...) sbi_answer(0, __VA_ARGS__)
 #define pthread_mutex_init(...) sbi_answer(0, __VA_ARGS__)
-#define pthread_mutex_destroy(...) sbi_answer(0, __VA_ARGS__)
 #define pthread_mutex_lock(...) sbi_answer(0, __VA_ARGS__)
 #define pthread_mutex_unlock(...) sbi_answer(0, __VA_ARGS__)
 #define pthread_cond_init(...) sbi_answer(0, __VA_ARGS__)
