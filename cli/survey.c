@@ -41,15 +41,13 @@ static tally count_path(const cli_survey *survey, const char *family, size_t pat
 static tally count_run(const cli_survey *survey, size_t run) {
     tally t = {0};
     for (const cli_case *c = survey->cases; c < survey->cases + survey->case_count; c++) {
-        for (size_t i = 0; i < c->recorded.count; i++) {
-            const sbi_manifest_entry *entry = &c->recorded.entries[i];
-            bool same = entry->run == run;
-            t.cases += same;
-            for (size_t p = 0; same && p < survey->path_count; p++) {
-                same = strcmp(entry->digest, c->digests[p]) == 0;
-            }
-            t.passed += same;
+        const sbi_manifest_entry *entry = sbi_manifest_entry_of(&c->recorded, run);
+        bool same = entry != NULL;
+        t.cases += same;
+        for (size_t p = 0; same && p < survey->path_count; p++) {
+            same = strcmp(entry->digest, c->digests[p]) == 0;
         }
+        t.passed += same;
     }
     return t;
 }

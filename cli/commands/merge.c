@@ -31,8 +31,8 @@ static void print_verdict(const sbi_manifest_table *table, const sbi_manifest_ve
                cli_plural(compared));
     } else {
         printf("OK: %zu runs from %zu %splatform%s agree on %zu case%s.\n", table->run_count,
-               verdict->platforms, has_software(table) ? "hardware " : "",
-               cli_plural(verdict->platforms), compared, cli_plural(compared));
+               table->platforms, has_software(table) ? "hardware " : "",
+               cli_plural(table->platforms), compared, cli_plural(compared));
     }
 }
 
@@ -84,7 +84,7 @@ static void print_json(const sbi_manifest_table *table, const sbi_manifest_verdi
     cli_json_integer("agreed", (int64_t)verdict->agreed);
     cli_json_integer("failed", (int64_t)verdict->failed);
     cli_json_integer("unshared", (int64_t)verdict->unshared);
-    cli_json_integer("platforms", (int64_t)verdict->platforms);
+    cli_json_integer("platforms", (int64_t)table->platforms);
     cli_json_string("output", output);
     cli_json_array("runs");
     for (size_t run = 0; run < table->run_count; run++) {

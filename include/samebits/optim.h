@@ -48,6 +48,8 @@ SB_API int sb_optimizer_group_count(const sb_optimizer *optimizer);
 /* Set options->size before the call. */
 SB_API sb_status sb_optimizer_get_options(const sb_optimizer *optimizer, int group,
                                           sb_optimizer_options *options);
+
+/* Replaces all of a group's settings from the next step on, as a schedule of rates does. */
 SB_API sb_status sb_optimizer_set_options(sb_optimizer *optimizer, int group,
                                           const sb_optimizer_options *options);
 

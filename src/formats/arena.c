@@ -26,10 +26,12 @@ static void *take(sbi_arena *arena, size_t count, size_t size) {
         sbi_set_error("out of memory: could not allocate %zu items of %zu bytes", count, size);
         return NULL;
     }
+    const size_t rounded = bytes ? (bytes + UNIT - 1) / UNIT * UNIT : UNIT;
+    arena->taken += rounded;
 #ifdef SBI_FUZZING
     return add_chunk(arena, bytes); /* so that AddressSanitizer sees the end of each block */
 #endif
-    bytes = bytes ? (bytes + UNIT - 1) / UNIT * UNIT : UNIT;
+    bytes = rounded;
     if (bytes > CHUNK / 8) {
         return add_chunk(arena, bytes);
     }

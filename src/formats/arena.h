@@ -3,11 +3,13 @@
 #define SBI_FORMATS_ARENA_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct sbi_arena {
     void *newest; /* each chunk starts with the address of the one before */
     char *next;
     size_t left;
+    uint64_t taken; /* the bytes of all its blocks */
 } sbi_arena;
 
 /* `count` items of zeros, or copies of `items`, aligned for any number. NULL, with the message set,

@@ -85,11 +85,13 @@ static sb_status print_table(sbi_output *output, const void *content) {
 }
 
 sb_status sbi_csv_save(sb_context *context, const sb_tensor *tensor, const char *path) {
-    if (tensor->view.ndim > 2) {
-        return sbi_name_file(SBI_FAIL(SB_ERROR_VALUE,
-                                      "CSV holds at most two axes, but the shape is %s; use .npy",
-                                      SBI_SHAPE(&tensor->view)),
-                             path);
+    if (tensor->view.ndim > 2 || sb_tensor_count(tensor) == 0) {
+        return sbi_name_file(
+            SBI_FAIL(
+                SB_ERROR_VALUE,
+                "CSV holds at most two axes and at least one number, but the shape is %s; use .npy",
+                SBI_SHAPE(&tensor->view)),
+            path);
     }
     return sbi_write_file(path, print_table, &(source){context, tensor});
 }

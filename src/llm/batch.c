@@ -1,5 +1,6 @@
 /* Sequences that share their passes through a model. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integer.h"
@@ -10,7 +11,7 @@
 
 typedef struct member {
     int64_t number;
-    sbi_sequence *sequence;
+    sbi_sequence *sequence; /* NULL once it is removed */
     sbi_kv cache;
     int64_t fed; /* the tokens that the cache holds */
     bool done;
@@ -21,6 +22,8 @@ struct sb_llm_batch {
     sb_llm *model;
     sbi_bytes members; /* by number */
     int64_t added, pending, culprit;
+    int64_t removed; /* members that only hold a place */
+    int64_t oldest;  /* all the members before this one are done */
     /* A step's work. */
     member *running[SBI_LLM_ROWS];
     sbi_span spans[SBI_LLM_ROWS];
@@ -58,7 +61,7 @@ void sb_llm_batch_destroy(sb_llm_batch *batch) {
     }
     for (int64_t i = 0; i < count_members(batch); i++) {
         sbi_kv_free(&first_member(batch)[i].cache);
-        sb_llm_result_destroy(&first_member(batch)[i].sequence->result);
+        sb_llm_result_destroy((sb_llm_result *)first_member(batch)[i].sequence);
     }
     sbi_bytes_free(&batch->members);
     sb_llm_release(batch->model);
@@ -93,43 +96,64 @@ int64_t sb_llm_batch_culprit(const sb_llm_batch *batch) {
     return batch ? batch->culprit : -1;
 }
 
+static int by_number(const void *number, const void *other) {
+    const int64_t a = *(const int64_t *)number, b = ((const member *)other)->number;
+    return (a > b) - (a < b);
+}
+
+static void drop_removed(sb_llm_batch *batch) {
+    member *members = first_member(batch);
+    size_t kept = 0;
+    for (int64_t i = 0; i < count_members(batch); i++) {
+        if (members[i].sequence) {
+            members[kept++] = members[i];
+        }
+    }
+    batch->members.size = kept * sizeof *members;
+    batch->removed = batch->oldest = 0;
+}
+
 sb_status sb_llm_batch_remove(sb_llm_batch *batch, sb_llm_result **result, int64_t sequence) {
     if (result) {
         *result = NULL;
     }
     SBI_REQUIRE(batch);
-    int64_t index = count_members(batch) - 1;
-    while (index >= 0 && first_member(batch)[index].number != sequence) {
-        index--;
-    }
-    if (index < 0) {
+    const size_t count = (size_t)count_members(batch);
+    member *m = count ? bsearch(&sequence, first_member(batch), count, sizeof *m, by_number) : NULL;
+    if (!m || !m->sequence) {
         return SBI_FAIL(SB_ERROR_VALUE, "the batch has no sequence %" PRId64, sequence);
     }
-    member *m = first_member(batch) + index;
+
     retire(batch, m);
     if (result) {
         *result = sbi_sequence_close(m->sequence);
     } else {
         sb_llm_result_destroy(&m->sequence->result);
     }
-    memmove(m, m + 1, (size_t)(count_members(batch) - index - 1) * sizeof *m);
-    batch->members.size -= sizeof *m;
+    m->sequence = NULL;
+    if (2 * ++batch->removed > count_members(batch)) {
+        drop_removed(batch);
+    }
     return SB_OK;
 }
 
-/* The oldest sequences go first, so those that have a cache are always among the running. Returns
- * how many spans there are. */
+/* The oldest sequences go first, so those that have a cache are always among the running, and none
+ * decodes behind a prompt that is unread. Returns how many spans there are. */
 static int64_t plan(sb_llm_batch *batch) {
+    while (batch->oldest < count_members(batch) && first_member(batch)[batch->oldest].done) {
+        batch->oldest++;
+    }
     int64_t count = 0, chosen = 0, room = SBI_LLM_CHUNK;
-    for (int64_t i = 0; i < count_members(batch) && count < SBI_LLM_ROWS; i++) {
+    for (int64_t i = batch->oldest; i < count_members(batch) && count < SBI_LLM_ROWS && room > 0;
+         i++) {
         member *m = first_member(batch) + i;
+        if (m->done) {
+            continue;
+        }
         const sbi_sequence *s = m->sequence;
         const int64_t length = sbi_sequence_length(s), unread = length - m->fed;
         const bool is_prompt = s->result.token_count == 0;
-        const int64_t rows = m->done ? 0 : is_prompt ? sbi_min(unread, room) : 1;
-        if (rows == 0) {
-            continue;
-        }
+        const int64_t rows = is_prompt ? sbi_min(unread, room) : 1;
         room -= is_prompt ? rows : 0;
         batch->running[count] = m;
         batch->spans[count++] = (sbi_span){&m->cache, (const int64_t *)s->tokens.data + m->fed,

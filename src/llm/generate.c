@@ -35,7 +35,7 @@ sb_status sb_llm_generate(sb_context *context, sb_llm_result **results, const sb
     while (status == SB_OK && sb_llm_batch_pending(batch) > 0) {
         status = sb_llm_batch_step(batch, callback, user);
     }
-    for (int64_t i = count - 1; status == SB_OK && i >= 0; i--) {
+    for (int64_t i = 0; status == SB_OK && i < count; i++) {
         status = sb_llm_batch_remove(batch, &results[i], i);
     }
     sb_llm_batch_destroy(batch);

@@ -1,6 +1,7 @@
 /* Comparing a manifest's runs with one another. Its JSON is the business of manifests/. */
 #include "verify/manifest.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -22,21 +23,17 @@ bool sbi_manifest_next_case(const sbi_manifest_table *table, sbi_manifest_case *
     return found->count > 0;
 }
 
-static size_t count_platforms(const sbi_manifest_table *table) {
-    size_t platforms = 0;
-    for (size_t i = 0; i < table->run_count; i++) {
-        const sbi_manifest_run *run = &table->runs[i], *same = table->runs;
-        while (same->is_software != run->is_software || strcmp(same->gpu, run->gpu) != 0 ||
-               strcmp(same->os, run->os) != 0) {
-            same++;
-        }
-        platforms += same == run && !run->is_software;
-    }
-    return platforms;
+static int by_run(const void *run, const void *entry) {
+    const size_t a = *(const size_t *)run, b = ((const sbi_manifest_entry *)entry)->run;
+    return (a > b) - (a < b);
+}
+
+const sbi_manifest_entry *sbi_manifest_entry_of(const sbi_manifest_case *found, size_t run) {
+    return bsearch(&run, found->entries, found->count, sizeof *found->entries, by_run);
 }
 
 sbi_manifest_verdict sbi_manifest_compare(const sbi_manifest_table *table) {
-    sbi_manifest_verdict verdict = {.platforms = count_platforms(table)};
+    sbi_manifest_verdict verdict = {0};
     bool common = false;
     for (sbi_manifest_case c = {0}; sbi_manifest_next_case(table, &c);) {
         verdict.unshared += c.count == 1;
@@ -44,6 +41,6 @@ sbi_manifest_verdict sbi_manifest_compare(const sbi_manifest_table *table) {
         verdict.failed += !c.agree;
         common |= c.count == table->run_count;
     }
-    verdict.compliant = common && verdict.failed == 0 && verdict.platforms > 1;
+    verdict.compliant = common && verdict.failed == 0 && table->platforms > 1;
     return verdict;
 }

@@ -52,6 +52,7 @@ typedef struct sbi_manifest_table {
     sbi_manifest_run *runs;
     sbi_manifest_entry *entries; /* sorted by key, then by run */
     size_t run_count, entry_count;
+    size_t platforms; /* distinct pairs of gpu and os, without software devices */
 } sbi_manifest_table;
 
 /* The caller frees the table, after a failure too. */
@@ -68,10 +69,12 @@ typedef struct sbi_manifest_case {
 /* Steps through the keys, from a `found` of zeros. False after the last. */
 bool sbi_manifest_next_case(const sbi_manifest_table *table, sbi_manifest_case *found);
 
+/* NULL if the run lacks the key. */
+const sbi_manifest_entry *sbi_manifest_entry_of(const sbi_manifest_case *found, size_t run);
+
 typedef struct sbi_manifest_verdict {
     size_t agreed, failed; /* keys that at least two runs have */
     size_t unshared;       /* keys that only one has */
-    size_t platforms;      /* distinct pairs of gpu and os, without software devices */
     bool compliant;        /* none failed, on several platforms, and some key is in every run */
 } sbi_manifest_verdict;
 

@@ -110,3 +110,4 @@ def test_output_shapes():
     run("matmul", put("a", PLAIN), put("b", npy(np.eye(3))), "-o", "c.csv")
     assert np.loadtxt("c.csv", delimiter=",").tolist() == TABLE
     assert "two axes" in refusal("matmul", put("a", npy(np.ones((2, 3, 3)))), "b", "-o", "c.csv")
+    assert "one number" in refusal("matmul", put("a", npy(np.ones((0, 3)))), "b", "-o", "c.csv")

@@ -20,6 +20,12 @@ enum {
     MOST_REUSE = 8
 };
 
+/* One file, by whatever names tensors give it. */
+typedef struct file_use {
+    uint64_t taken; /* the bytes that they have asked for */
+    char digest[SB_DIGEST_SIZE];
+} file_use;
+
 static bool climbs(const char *location) {
     for (const char *part = location; *part; part += strspn(part, "/\\")) {
         const size_t length = strcspn(part, "/\\");
@@ -77,19 +83,29 @@ static sb_status hash_file(sbi_onnx_source *source, char digest[SB_DIGEST_SIZE])
     return SB_OK;
 }
 
-static sb_status find_file(sbi_onnx_externals *e, sbi_onnx_source *source, const char *location,
-                           sbi_onnx_external **file) {
-    const sbi_named *known = sbi_names_find(&e->files, location);
+static sb_status find_use(sbi_onnx_externals *e, sbi_onnx_source *source, const char *real,
+                          file_use **use) {
+    const sbi_named *known = sbi_names_find(&e->uses, real);
     if (known) {
-        *file = known->value;
+        *use = known->value;
         return SB_OK;
     }
-    SBI_ARENA_NEW(&e->store->arena, *file, 1);
-    sb_onnx_file_info *info = &(*file)->info;
-    info->bytes = source->size;
+    SBI_ARENA_NEW(&e->store->arena, *use, 1);
+    SBI_TRY(sbi_names_add(&e->uses, real, *use));
+    return e->digests ? hash_file(source, (*use)->digest) : SB_OK;
+}
+
+static sb_status list_file(sbi_onnx_externals *e, const char *location, uint64_t bytes,
+                           const char *digest) {
+    if (sbi_names_find(&e->files, location)) {
+        return SB_OK;
+    }
+    sb_onnx_file_info *info;
+    SBI_ARENA_NEW(&e->store->arena, info, 1);
+    info->bytes = bytes;
+    memcpy(info->digest, digest, SB_DIGEST_SIZE);
     SBI_TRY(sbi_onnx_text(e->store, &info->name, location));
-    SBI_TRY(sbi_names_add(&e->files, location, *file));
-    return e->digests ? hash_file(source, info->digest) : SB_OK;
+    return sbi_names_add(&e->files, location, info);
 }
 
 sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_onnx_source *source,
@@ -104,10 +120,11 @@ sb_status sbi_onnx_external_open(sbi_onnx_externals *externals, sbi_onnx_source 
                         " should follow byte %" PRIu64,
                         source->size, bytes, offset);
     }
-    sbi_onnx_external *file;
-    SBI_TRY(find_file(externals, source, location, &file));
-    file->taken += bytes;
-    if (file->taken / MOST_REUSE > source->size + (1 << 20)) {
+    file_use *use;
+    SBI_TRY(find_use(externals, source, real, &use));
+    SBI_TRY(list_file(externals, location, source->size, use->digest));
+    use->taken += bytes;
+    if (use->taken / MOST_REUSE > source->size + (1 << 20)) {
         return SBI_FAIL(SB_ERROR_FORMAT, "tensors take its bytes more than %d times over",
                         MOST_REUSE);
     }

@@ -11,13 +11,9 @@ typedef struct sbi_onnx_externals {
     sbi_onnx_store *store;
     const char *model_path, *data_folder; /* either may be NULL */
     bool digests;
-    sbi_names files; /* of sbi_onnx_external, by location */
+    sbi_names files; /* of sb_onnx_file_info, by location as it is spelt */
+    sbi_names uses;  /* by real path */
 } sbi_onnx_externals;
-
-typedef struct sbi_onnx_external {
-    sb_onnx_file_info info;
-    uint64_t taken; /* the bytes that tensors have asked for */
-} sbi_onnx_external;
 
 /* Opens a file that holds `bytes` at `offset`, ready to read them. Close it after a failure too.
  *

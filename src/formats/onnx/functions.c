@@ -10,6 +10,7 @@
 
 enum {
     KEY_SIZE = 1024,
+    LONGEST_NAME = 64 << 10, /* a value's, which is compared at each use */
     SHOWN_NAME = 40
 };
 
@@ -63,13 +64,17 @@ int64_t sbi_onnx_opset_in(const sbi_onnx_reader *reader, const sbi_expansion *in
 
 sb_status sbi_onnx_read_name(sbi_onnx_reader *reader, const sbi_expansion *in, const char **out,
                              const char *name) {
+    if (name && strlen(name) > LONGEST_NAME) {
+        return SBI_FAIL(SB_ERROR_FORMAT, "the name '%s' is over the limit of %d bytes",
+                        SBI_SHOWN(name), LONGEST_NAME);
+    }
     if (!in || !name || !*name) {
         return sbi_onnx_text(reader->store, out, name);
     }
     const sbi_named *argument = sbi_names_find(&in->arguments, name);
     if (argument) {
         *out = argument->value;
-        return SB_OK;
+        return sbi_onnx_spend(reader, strlen(*out));
     }
     return sbi_onnx_format(reader->store, out, "%.*s#%zu/%s", SHOWN_NAME, in->call->op_type,
                            in->number, name);
@@ -106,7 +111,7 @@ sb_status sbi_onnx_bind(sbi_onnx_reader *reader, sbi_expansion *e, sbi_bytes *no
         }
     }
     for (size_t i = 0; i < call->output_count; i++) {
-        SBI_TRY(sbi_onnx_spend(reader, SBI_ALIGNMENT + strlen(f->outputs[i])));
+        SBI_TRY(sbi_onnx_spend(reader, SBI_ALIGNMENT + strlen(f->outputs[i]) + f->n_opsets));
         const sbi_named *known = sbi_names_find(&e->arguments, f->outputs[i]);
         if (*call->outputs[i] && !known) {
             SBI_TRY(sbi_names_add(&e->arguments, f->outputs[i], (void *)call->outputs[i]));
@@ -114,6 +119,7 @@ sb_status sbi_onnx_bind(sbi_onnx_reader *reader, sbi_expansion *e, sbi_bytes *no
             const char **source;
             SBI_ARENA_NEW(&reader->store->arena, source, 1);
             *source = known->value;
+            SBI_TRY(sbi_onnx_spend(reader, sizeof(sbi_onnx_node) + strlen(*source)));
             const sbi_onnx_node copy = {
                 "",     "Identity",       "", sbi_onnx_opset_in(reader, e, ""), 1, 1, 0,
                 source, &call->outputs[i]};

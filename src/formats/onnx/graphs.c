@@ -8,6 +8,11 @@
 #include "formats/onnx/tensors.h"
 #include "formats/shown.h"
 
+/* The memory that the model has taken so far. */
+static uint64_t bytes_made(const sbi_onnx_reader *reader) {
+    return reader->store->arena.taken + reader->tensor_bytes;
+}
+
 static sb_status read_names(sbi_onnx_reader *reader, const sbi_expansion *in,
                             const char *const **out, char *const *names, size_t count) {
     const char **list;
@@ -74,9 +79,10 @@ static sb_status read_content(sbi_onnx_reader *reader, const sbi_expansion *in,
         return SB_OK;
     case SBI_ONNX_STRING: return read_string(arena, &out->s, from->s);
     case SBI_ONNX_TENSOR:
-        return from->tensor ? sbi_onnx_read_tensor(reader, &out->tensor, from->tensor, NULL)
-                            : SBI_FAIL(SB_ERROR_FORMAT, "attribute '%s' lacks its tensor",
-                                       SBI_SHOWN(out->name));
+        SBI_TRY(sbi_onnx_check_single(from->n_tensor, "tensor", from->name));
+        return from->n_tensor ? sbi_onnx_read_tensor(reader, &out->tensor, from->tensor[0], NULL)
+                              : SBI_FAIL(SB_ERROR_FORMAT, "attribute '%s' lacks its tensor",
+                                         SBI_SHOWN(out->name));
     case SBI_ONNX_GRAPH: return read_subgraph(reader, in, out, from->graph);
     case SBI_ONNX_FLOATS:
         out->count = from->n_floats;
@@ -99,13 +105,15 @@ static sb_status read_attribute(sbi_onnx_reader *reader, const sbi_expansion *in
     const char *name, *wanted = sbi_or_empty(from->reference);
     SBI_TRY(sbi_onnx_text(reader->store, &name, from->name));
     if (in && *wanted) {
-        SBI_TRY(sbi_onnx_spend(reader, in->call->attribute_count + in->function->n_defaults));
+        SBI_TRY(sbi_onnx_spend(reader,
+                               (uint64_t)(in->call->attribute_count + in->function->n_defaults) *
+                                   strlen(wanted)));
         for (size_t i = 0; i < in->call->attribute_count; i++) {
             if (strcmp(in->call->attributes[i].name, wanted) == 0) {
                 *out = in->call->attributes[i];
                 out->name = name;
                 sb_tensor_retain(out->tensor);
-                return SB_OK;
+                return sbi_onnx_spend(reader, out->bytes);
             }
         }
         from = NULL;
@@ -120,7 +128,10 @@ static sb_status read_attribute(sbi_onnx_reader *reader, const sbi_expansion *in
     }
     out->name = name;
     out->kind = (sbi_onnx_kind)from->kind;
-    return read_content(reader, in, out, from);
+    const uint64_t before = bytes_made(reader) + reader->expanded;
+    SBI_TRY(read_content(reader, in, out, from));
+    out->bytes = bytes_made(reader) + reader->expanded - before;
+    return SB_OK;
 }
 
 static sb_status read_node(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_onnx_node *out,
@@ -149,9 +160,16 @@ static sb_status read_nodes(sbi_onnx_reader *reader, const sbi_expansion *in, sb
                             const ProtobufCBinaryData *list, size_t count);
 
 static sb_status add_node(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_bytes *nodes,
-                          const Sbi__Pb__Node *from) {
+                          const Sbi__Pb__Node *from, uint64_t packed_size) {
     sbi_onnx_node node;
+    const uint64_t before = bytes_made(reader);
     SBI_TRY(read_node(reader, in, &node, from));
+    if (in) {
+        const uint64_t made = bytes_made(reader) - before;
+        SBI_TRY(sbi_onnx_spend(reader,
+                               (made > packed_size ? made : packed_size) +
+                                   (uint64_t)in->function->n_opsets * (1 + strlen(node.domain))));
+    }
     const Sbi__Pb__Function *function = sbi_onnx_function(reader, from);
     if (!function) {
         return sbi_bytes_append(nodes, &node, sizeof node);
@@ -173,11 +191,11 @@ static sb_status read_nodes(sbi_onnx_reader *reader, const sbi_expansion *in, sb
         if (++reader->node_count > SBI_ONNX_NODES) {
             return SBI_FAIL(SB_ERROR_FORMAT, "it has more than %d nodes", SBI_ONNX_NODES);
         }
-        SBI_TRY(sbi_onnx_spend(reader, in ? list[i].len + in->function->n_opsets : 0));
+
         sb_status status = SB_OK;
         Sbi__Pb__Node *from =
             sbi_onnx_unpack(&sbi__pb__node__descriptor, list[i].data, list[i].len, &status);
-        status = from ? add_node(reader, in, nodes, from) : status;
+        status = from ? add_node(reader, in, nodes, from, list[i].len) : status;
         sbi__pb__node__free_unpacked(from, NULL);
         SBI_TRY(status);
     }

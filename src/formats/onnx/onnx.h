@@ -41,6 +41,7 @@ typedef struct sbi_onnx_attribute {
     const float *floats;
     const int64_t *ints;
     const char *const *strings;
+    uint64_t bytes; /* of all that it holds, which count again wherever a function uses it */
 } sbi_onnx_attribute;
 
 typedef struct sbi_onnx_node {

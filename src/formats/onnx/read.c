@@ -91,7 +91,7 @@ static sb_status list_files(sbi_onnx_reader *reader, const sbi_onnx_source *sour
         sbi_sha256_finish(source->hash, files[0].digest);
     }
     for (int i = 0; i < others->count; i++) {
-        files[1 + i] = ((const sbi_onnx_external *)others->entries[i].value)->info;
+        files[1 + i] = *(const sb_onnx_file_info *)others->entries[i].value;
     }
     reader->model->files = files;
     reader->model->file_count = 1 + (size_t)others->count;
@@ -143,6 +143,7 @@ sb_status sbi_onnx_read(sb_context *context, sbi_onnx_model *model, const char *
     sbi_names_clear(&reader.opsets, NULL);
     sbi_names_clear(&reader.functions, NULL);
     sbi_names_clear(&reader.externals.files, NULL);
+    sbi_names_clear(&reader.externals.uses, NULL);
     sbi_onnx_source_close(&source);
     return status;
 }

@@ -31,6 +31,12 @@ void *sbi_onnx_unpack(const ProtobufCMessageDescriptor *type, const void *data, 
     return message;
 }
 
+sb_status sbi_onnx_check_single(size_t count, const char *what, const char *name) {
+    return count <= 1 ? SB_OK
+                      : SBI_FAIL(SB_ERROR_FORMAT, "the %s of '%s' is given more than once", what,
+                                 SBI_SHOWN(sbi_or_empty(name)));
+}
+
 sb_status sbi_onnx_refuse(sbi_onnx_reader *reader, const char *what, const char *name) {
     return reader->model->refusal
                ? SB_OK

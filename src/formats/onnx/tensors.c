@@ -142,6 +142,7 @@ static sb_status read_elements(sbi_onnx_reader *reader, sb_tensor **out,
     SBI_TRY(is_external ? read_external(reader, out, from, &layout)
             : is_raw    ? read_raw(reader, out, from, raw, &layout)
                         : read_listed(reader, out, from, &layout));
+    reader->tensor_bytes += sizeof **out + bytes_of(&layout);
     uint8_t *data = sb_tensor_data(*out);
     const int64_t count = sbi_view_count(&layout);
     if (is_raw && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) {
@@ -217,7 +218,8 @@ static bool describe_zipped(sb_onnx_value *out, const sbi_onnx_graph *graph) {
 sb_status sbi_onnx_read_type(sbi_onnx_reader *reader, sb_onnx_value *out,
                              const Sbi__Pb__Value *from, const sbi_onnx_graph *graph) {
     const char *what = graph ? "output" : "input";
-    const Sbi__Pb__Type *type = from->type;
+    SBI_TRY(sbi_onnx_check_single(from->n_type, "type", from->name));
+    const Sbi__Pb__Type *type = from->n_type ? from->type[0] : NULL;
     out->ndim = -1;
     if (graph && type && type->has_sequence && describe_zipped(out, graph)) {
         return SB_OK;
@@ -232,15 +234,17 @@ sb_status sbi_onnx_read_type(sbi_onnx_reader *reader, sb_onnx_value *out,
         sbi_set_error("%s are not supported", other);
         return sbi_onnx_refuse(reader, what, from->name);
     }
-    if (!type || !type->tensor) {
+    if (!type || type->n_tensor == 0) {
         return SB_OK;
     }
-    out->has_dtype = type->tensor->type != 0;
-    if (out->has_dtype && sbi_onnx_dtype(type->tensor->type, &out->dtype) != SB_OK) {
+    const Sbi__Pb__TensorType *tensor = type->tensor[0];
+    SBI_TRY(sbi_onnx_check_single(type->n_tensor, "type", from->name));
+    SBI_TRY(sbi_onnx_check_single(tensor->n_shape, "shape", from->name));
+    out->has_dtype = tensor->type != 0;
+    if (out->has_dtype && sbi_onnx_dtype(tensor->type, &out->dtype) != SB_OK) {
         return sbi_onnx_refuse(reader, what, from->name);
     }
-    const sb_status status =
-        type->tensor->shape ? read_shape(reader, out, type->tensor->shape) : SB_OK;
+    const sb_status status = tensor->n_shape ? read_shape(reader, out, tensor->shape[0]) : SB_OK;
     return status == SB_OK
                ? SB_OK
                : SBI_FAIL(status, "%s '%s': %s", what, SBI_SHOWN(out->name), sb_last_error());

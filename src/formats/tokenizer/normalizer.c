@@ -107,11 +107,12 @@ static sb_status rewrite_character(sbi_bytes *out, int step, uint32_t code) {
     }
 }
 
-static sb_status replace(sbi_bytes *out, const sbi_rewrite *step, sbi_search *search,
-                         sb_text text) {
+/* It stops short once the result is over `most` bytes. */
+static sb_status replace(sbi_bytes *out, const sbi_rewrite *step, sbi_search *search, sb_text text,
+                         uint64_t most) {
     size_t done = 0;
     SBI_TRY(sbi_search_first(search, &step->pattern, text));
-    while (search->start < text.size) {
+    while (search->start < text.size && out->size <= most) {
         SBI_TRY(sbi_bytes_append(out, text.data + done, search->start - done));
         SBI_TRY(sbi_bytes_append(out, step->content.data, step->content.size));
         done = search->end;
@@ -120,11 +121,11 @@ static sb_status replace(sbi_bytes *out, const sbi_rewrite *step, sbi_search *se
     return sbi_bytes_append(out, text.data + done, text.size - done);
 }
 
-static sb_status rewrite(sbi_bytes *out, const sbi_rewrite *step, sbi_search *search,
-                         sb_text text) {
+static sb_status rewrite(sbi_bytes *out, const sbi_rewrite *step, sbi_search *search, sb_text text,
+                         uint64_t most) {
     switch (step->kind) {
     case FORM: return sbi_append_form(out, text, (sbi_form)step->form);
-    case REPLACE: return replace(out, step, search, text);
+    case REPLACE: return replace(out, step, search, text, most);
     case PREPEND:
         SBI_TRY(sbi_bytes_append(out, step->content.data, step->content.size));
         return sbi_bytes_append(out, text.data, text.size);
@@ -138,12 +139,12 @@ static sb_status rewrite(sbi_bytes *out, const sbi_rewrite *step, sbi_search *se
 
 sb_status sbi_normalizer_apply(const sbi_normalizer *normalizer, sbi_normalizer_work *work,
                                sb_text *text) {
-    const size_t before = text->size;
+    const uint64_t most = FREE_GROWTH + GROWTH * (uint64_t)text->size;
     for (int i = 0; i < normalizer->count && text->size > 0; i++) {
         sbi_bytes *out = &work->texts[i % 2];
         out->size = 0;
-        SBI_TRY(rewrite(out, &normalizer->steps[i], &work->search, *text));
-        if (out->size > FREE_GROWTH + GROWTH * (uint64_t)before) {
+        SBI_TRY(rewrite(out, &normalizer->steps[i], &work->search, *text, most));
+        if (out->size > most) {
             return SBI_FAIL(SB_ERROR_VALUE, "the normalizer makes the text over %d times as long",
                             GROWTH);
         }

@@ -56,7 +56,8 @@ static int32_t *slot_for(const sbi_vocabulary *vocabulary, sb_text spelling) {
 }
 
 int32_t sbi_vocabulary_find(const sbi_vocabulary *vocabulary, sb_text spelling, unsigned flags) {
-    const int32_t id = spelling.size <= vocabulary->longest ? *slot_for(vocabulary, spelling) : -1;
+    const bool may_be = spelling.size <= SBI_LONGEST_TOKEN && vocabulary->has_size[spelling.size];
+    const int32_t id = may_be ? *slot_for(vocabulary, spelling) : -1;
     return sbi_token_flags(vocabulary, id) & flags ? id : -1;
 }
 
@@ -82,6 +83,7 @@ sb_status sbi_vocabulary_put(sbi_vocabulary *vocabulary, int32_t id, sb_text spe
     flags |= token->flags & (SBI_TOKEN_IN_MODEL | SBI_TOKEN_SPECIAL);
     *token = (sbi_token){offset, (uint16_t)spelling.size, (uint16_t)normal.size, (uint8_t)flags};
     *slot_for(vocabulary, spelling) = id;
+    vocabulary->has_size[spelling.size] = true;
     vocabulary->size = id < vocabulary->size ? vocabulary->size : id + 1;
     vocabulary->longest = spelling.size < vocabulary->longest ? vocabulary->longest : spelling.size;
     return SB_OK;

@@ -45,6 +45,7 @@ typedef struct sbi_vocabulary {
     int32_t size;        /* the largest id plus one */
     int32_t model_count; /* of tokens in the model */
     size_t longest;
+    bool has_size[SBI_LONGEST_TOKEN + 1]; /* whether any token has so many bytes */
     sbi_bytes spellings;
     sbi_slots slots;
 } sbi_vocabulary;

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/sha256.h"
+#include "formats/names.h"
 #include "formats/output.h"
 #include "samebits/fixed.h"
 
@@ -127,6 +128,25 @@ sb_status sbi_manifest_append(sbi_manifest *manifest, json_t *run) {
     return SB_OK;
 }
 
+static sb_status count_platforms(sbi_manifest_table *table) {
+    sbi_names seen = {0};
+    sb_status status = SB_OK;
+    for (size_t i = 0; i < table->run_count && status == SB_OK; i++) {
+        char print[SB_DIGEST_SIZE];
+        sbi_sha256 hash;
+        sbi_sha256_init(&hash);
+        hash_text(&hash, table->runs[i].gpu);
+        hash_text(&hash, table->runs[i].os);
+        sbi_sha256_finish(&hash, print);
+        if (!table->runs[i].is_software && !sbi_names_find(&seen, print)) {
+            status = sbi_names_add(&seen, print, NULL);
+        }
+    }
+    table->platforms = (size_t)seen.count;
+    sbi_names_clear(&seen, NULL);
+    return status;
+}
+
 sb_status sbi_manifest_tabulate(const sbi_manifest *manifest, sbi_manifest_table *table) {
     *table = (sbi_manifest_table){.run_count = json_array_size(manifest->runs)};
     for (size_t i = 0; i < table->run_count; i++) {
@@ -146,7 +166,7 @@ sb_status sbi_manifest_tabulate(const sbi_manifest *manifest, sbi_manifest_table
         next = list_entries(next, run, i);
     }
     qsort(table->entries, table->entry_count, sizeof *table->entries, by_key_and_run);
-    return SB_OK;
+    return count_platforms(table);
 }
 
 typedef struct draft {

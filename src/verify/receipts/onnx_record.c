@@ -7,9 +7,16 @@
 #include "verify/feeds.h"
 #include "verify/receipts/receipt.h"
 
+/* The least that a node's record and a tensor's take in the file, besides their names. */
+enum {
+    NODE_BYTES = 40,
+    TENSOR_BYTES = 112
+};
+
 typedef struct tracer {
     sb_context *context;
     json_t *nodes;
+    uint64_t bytes; /* the least that they will take in the file */
 } tracer;
 
 sb_status sbi_receipt_onnx_model(json_t **out, const sb_onnx_model *model) {
@@ -44,12 +51,23 @@ sb_status sbi_receipt_add_tensor(sb_context *context, json_t *list, const char *
     return json_array_append_new(list, entry) == 0 ? SB_OK : SBI_RECEIPT_NO_MEMORY();
 }
 
-static sb_status add_node(void *state, const sb_onnx_step *step) {
-    const tracer *trace = state;
-    /* A node's record is longer than its digest, so more could not be saved. */
-    if (json_array_size(trace->nodes) >= SBI_RECEIPT_LIMIT / (2 * SB_DIGEST_SIZE)) {
-        return SBI_FAIL(SB_ERROR_VALUE, "the run has too many nodes for a receipt to trace");
+/* Loops can make a trace of any length, so it is given up as soon as it could not be saved. */
+static sb_status count_bytes(tracer *trace, const sb_onnx_step *step) {
+    trace->bytes += strlen(step->name) + NODE_BYTES;
+    for (size_t i = 0; i < step->output_count; i++) {
+        trace->bytes += step->outputs[i] ? strlen(step->output_names[i]) + TENSOR_BYTES : 0;
     }
+    return trace->bytes < SBI_RECEIPT_LIMIT
+               ? SB_OK
+               : SBI_FAIL(
+                     SB_ERROR_VALUE,
+                     "the run has too many nodes for a receipt to trace, in its limit of %d bytes",
+                     SBI_RECEIPT_LIMIT);
+}
+
+static sb_status add_node(void *state, const sb_onnx_step *step) {
+    tracer *trace = state;
+    SBI_TRY(count_bytes(trace, step));
     json_t *node = json_pack("{so so s[]}", "name", sbi_receipt_name(step->name), "op",
                              sbi_receipt_name(step->op_type), "outputs");
     if (json_array_append_new(trace->nodes, node) != 0) {

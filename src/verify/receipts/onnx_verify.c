@@ -18,7 +18,8 @@ typedef struct check {
     const sb_onnx_model *model;
     char where[SBI_PATH_SIZE]; /* the model, for messages */
     sb_onnx_model *loaded;
-    json_t *found; /* the members of the receipt as they are computed here */
+    json_t *found;   /* the members of the receipt as they are computed here */
+    sbi_names given; /* of sb_receipt_input: the options' */
     sbi_names paths;
     sbi_bytes inputs; /* sb_receipt_input, in the receipt's order */
     sbi_feeds feeds;
@@ -75,10 +76,9 @@ static sb_status find_input(check *c, const json_t *entry) {
                         input.name);
     }
     SBI_TRY(sbi_names_add(&c->paths, input.name, NULL));
-    for (size_t i = 0; i < c->options->input_count; i++) {
-        if (strcmp(c->options->inputs[i].name, input.name) == 0) {
-            return sbi_bytes_append(&c->inputs, &c->options->inputs[i], sizeof input);
-        }
+    const sbi_named *given = sbi_names_find(&c->given, input.name);
+    if (given) {
+        return sbi_bytes_append(&c->inputs, given->value, sizeof input);
     }
     if (c->options->reads_no_file) {
         return SBI_FAIL(SB_ERROR_VALUE, "the receipt's input '%.200s' must be given", input.name);
@@ -95,21 +95,20 @@ static sb_status find_input(check *c, const json_t *entry) {
     return input.file ? sbi_bytes_append(&c->inputs, &input, sizeof input) : SB_ERROR_MEMORY;
 }
 
-static sb_status check_given_inputs(const check *c) {
+static sb_status index_given_inputs(check *c, sbi_names *recorded) {
     const json_t *entries = claimed(c, "inputs");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const char *name = text_of(json_array_get(entries, i), "name");
+        SBI_TRY(sbi_names_find(recorded, name) ? SB_OK : sbi_names_add(recorded, name, NULL));
+    }
     for (size_t i = 0; i < c->options->input_count; i++) {
-        const char *name = c->options->inputs[i].name;
-        size_t matches = 0, repeats = 0;
-        for (size_t j = 0; j < json_array_size(entries); j++) {
-            matches += strcmp(text_of(json_array_get(entries, j), "name"), name) == 0;
-        }
-        for (size_t j = 0; j < i; j++) {
-            repeats += strcmp(c->options->inputs[j].name, name) == 0;
-        }
-        if (!matches || repeats) {
-            return SBI_FAIL(SB_ERROR_VALUE, "the input '%.200s' is %s", name,
+        const sb_receipt_input *input = &c->options->inputs[i];
+        const bool repeats = sbi_names_find(&c->given, input->name);
+        if (repeats || !sbi_names_find(recorded, input->name)) {
+            return SBI_FAIL(SB_ERROR_VALUE, "the input '%.200s' is %s", input->name,
                             repeats ? "given twice" : "not one of the receipt's");
         }
+        SBI_TRY(sbi_names_add(&c->given, input->name, (void *)input));
     }
     return SB_OK;
 }
@@ -117,7 +116,10 @@ static sb_status check_given_inputs(const check *c) {
 static sb_status open_inputs(check *c) {
     const json_t *entries = claimed(c, "inputs");
     const size_t count = json_array_size(entries);
-    SBI_TRY(check_given_inputs(c));
+    sbi_names recorded = {0};
+    const sb_status status = index_given_inputs(c, &recorded);
+    sbi_names_clear(&recorded, NULL);
+    SBI_TRY(status);
     for (size_t i = 0; i < count; i++) {
         SBI_TRY(find_input(c, json_array_get(entries, i)));
     }
@@ -245,6 +247,7 @@ sb_status sbi_receipt_verify_onnx(sb_context *context, sb_verdict *verdict,
     sbi_free(c.outputs);
     sbi_feeds_close(&c.feeds);
     sbi_bytes_free(&c.inputs);
+    sbi_names_clear(&c.given, NULL);
     sbi_names_clear(&c.paths, sbi_free);
     json_decref(c.found);
     sb_onnx_destroy(c.loaded);
