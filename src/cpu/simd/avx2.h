@@ -45,25 +45,39 @@ INLINE void vf_store_part(float *to, vf x, int lanes) {
     _mm256_maskstore_ps(to, first_lanes(lanes), x);
 }
 
-/* Transposes the 4x4 blocks within 128-bit halves, then the grid of halves. */
+/* Transposes the 4x4 block in each 128-bit half. */
+INLINE void transpose_halves(vf x[4]) {
+    const vf low01 = _mm256_shuffle_ps(x[0], x[1], 0x44);
+    const vf high01 = _mm256_shuffle_ps(x[0], x[1], 0xee);
+    const vf low23 = _mm256_shuffle_ps(x[2], x[3], 0x44);
+    const vf high23 = _mm256_shuffle_ps(x[2], x[3], 0xee);
+    x[0] = _mm256_shuffle_ps(low01, low23, 0x88);
+    x[1] = _mm256_shuffle_ps(low01, low23, 0xdd);
+    x[2] = _mm256_shuffle_ps(high01, high23, 0x88);
+    x[3] = _mm256_shuffle_ps(high01, high23, 0xdd);
+}
+
 INLINE void vf_transpose(vf x[LANES]) {
-    UNROLL
-    for (int i = 0; i < 8; i += 4) {
-        const vf low01 = _mm256_shuffle_ps(x[i], x[i + 1], 0x44);
-        const vf high01 = _mm256_shuffle_ps(x[i], x[i + 1], 0xee);
-        const vf low23 = _mm256_shuffle_ps(x[i + 2], x[i + 3], 0x44);
-        const vf high23 = _mm256_shuffle_ps(x[i + 2], x[i + 3], 0xee);
-        x[i] = _mm256_shuffle_ps(low01, low23, 0x88);
-        x[i + 1] = _mm256_shuffle_ps(low01, low23, 0xdd);
-        x[i + 2] = _mm256_shuffle_ps(high01, high23, 0x88);
-        x[i + 3] = _mm256_shuffle_ps(high01, high23, 0xdd);
-    }
+    transpose_halves(x);
+    transpose_halves(x + 4);
     UNROLL
     for (int i = 0; i < 4; i++) {
         const vf low = _mm256_permute2f128_ps(x[i], x[i + 4], 0x20);
         x[i + 4] = _mm256_permute2f128_ps(x[i], x[i + 4], 0x31);
         x[i] = low;
     }
+}
+
+/* The loads cross the halves, which spares a third of the shuffles and half the registers. */
+#define NARROW 4
+
+INLINE void vf_load_narrow(vf x[NARROW], const float *from, int64_t stride) {
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        x[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(from + i * stride)),
+                                    _mm_loadu_ps(from + (i + 4) * stride), 1);
+    }
+    transpose_halves(x);
 }
 
 INLINE vd vd_splat(double x) {

@@ -186,6 +186,19 @@ INLINE void vf_load_square(vf square[LANES], const float *from, int64_t stride, 
     vf_transpose(square);
 }
 
+/* Loads LANES rows of NARROW floats, so that x[j] is column j. NARROW is LANES unless a layer
+ * turns fewer columns more cheaply. */
+#ifndef NARROW
+#define NARROW LANES
+INLINE void vf_load_narrow(vf x[NARROW], const float *from, int64_t stride) {
+    UNROLL
+    for (int i = 0; i < LANES; i++) {
+        x[i] = vf_load(from + i * stride);
+    }
+    vf_transpose(x);
+}
+#endif
+
 /* The address may lie outside any object, so it is formed as an integer. */
 INLINE const void *prefetch_address(const float *base, int64_t offset) {
     const uintptr_t address = (uintptr_t)base + (uintptr_t)offset * sizeof *base;
