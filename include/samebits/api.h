@@ -3,15 +3,15 @@
 #define SAMEBITS_API_H
 
 #ifdef __cplusplus
-#define SB_LINKAGE extern "C"
+#define SBI_LINKAGE extern "C"
 #else
-#define SB_LINKAGE extern
+#define SBI_LINKAGE extern
 #endif
 
 #ifdef __GNUC__
-#define SB_API SB_LINKAGE __attribute__((visibility("default")))
+#define SB_API SBI_LINKAGE __attribute__((visibility("default")))
 #else
-#define SB_API SB_LINKAGE
+#define SB_API SBI_LINKAGE
 #endif
 
 #endif

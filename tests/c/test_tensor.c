@@ -109,6 +109,8 @@ TEST(the_release_callback_runs_once_after_the_last_view) {
     HOLDS(view, 6);
     assert_int_equal(releases, 1);
     assert_null(sb_tensor_retain(NULL));
+    assert_null(sb_tensor_grad(NULL));
+    assert_true(sb_tensor_is_leaf(NULL));
     sb_tensor_release(NULL);
 }
 
