@@ -1047,7 +1047,7 @@ final class Generation
     /** The SHA-256 of $text. */
     public readonly string $outputHash;
     /** "stop", "end_token", "length" or "context". */
-    public readonly string $finish;
+    public readonly string $finishReason;
     /** JSON, as `samebits verify` takes it. */
     public readonly string $receipt;
 

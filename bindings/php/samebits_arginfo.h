@@ -1,5 +1,5 @@
 /* This is a generated file, edit the .stub.php file instead.
- * Stub hash: 0c1d356dd0b14924c8b9699042e82255fda6ae8c */
+ * Stub hash: 8561aa9d4e7e21a5e7a3b2fe9f28c384158aba8b */
 
 ZEND_BEGIN_ARG_WITH_RETURN_TYPE_INFO_EX(arginfo_SameBits_info, 0, 0, IS_ARRAY, 0)
 ZEND_END_ARG_INFO()
@@ -1427,11 +1427,11 @@ static zend_class_entry *register_class_SameBits_Generation(void)
 	zend_declare_typed_property(class_entry, property_outputHash_name, &property_outputHash_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
 	zend_string_release(property_outputHash_name);
 
-	zval property_finish_default_value;
-	ZVAL_UNDEF(&property_finish_default_value);
-	zend_string *property_finish_name = zend_string_init("finish", sizeof("finish") - 1, 1);
-	zend_declare_typed_property(class_entry, property_finish_name, &property_finish_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
-	zend_string_release(property_finish_name);
+	zval property_finishReason_default_value;
+	ZVAL_UNDEF(&property_finishReason_default_value);
+	zend_string *property_finishReason_name = zend_string_init("finishReason", sizeof("finishReason") - 1, 1);
+	zend_declare_typed_property(class_entry, property_finishReason_name, &property_finishReason_default_value, ZEND_ACC_PUBLIC|ZEND_ACC_READONLY, NULL, (zend_type) ZEND_TYPE_INIT_MASK(MAY_BE_STRING));
+	zend_string_release(property_finishReason_name);
 
 	zval property_receipt_default_value;
 	ZVAL_UNDEF(&property_receipt_default_value);

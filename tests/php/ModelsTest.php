@@ -53,7 +53,7 @@ final class ModelsTest extends TestCase
         $this->assertEquals([$model->generate('Two', 20), $alone], $model->generateAll(['Two', 'One'], 20));
         $this->assertSame([], $model->generateAll([]));
         $stopped = $model->generate('One', 20, stop: [mb_substr($alone->continuation, 0, 2)]);
-        $this->assertSame(['One', 'stop'], [$stopped->text, $stopped->finish]);
+        $this->assertSame(['One', 'stop'], [$stopped->text, $stopped->finishReason]);
     }
 
     public function testReceipts(): void

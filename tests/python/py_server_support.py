@@ -12,13 +12,17 @@ import uvicorn
 from samebits.server import create_app
 
 
-class Served:
+class Served(contextlib.ExitStack):
+    """Closes its clients on leaving."""
+
     def __init__(self, port):
+        super().__init__()
         self.port, self.url = port, f"http://127.0.0.1:{port}"
         self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+        self.enter_context(self.http)
 
     def client(self, key="none"):
-        transport = openai.DefaultHttpxClient(trust_env=False, verify=False)
+        transport = self.enter_context(openai.DefaultHttpxClient(trust_env=False, verify=False))
         return openai.OpenAI(
             base_url=f"{self.url}/v1", api_key=key, max_retries=0, http_client=transport
         )
@@ -39,9 +43,8 @@ def serve(model, **options):
         listener.listen(256)
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
-        served = Served(listener.getsockname()[1])
         try:
-            with served.http:
+            with Served(listener.getsockname()[1]) as served:
                 yield served
         finally:
             server.should_exit = True

@@ -16,7 +16,7 @@ def test_the_public_surface_is_the_committed_one():
         subprocess.check_output([sys.executable, ROOT / "tools/surface.py"], text=True).splitlines()
     )
     committed = set((DATA / "surface.txt").read_text().splitlines())
-    assert {line.split()[0] for line in now} == {"c", "cli", "php", "python"}
+    assert {line.split()[0] for line in now} == {"c", "cli", "http", "php", "python"}
     assert not committed - now, "programs may rely on these"
     assert not now - committed, "if these are meant to be public, run tools/surface.py"
 

@@ -157,9 +157,10 @@ def test_the_program_serves_on_loopback_until_ctrl_c(model):
     ) as process:
         try:
             url = json.loads(process.stdout.readline())["url"]
-            served = Served(int(url.removeprefix("http://127.0.0.1:")))
-            assert served.http.get("/").status_code == 401
-            choice = served.client("sesame").completions.create(model="tiny", prompt="a").choices[0]
+            with Served(int(url.removeprefix("http://127.0.0.1:"))) as served:
+                assert served.http.get("/").status_code == 401
+                completions = served.client("sesame").completions
+                choice = completions.create(model="tiny", prompt="a").choices[0]
             assert choice.output_hash == model.generate("a", 5, 1, 0).output_hash
         finally:
             process.send_signal(signal.SIGINT)

@@ -70,7 +70,7 @@ static void describe(zval *out, const sb_llm_result *result) {
     sbi_php_set_text(out, "continuation", result->text + result->prompt_size,
                      result->text_size - result->prompt_size);
     sbi_php_set_text(out, "outputHash", result->output_hash, SIZE_MAX);
-    sbi_php_set_text(out, "finish", sb_llm_finish_name(result->finish), SIZE_MAX);
+    sbi_php_set_text(out, "finishReason", sb_llm_finish_name(result->finish), SIZE_MAX);
     sbi_php_list(&value, result->tokens, result->token_count);
     sbi_php_set(out, "tokens", &value);
     array_init_size(&value, (uint32_t)result->token_count);

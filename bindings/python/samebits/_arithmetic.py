@@ -8,55 +8,6 @@ from typing import Any, Protocol
 from ._arrays import Array, Out, call
 from ._shapes import cast
 
-__all__ = [
-    "abs",
-    "add",
-    "bitwise_and",
-    "bitwise_not",
-    "bitwise_or",
-    "bitwise_xor",
-    "ceil",
-    "clamp",
-    "clip",
-    "divide",
-    "equal",
-    "floor",
-    "floor_divide",
-    "fmod",
-    "greater",
-    "greater_equal",
-    "isfinite",
-    "isinf",
-    "isnan",
-    "left_shift",
-    "lerp",
-    "less",
-    "less_equal",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "logical_xor",
-    "maximum",
-    "minimum",
-    "multiply",
-    "nan_to_num",
-    "negative",
-    "not_equal",
-    "reciprocal",
-    "relu",
-    "remainder",
-    "right_shift",
-    "round",
-    "rsqrt",
-    "sign",
-    "sqrt",
-    "square",
-    "subtract",
-    "trunc",
-    "trunc_divide",
-    "where",
-]
-
 _LARGEST = float.fromhex("0x1.fffffep127")
 
 
@@ -140,7 +91,8 @@ logical_not = unary("logical_not", "Whether x is zero.")
 
 def where(condition: Array, a: Array, b: Array, out: Out | None = None) -> Any:
     """a where the condition holds, and b elsewhere."""
-    if type(a) is float and type(b) is float:  # or the result would keep their type, float64
+    # The library keeps a type that both have, and can't tell a plain float from a float64 array.
+    if type(a) is float and type(b) is float:
         a = cast(a, "float32")
     return call("where", (condition, a, b), (), (out,))
 

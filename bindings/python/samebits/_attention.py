@@ -7,8 +7,6 @@ import numpy as np
 
 from ._arrays import Array, Out, call
 
-__all__ = ["attention", "rotary"]
-
 
 def _is_float(x: Any) -> bool:
     if isinstance(x, np.ndarray) or not hasattr(x, "dtype"):

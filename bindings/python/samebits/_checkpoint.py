@@ -6,15 +6,12 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, overload
 
-from . import random
+from . import _core, random
 from ._arrays import call, operand
 from ._settings import device_name
 from ._tensor import Tensor
-from ._train import train
 from .nn import Module
 from .optim import Optimizer
-
-__all__ = ["load_checkpoint", "load_file", "save_checkpoint", "save_file"]
 
 
 class _Stateful(Protocol):
@@ -89,7 +86,7 @@ def _handle(optimizer: Optimizer | None) -> Iterator[object]:
 
 def save_file(tensors: _Model, path: _Path, metadata: Mapping[str, str] | None = None) -> None:
     """Write arrays or tensors of any kind as a safetensors file, all at once or not at all."""
-    train.save_file(os.fspath(path), _operands(_tensors("tensors", tensors)), dict(metadata or {}))
+    _core.save_file(os.fspath(path), _operands(_tensors("tensors", tensors)), dict(metadata or {}))
 
 
 @overload
@@ -102,7 +99,7 @@ def load_file(
 ) -> tuple[dict[str, Tensor], dict[str, str]]: ...
 def load_file(path: _Path, device: object = None, *, with_metadata: bool = False) -> Any:
     """The tensors of a safetensors file, each in the type that it was stored in."""
-    tensors, metadata = train.load_file(os.fspath(path), device_name(device))
+    tensors, metadata = _core.load_file(os.fspath(path), device_name(device))
     return (tensors, metadata) if with_metadata else tensors
 
 
@@ -128,7 +125,7 @@ def save_checkpoint(
         states = [
             (generator.seed, generator.stream) for generator in _generators(generators, model)
         ]
-        train.save_checkpoint(path, tensors, dict(metadata or {}), handle, states, step)
+        _core.save_checkpoint(path, tensors, dict(metadata or {}), handle, states, step)
 
 
 def load_checkpoint(
@@ -144,15 +141,12 @@ def load_checkpoint(
     safetensors file is a model at step 0. The model must be on one device. An error changes
     nothing.
     """
-    path, tensors, chosen = (
-        os.fspath(path),
-        _tensors("model", model),
-        _generators(generators, model),
-    )
+    path, tensors = os.fspath(path), _tensors("model", model)
+    chosen = _generators(generators, model)
     device = next((x.device for x in tensors.values() if isinstance(x, Tensor)), None)
     targets = {name: _target(name, x, device) for name, x in tensors.items()}
     with _handle(optimizer) as handle:
-        step, metadata, states = train.load_checkpoint(
+        step, metadata, states = _core.load_checkpoint(
             path, targets, handle, len(chosen), generators is None
         )
         if optimizer is not None:

@@ -8,17 +8,6 @@ import numpy as np
 
 from ._arrays import Array, Out, call
 
-__all__ = [
-    "adaptive_avg_pool1d",
-    "adaptive_avg_pool2d",
-    "avg_pool1d",
-    "avg_pool2d",
-    "conv1d",
-    "conv2d",
-    "max_pool1d",
-    "max_pool2d",
-]
-
 Sizes: TypeAlias = int | Sequence[int]
 """One number for all spatial axes, or one for each."""
 

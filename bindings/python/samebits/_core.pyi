@@ -7,14 +7,12 @@ from ._stubs.aten import *  # noqa: F403
 from ._stubs.llm import *  # noqa: F403
 from ._stubs.onnx import *  # noqa: F403
 from ._stubs.tokenizer import *  # noqa: F403
+from ._stubs.train import *  # noqa: F403
 
 VERSION: Final[str]
 CONTRACT: Final[int]
 FIXED_SPEC_VERSION: Final[str]
 FIXED_SCALE: Final[int]
-
-layers: Any
-train: Any
 
 class TensorBase:
     requires_grad: bool

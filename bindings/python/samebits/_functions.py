@@ -5,48 +5,6 @@ from typing import Any, Literal
 from ._arithmetic import binary, unary
 from ._arrays import Array, Out, call
 
-__all__ = [
-    "acos",
-    "acosh",
-    "asin",
-    "asinh",
-    "atan",
-    "atan2",
-    "atanh",
-    "cos",
-    "cosh",
-    "digamma",
-    "elu",
-    "erf",
-    "erfc",
-    "erfinv",
-    "exp",
-    "exp2",
-    "expm1",
-    "gelu",
-    "hardsigmoid",
-    "hardswish",
-    "leaky_relu",
-    "lgamma",
-    "log",
-    "log1p",
-    "log2",
-    "log10",
-    "log_sigmoid",
-    "logaddexp",
-    "logit",
-    "mish",
-    "pow",
-    "sigmoid",
-    "silu",
-    "sin",
-    "sinh",
-    "softplus",
-    "tan",
-    "tanh",
-    "xlogy",
-]
-
 exp = unary("exp", "e ** x.")
 expm1 = unary("expm1", "exp(x) - 1, accurate near 0.")
 log = unary("log", "The natural logarithm.")

@@ -8,8 +8,6 @@ from typing import Any, TypeVar, cast
 
 from . import _core
 
-__all__ = ["enable_grad", "is_grad_enabled", "no_grad"]
-
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 

@@ -5,8 +5,6 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from ._arrays import Array, Out, call
 
-__all__ = ["aggregate", "scatter", "segment_softmax"]
-
 Reduce: TypeAlias = Literal["sum", "mean", "max", "min"]
 _REDUCTIONS = get_args(Reduce)
 

@@ -6,15 +6,6 @@ from typing import Any, Literal, TypeAlias
 from ._arrays import Array, Out, call
 from ._shapes import reshape, shape_of
 
-__all__ = [
-    "argwhere",
-    "embedding",
-    "gather",
-    "index_add",
-    "scatter_reduce",
-    "take",
-]
-
 Reduce: TypeAlias = Literal["set", "sum", "prod", "amax", "amin", "max", "min", "mean"]
 
 _MODES = {"set": 0, "sum": 1, "prod": 2, "amax": 3, "max": 3, "amin": 4, "min": 4, "mean": 5}

@@ -8,8 +8,6 @@ import numpy as np
 from . import _core, _torch
 from ._arrays import Array, Out, call
 
-__all__ = ["batch_norm", "layer_norm", "rms_norm"]
-
 
 def layer_norm(
     x: Array,

@@ -6,8 +6,6 @@ from typing import Any, SupportsIndex
 from ._arrays import call
 from ._tensor import Tensor
 
-__all__ = ["arange", "linspace"]
-
 _FLOAT32, _INT64 = 0, 1  # of sb_dtype
 
 

@@ -12,24 +12,6 @@ from numpy.typing import NDArray
 from ._arrays import Array, Out, call
 from ._shapes import reshape
 
-__all__ = [
-    "all",
-    "any",
-    "argmax",
-    "argmin",
-    "cumprod",
-    "cumsum",
-    "max",
-    "mean",
-    "min",
-    "mse_loss",
-    "prod",
-    "std",
-    "sum",
-    "var",
-    "vector_norm",
-]
-
 Axes: TypeAlias = SupportsIndex | tuple[int, ...] | list[int] | range | NDArray[Any] | None
 Reduction: TypeAlias = Literal["mean", "sum", "none"]
 

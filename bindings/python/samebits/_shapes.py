@@ -9,23 +9,6 @@ import numpy as np
 from . import _core, _torch
 from ._arrays import Array, call, in_kind, operand
 
-__all__ = [
-    "broadcast_to",
-    "cast",
-    "concat",
-    "concatenate",
-    "expand_dims",
-    "pad",
-    "reshape",
-    "split",
-    "squeeze",
-    "stack",
-    "swapaxes",
-    "transpose",
-    "tril",
-    "triu",
-]
-
 Shape: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 _DTYPES = {name: number for number, name in enumerate(_core.dtype_names())}

@@ -6,8 +6,6 @@ from typing import Any
 from ._arrays import Array, Out, call
 from ._reductions import Axes, Reduction, axis_number, over_axes, reduction_number
 
-__all__ = ["cross_entropy", "log_softmax", "logsumexp", "softmax"]
-
 
 def softmax(x: Array, axis: int = -1, *, out: Out | None = None) -> Any:
     """exp(x) / sum(exp(x)) along an axis, without overflow."""

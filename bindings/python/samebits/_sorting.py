@@ -10,8 +10,6 @@ from typing import Any, NamedTuple, SupportsIndex
 from ._arrays import Array, call
 from ._reductions import axis_number
 
-__all__ = ["argsort", "sort", "topk"]
-
 
 class Sorted(NamedTuple):
     """Elements in order, and where each came from."""

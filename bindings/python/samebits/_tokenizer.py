@@ -24,14 +24,14 @@ def _texts(name: str, values: Iterable[str]) -> tuple[str, ...]:
     return tuple(_text(f"{name}[{i}]", value) for i, value in enumerate(values))
 
 
-def _integer(name: str, value: SupportsIndex) -> int:
+def as_int64(name: str, value: SupportsIndex) -> int:
     number = operator.index(value)
     if not -(2**63) <= number < 2**63:
         raise ValueError(f"{name} is {number}, which does not fit 64 bits")
     return number
 
 
-def _packed(ids: Iterable[SupportsIndex]) -> bytes:
+def packed_ids(ids: Iterable[SupportsIndex]) -> bytes:
     if isinstance(ids, str | bytes):
         raise TypeError(f"ids is {type(ids).__name__}, but must be a list of integers")
     try:
@@ -43,7 +43,7 @@ def _packed(ids: Iterable[SupportsIndex]) -> bytes:
 def _limit(max_length: int | None) -> int:
     if max_length is None:
         return 0
-    if _integer("max_length", max_length) < 1:
+    if as_int64("max_length", max_length) < 1:
         raise ValueError(f"max_length is {max_length}, but must be 1 or more")
     return max_length
 
@@ -51,12 +51,12 @@ def _limit(max_length: int | None) -> int:
 class DecodeStream:
     """Decodes tokens as they come. The pieces join to what `Tokenizer.decode` gives."""
 
-    def __init__(self, handle: _core.TokenizerHandle, skip_special_tokens: bool) -> None:
-        self._stream = handle.new_stream(skip_special_tokens)
+    def __init__(self, _stream: object, /) -> None:
+        self._stream = _stream
 
     def push(self, *ids: SupportsIndex) -> str:
         """The text that is now certain: whole characters, or nothing yet."""
-        return _core.decode_step(self._stream, _packed(ids))
+        return _core.decode_step(self._stream, packed_ids(ids))
 
     def finish(self) -> str:
         """What was held back. The stream then starts a new text."""
@@ -134,11 +134,11 @@ class Tokenizer:
 
     def decode(self, ids: Iterable[SupportsIndex], *, skip_special_tokens: bool = False) -> str:
         """The text of the ids, with U+FFFD for bytes that form no character."""
-        return self._handle.decode(_packed(ids), skip_special_tokens)
+        return self._handle.decode(packed_ids(ids), skip_special_tokens)
 
     def decode_stream(self, *, skip_special_tokens: bool = False) -> DecodeStream:
         """A decoder for tokens that come one at a time."""
-        return DecodeStream(self._handle, skip_special_tokens)
+        return DecodeStream(self._handle.new_stream(skip_special_tokens))
 
     def token_to_id(self, token: str) -> int | None:
         """The id of a token as the file spells it, such as "##ing"."""
@@ -146,12 +146,12 @@ class Tokenizer:
 
     def id_to_token(self, id: SupportsIndex) -> str | None:
         """A token as the file spells it."""
-        return self._handle.id_to_token(_integer("id", id))
+        return self._handle.id_to_token(as_int64("id", id))
 
     def token_bytes(self, id: SupportsIndex) -> bytes:
         """What a token stands for in the middle of a text, which may be part of a character."""
-        return self._handle.token_bytes(_integer("id", id))
+        return self._handle.token_bytes(as_int64("id", id))
 
     def is_special(self, id: SupportsIndex) -> bool:
         """Whether `skip_special_tokens` leaves the token out."""
-        return self._handle.is_special(_integer("id", id))
+        return self._handle.is_special(as_int64("id", id))

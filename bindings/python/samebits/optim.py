@@ -4,14 +4,28 @@ import itertools
 import operator
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
+from . import _core
 from ._tensor import Tensor
-from ._train import Settings, train
 
 __all__ = ["SGD", "Adam", "AdamW", "Optimizer", "clip_grad_norm_", "clip_grad_value_"]
 
 _Params: TypeAlias = Iterable[Tensor] | Iterable[tuple[str, Tensor]] | Iterable[dict[str, Any]]
+
+
+class _Settings(NamedTuple):
+    """sb_optimizer_options."""
+
+    lr: float
+    weight_decay: float
+    beta1: float
+    beta2: float
+    eps: float
+    momentum: float
+    dampening: float
+    nesterov: bool
+    maximize: bool
 
 
 def _named(params: Any, first: int = 0) -> dict[str, Tensor]:
@@ -34,7 +48,7 @@ def _number(name: str, value: Any) -> float:
     return float(value)
 
 
-def _settings(group: Mapping[str, Any], decoupled: bool) -> Settings:
+def _settings(group: Mapping[str, Any], decoupled: bool) -> _Settings:
     if group.get("decoupled_weight_decay", decoupled) != decoupled and group["weight_decay"]:
         raise ValueError(
             f"decoupled_weight_decay is {not decoupled}, so the settings are "
@@ -45,7 +59,7 @@ def _settings(group: Mapping[str, Any], decoupled: bool) -> Settings:
     betas = group.get("betas", (0, 0))
     if len(betas) != 2:
         raise ValueError(f"betas is {betas!r}, but must be two numbers")
-    return Settings(
+    return _Settings(
         _number("lr", group["lr"]),
         _number("weight_decay", group["weight_decay"]),
         _number("beta1", betas[0]),
@@ -65,7 +79,7 @@ class Optimizer:
     _moments: ClassVar[tuple[str, ...]]
     _decoupled: ClassVar[bool] = False
 
-    def __init__(self, params: _Params, defaults: dict[str, Any]) -> None:
+    def __init__(self, params: _Params, _defaults: dict[str, Any], /) -> None:
         if isinstance(params, Tensor):
             raise TypeError("params is one tensor, but must be an iterable of them")
         if isinstance(params, set | frozenset | Mapping):
@@ -73,11 +87,11 @@ class Optimizer:
         groups: list[Any] = list(params)
         if not groups:
             raise ValueError("params is empty")
-        self.defaults = defaults
+        self.defaults = _defaults
         self.param_groups: list[dict[str, Any]] = []
         self._params: list[list[Tensor]] = []
         self._lock = threading.RLock()
-        self._handle = train.create(self._kind)
+        self._handle = _core.optimizer_create(self._kind)
         for group in groups if isinstance(groups[0], dict) else [{"params": groups}]:
             self.add_param_group(group)
 
@@ -88,10 +102,9 @@ class Optimizer:
         with self._lock:
             named = _named(group["params"], sum(map(len, self._params)))
             given = list(named.values())
-            group["params"] = [
-                given[i]
-                for i in train.add_group(self._handle, named, _settings(group, self._decoupled))
-            ]
+            settings = _settings(group, self._decoupled)
+            kept = _core.optimizer_add_group(self._handle, named, settings)
+            group["params"] = [given[i] for i in kept]
             self._params.append(list(group["params"]))
             self.param_groups.append(group)
 
@@ -102,13 +115,13 @@ class Optimizer:
             if any(hasattr(param, "_replaced") for param in itertools.chain(*self._params)):
                 raise ValueError("Module.to has replaced a parameter: make a new optimiser")
             self._push_settings()
-            train.step(self._handle)
+            _core.optimizer_step(self._handle)
         return loss
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         with self._lock:
             if set_to_none:
-                train.zero_grad(self._handle)
+                _core.optimizer_zero_grad(self._handle)
                 return
             for param in itertools.chain(*self._params):
                 if param.grad is not None:
@@ -124,11 +137,11 @@ class Optimizer:
     def state_dict(self) -> dict[str, Any]:
         """The state and settings, in PyTorch's layout. Later steps change its tensors."""
         with self._lock:
-            numbers = itertools.count()
+            numbers, histories = itertools.count(), _core.optimizer_get_histories(self._handle)
             return {
                 "state": {
                     i: {"step": steps, **dict(zip(self._moments, moments, strict=False))}
-                    for i, (steps, *moments) in enumerate(train.get_histories(self._handle))
+                    for i, (steps, *moments) in enumerate(histories)
                     if steps
                 },
                 "param_groups": [
@@ -156,7 +169,7 @@ class Optimizer:
                 for group, params in zip(saved, self._params, strict=True)
                 for i, param in zip(group["params"], params, strict=True)
             ]
-            train.restore(
+            _core.optimizer_restore(
                 self._handle, histories, [_settings(group, self._decoupled) for group in groups]
             )
             for group, loaded in zip(self.param_groups, groups, strict=False):
@@ -178,11 +191,13 @@ class Optimizer:
         ):
             raise ValueError("the parameters in param_groups were changed: use add_param_group")
         for i, group in enumerate(self.param_groups):
-            train.set_settings(self._handle, i, _settings(group, self._decoupled))
+            _core.optimizer_set_settings(self._handle, i, _settings(group, self._decoupled))
 
     def _pull_settings(self) -> None:
-        for group, values in zip(self.param_groups, train.get_settings(self._handle), strict=False):
-            settings = Settings(*values)
+        for group, values in zip(
+            self.param_groups, _core.optimizer_get_settings(self._handle), strict=False
+        ):
+            settings = _Settings(*values)
             known = {**settings._asdict(), "betas": (settings.beta1, settings.beta2)}
             group.update({key: known[key] for key in self.defaults})
 
@@ -266,11 +281,11 @@ def clip_grad_norm_(
     """Scale the gradients so that their joint norm is at most `max_norm`; return the old norm."""
     if norm_type != 2:
         raise ValueError(f"norm_type is {norm_type!r}, but only 2 is supported")
-    return train.clip_grad_norm(
+    return _core.clip_grad_norm(
         _named(parameters), _number("max_norm", max_norm), error_if_nonfinite
     )
 
 
 def clip_grad_value_(parameters: Tensor | Iterable[Tensor], clip_value: float) -> None:
     """Clamp each element of the gradients to [-clip_value, clip_value]."""
-    train.clip_grad_value(_named(parameters), _number("clip_value", clip_value))
+    _core.clip_grad_value(_named(parameters), _number("clip_value", clip_value))

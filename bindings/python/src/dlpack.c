@@ -21,8 +21,6 @@ typedef struct dlpack_managed {
     void (*deleter)(struct dlpack_managed *self);
 } dlpack_managed;
 
-static const char capsule_name[] = "dltensor";
-
 static const struct {
     int kind, bits;
 } types[SBI_DTYPES] = {
@@ -45,8 +43,7 @@ bool sbi_py_find_dtype(int kind, Py_ssize_t bits, sb_dtype *dtype) {
     return false;
 }
 
-/* The tensor was wrapped as if its address were the host's; this says where it really is. */
-static bool settle_on_gpu(sb_tensor *tensor, const dlpack_tensor *from) {
+bool sbi_py_settle_on_gpu(sb_tensor *tensor, const dlpack_tensor *from) {
     char name[32];
     snprintf(name, sizeof name, "%s:%d", from->device_type == DEVICE_CUDA ? "cuda" : "hip",
              from->device_id);
@@ -75,29 +72,6 @@ bool sbi_py_is_readable(const dlpack_tensor *tensor, sb_dtype *dtype) {
            tensor->lanes == 1 && sbi_py_find_dtype(tensor->kind, tensor->bits, dtype);
 }
 
-sbi_py_opened sbi_py_open_dlpack(sbi_py_operand *operand, const char *name, PyObject *capsule) {
-    return sbi_py_open_described(operand, name, PyCapsule_GetPointer(capsule, capsule_name));
-}
-
-sbi_py_opened sbi_py_open_described(sbi_py_operand *operand, const char *name,
-                                    const dlpack_tensor *from) {
-    sb_dtype dtype;
-    if (!sbi_py_is_readable(from, &dtype)) {
-        return SBI_PY_FOREIGN;
-    }
-    char *data = from->data ? (char *)from->data + from->byte_offset : NULL;
-    if (sbi_py_wrap(operand, name, dtype, from->ndim, from->shape, from->strides, data) !=
-        SBI_PY_OPEN) {
-        return SBI_PY_FAILED;
-    }
-    if (sbi_py_is_on_gpu(from) && !settle_on_gpu(operand->tensor, from)) {
-        sb_tensor_release(operand->tensor);
-        operand->tensor = NULL;
-        return SBI_PY_FAILED;
-    }
-    return SBI_PY_OPEN;
-}
-
 /* The consumer may call this on any thread, without the GIL. */
 static void delete_managed(dlpack_managed *managed) {
     sb_tensor_release(managed->owner);
@@ -106,8 +80,8 @@ static void delete_managed(dlpack_managed *managed) {
 
 /* A consumer renames the capsule, and then owns the content. */
 static void delete_capsule(PyObject *capsule) {
-    if (PyCapsule_IsValid(capsule, capsule_name)) {
-        delete_managed(PyCapsule_GetPointer(capsule, capsule_name));
+    if (PyCapsule_IsValid(capsule, SBI_PY_DLPACK_CAPSULE)) {
+        delete_managed(PyCapsule_GetPointer(capsule, SBI_PY_DLPACK_CAPSULE));
     }
 }
 
@@ -143,7 +117,7 @@ PyObject *sbi_py_export_dlpack(sb_tensor *tensor) {
         return sbi_py_raise(SB_ERROR_MEMORY);
     }
     *managed = (dlpack_managed){sbi_py_describe(tensor), sb_tensor_retain(tensor), delete_managed};
-    PyObject *capsule = PyCapsule_New(managed, capsule_name, delete_capsule);
+    PyObject *capsule = PyCapsule_New(managed, SBI_PY_DLPACK_CAPSULE, delete_capsule);
     if (!capsule) {
         delete_managed(managed);
     }

@@ -4,6 +4,8 @@
 
 #include "core.h"
 
+#define SBI_PY_DLPACK_CAPSULE "dltensor"
+
 /* The kinds of element. */
 enum {
     KIND_INT = 0,
@@ -35,10 +37,9 @@ bool sbi_py_is_readable(const dlpack_tensor *tensor, sb_dtype *dtype);
 /* For a tensor on the host, or on a CUDA or HIP device. It points at the tensor's own shape. */
 dlpack_tensor sbi_py_describe(const sb_tensor *tensor);
 
-/* Both borrow the memory, and the second does not consume its capsule. */
-sbi_py_opened sbi_py_open_described(sbi_py_operand *operand, const char *name,
-                                    const dlpack_tensor *from);
-sbi_py_opened sbi_py_open_dlpack(sbi_py_operand *operand, const char *name, PyObject *capsule);
+/* For a tensor that was wrapped as if its address were the host's: says where it really is. False
+ * with an exception set. */
+bool sbi_py_settle_on_gpu(sb_tensor *tensor, const dlpack_tensor *from);
 
 /* A capsule over a tensor on a CUDA or HIP device, which it keeps alive. */
 PyObject *sbi_py_export_dlpack(sb_tensor *tensor);

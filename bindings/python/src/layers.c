@@ -1,5 +1,5 @@
-/* _core.layers: making a layer's tensors, and running a layer on tensors that Python holds.
- * samebits/nn/_layer.py describes the functions. */
+/* Making a layer's tensors, and running a layer on tensors that Python holds.
+ * samebits/_stubs/train.pyi describes the functions. */
 #include "core.h"
 
 #include <string.h>
@@ -119,21 +119,19 @@ static int to_settings(PyObject *object, void *to) {
 }
 
 static PyObject *list_slots(const sb_layer *layer) {
-    PyObject *slots = PyList_New(layer->plan.count);
+    PyObject *slots = PyList_New(0);
     for (int i = 0; slots && i < layer->plan.count; i++) {
         sb_tensor *tensor = layer->tensors[i];
         PyObject *slot = Py_BuildValue("sNO", layer->plan.slots[i].name,
                                        tensor ? sbi_py_wrap_tensor(sb_tensor_retain(tensor))
                                               : Py_NewRef(Py_None),
                                        layer->plan.slots[i].is_buffer ? Py_True : Py_False);
-        if (!slot || PyList_SetItem(slots, i, slot) < 0) {
-            Py_CLEAR(slots);
-        }
+        sbi_py_append(&slots, slot);
     }
     return slots;
 }
 
-static PyObject *layers_create(PyObject *module, PyObject *args) {
+static PyObject *layer_create(PyObject *module, PyObject *args) {
     (void)module;
     unsigned long long seed, stream;
     sbi_layer_settings settings;
@@ -210,7 +208,7 @@ static PyObject *run(const sbi_py_site *site, sbi_layer_pass pass, sbi_py_operan
                          (unsigned long long)pass.options.generator->stream);
 }
 
-static PyObject *layers_forward(PyObject *module, PyObject *args) {
+static PyObject *layer_forward(PyObject *module, PyObject *args) {
     (void)module;
     static const char *const names[] = {"x", "mask", "positions", "edge_index", "edge_weight"};
     unsigned long long seed, stream;
@@ -242,12 +240,8 @@ static PyObject *layers_forward(PyObject *module, PyObject *args) {
 }
 
 bool sbi_py_init_layers(PyObject *module) {
-    static PyMethodDef functions[] = {{"create", layers_create, METH_VARARGS, NULL},
-                                      {"forward", layers_forward, METH_VARARGS, NULL},
-                                      {NULL, NULL, 0, NULL}};
-    PyObject *layers = PyModule_New("samebits._core.layers");
-    const bool done = layers && PyModule_AddFunctions(layers, functions) == 0 &&
-                      PyModule_AddObjectRef(module, "layers", layers) == 0;
-    Py_XDECREF(layers);
-    return done;
+    static PyMethodDef functions[] = {{"layer_create", layer_create, METH_VARARGS},
+                                      {"layer_forward", layer_forward, METH_VARARGS},
+                                      {NULL}};
+    return PyModule_AddFunctions(module, functions) == 0;
 }

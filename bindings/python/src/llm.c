@@ -4,42 +4,23 @@
 #include "cpu/cpu.h"
 #include "tokenizer.h"
 
-static const char context_name[] = "samebits.llm.context", model_name[] = "samebits.llm.model";
+static void destroy_context(void *context) {
+    sb_context_destroy(context);
+}
+
+static void release_model(void *model) {
+    sb_llm_release(model);
+}
+
+static const sbi_py_handle_type context_type = {"samebits.llm.context", destroy_context},
+                                model_type = {"samebits.llm.model", release_model};
 
 int sbi_py_to_context(PyObject *handle, void *context) {
-    return (*(sb_context **)context = PyCapsule_GetPointer(handle, context_name)) != NULL;
+    return (*(sb_context **)context = PyCapsule_GetPointer(handle, context_type.name)) != NULL;
 }
 
 int sbi_py_to_llm(PyObject *handle, void *model) {
-    return (*(sb_llm **)model = PyCapsule_GetPointer(handle, model_name)) != NULL;
-}
-
-/* Takes over the references to `list` and `item`, and gives the first back unless it fails. */
-static PyObject *set_item(PyObject *list, int64_t index, PyObject *item) {
-    if (!item || PyList_SetItem(list, (Py_ssize_t)index, item) != 0) {
-        Py_CLEAR(list);
-    }
-    return list;
-}
-
-PyObject *sbi_py_token_list(const int64_t *tokens, int64_t count) {
-    PyObject *list = PyList_New((Py_ssize_t)count);
-    for (int64_t i = 0; list && i < count; i++) {
-        list = set_item(list, i, PyLong_FromLongLong(tokens[i]));
-    }
-    return list;
-}
-
-PyObject *sbi_py_float_list(const float *values, int64_t count) {
-    PyObject *list = PyList_New((Py_ssize_t)count);
-    for (int64_t i = 0; list && i < count; i++) {
-        list = set_item(list, i, PyFloat_FromDouble(values[i]));
-    }
-    return list;
-}
-
-static void context_free(PyObject *handle) {
-    sb_context_destroy(PyCapsule_GetPointer(handle, context_name));
+    return (*(sb_llm **)model = PyCapsule_GetPointer(handle, model_type.name)) != NULL;
 }
 
 static sb_status open_context(sb_context **context, const char *device) {
@@ -56,26 +37,15 @@ static PyObject *llm_context(PyObject *module, PyObject *args) {
     sb_context *context = NULL;
     sb_status status;
     SBI_PY_UNLOCKED(status, open_context(&context, device));
-    PyObject *handle =
-        status == SB_OK ? PyCapsule_New(context, context_name, context_free) : sbi_py_raise(status);
-    if (!handle) {
-        sb_context_destroy(context);
-    }
-    return handle;
+    return sbi_py_wrap_handle(status, &context_type, context);
 }
 
 static PyObject *llm_cancel(PyObject *module, PyObject *handle) {
     (void)module;
     sb_context *context;
-    if (!sbi_py_to_context(handle, &context)) {
-        return NULL;
-    }
-    const sb_status status = sb_context_set_cancelled(context, true);
-    return status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
-}
-
-static void model_free(PyObject *handle) {
-    sb_llm_release(PyCapsule_GetPointer(handle, model_name));
+    return sbi_py_to_context(handle, &context)
+               ? sbi_py_none(sb_context_set_cancelled(context, true))
+               : NULL;
 }
 
 static PyObject *llm_load(PyObject *module, PyObject *args) {
@@ -88,18 +58,13 @@ static PyObject *llm_load(PyObject *module, PyObject *args) {
     sb_llm *model = NULL;
     sb_status status;
     SBI_PY_UNLOCKED(status, sb_llm_load(context, &model, name));
-    PyObject *handle =
-        status == SB_OK ? PyCapsule_New(model, model_name, model_free) : sbi_py_raise(status);
-    if (!handle) {
-        sb_llm_release(model);
-    }
-    return handle;
+    return sbi_py_wrap_handle(status, &model_type, model);
 }
 
 static PyObject *files_of(const sb_llm_info *info) {
-    PyObject *list = PyList_New((Py_ssize_t)info->file_count);
+    PyObject *list = PyList_New(0);
     for (int64_t i = 0; list && i < info->file_count; i++) {
-        list = set_item(list, i, Py_BuildValue("ys", info->files[i].name, info->files[i].digest));
+        sbi_py_append(&list, Py_BuildValue("ys", info->files[i].name, info->files[i].digest));
     }
     return list;
 }
@@ -128,24 +93,22 @@ static PyObject *llm_info(PyObject *module, PyObject *handle) {
 typedef sb_status (*rater)(sb_context *, sb_tensor **, const sb_llm *, const int64_t *, int64_t);
 
 static sb_status rate_on_host(rater rate, sb_context *context, sb_tensor **out, const sb_llm *model,
-                              const char *packed, Py_ssize_t size) {
-    const sb_status status =
-        rate(context, out, model, (const void *)packed, size / (Py_ssize_t)sizeof(int64_t));
+                              sb_tokens tokens) {
+    const sb_status status = rate(context, out, model, tokens.ids, tokens.count);
     return status != SB_OK || (*out)->device->is_host ? status : sbi_py_move(out, sbi_cpu_device());
 }
 
 static PyObject *rate_tokens(PyObject *args, rater rate) {
     sb_context *context;
     sb_llm *model;
-    const char *packed;
-    Py_ssize_t size;
-    if (!PyArg_ParseTuple(args, "O&O&y#", sbi_py_to_context, &context, sbi_py_to_llm, &model,
-                          &packed, &size)) {
+    sb_tokens tokens;
+    if (!PyArg_ParseTuple(args, "O&O&O&", sbi_py_to_context, &context, sbi_py_to_llm, &model,
+                          sbi_py_to_tokens, &tokens)) {
         return NULL;
     }
     sb_tensor *out = NULL;
     sb_status status;
-    SBI_PY_UNLOCKED(status, rate_on_host(rate, context, &out, model, packed, size));
+    SBI_PY_UNLOCKED(status, rate_on_host(rate, context, &out, model, tokens));
     return status == SB_OK ? sbi_py_array(out, false) : sbi_py_raise(status);
 }
 
@@ -169,6 +132,5 @@ bool sbi_py_init_llm(PyObject *module) {
         {"llm_score", llm_score, METH_VARARGS},
         {NULL},
     };
-    return PyModule_AddFunctions(module, functions) == 0 && sbi_py_init_llm_batch(module) &&
-           sbi_py_init_llm_receipts(module);
+    return PyModule_AddFunctions(module, functions) == 0;
 }

@@ -5,18 +5,26 @@
 
 #include "base/bytes.h"
 #include "llm/score.h"
-#include "train.h"
 
-static const char batch_name[] = "samebits.llm.batch";
+/* A batch, and the handle of its context, which must outlive it. */
+typedef struct held_batch {
+    sb_llm_batch *batch;
+    PyObject *context;
+} held_batch;
 
-static int to_batch(PyObject *handle, void *batch) {
-    return (*(sb_llm_batch **)batch = PyCapsule_GetPointer(handle, batch_name)) != NULL;
+static void destroy_batch(void *handle) {
+    held_batch *held = handle;
+    sb_llm_batch_destroy(held->batch);
+    Py_DECREF(held->context);
+    PyMem_Free(held);
 }
 
-/* The capsule's own context is the handle of the batch's, which must outlive it. */
-static void batch_free(PyObject *handle) {
-    sb_llm_batch_destroy(PyCapsule_GetPointer(handle, batch_name));
-    Py_XDECREF(PyCapsule_GetContext(handle));
+static const sbi_py_handle_type batch_type = {"samebits.llm.batch", destroy_batch};
+
+static int to_batch(PyObject *handle, void *batch) {
+    const held_batch *held = PyCapsule_GetPointer(handle, batch_type.name);
+    *(sb_llm_batch **)batch = held ? held->batch : NULL;
+    return held != NULL;
 }
 
 static PyObject *llm_batch(PyObject *module, PyObject *args) {
@@ -26,17 +34,14 @@ static PyObject *llm_batch(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "O&O&", sbi_py_to_context, &context, sbi_py_to_llm, &model)) {
         return NULL;
     }
-    sb_llm_batch *batch = NULL;
-    sb_status status;
-    SBI_PY_UNLOCKED(status, sb_llm_batch_create(context, &batch, model));
-    PyObject *handle =
-        status == SB_OK ? PyCapsule_New(batch, batch_name, batch_free) : sbi_py_raise(status);
-    if (!handle) {
-        sb_llm_batch_destroy(batch);
-        return NULL;
+    held_batch *held = PyMem_Malloc(sizeof *held);
+    if (!held) {
+        return PyErr_NoMemory();
     }
-    PyCapsule_SetContext(handle, Py_NewRef(PyTuple_GetItem(args, 0)));
-    return handle;
+    *held = (held_batch){.context = Py_NewRef(PyTuple_GetItem(args, 0))};
+    sb_status status;
+    SBI_PY_UNLOCKED(status, sb_llm_batch_create(context, &held->batch, model));
+    return sbi_py_wrap_handle(status, &batch_type, held);
 }
 
 /* The strings are borrowed from the tuple. */
@@ -127,11 +132,19 @@ static bool keep_step(void *user, const sb_llm_step *step) {
     return true;
 }
 
+static PyObject *float_list(const float *values, int64_t count) {
+    PyObject *list = PyList_New(0);
+    for (int64_t i = 0; list && i < count; i++) {
+        sbi_py_append(&list, PyFloat_FromDouble(values[i]));
+    }
+    return list;
+}
+
 static PyObject *step_of(const kept_step *kept, const char *text) {
     const sb_llm_step *step = &kept->step;
     PyObject *tokens = sbi_py_token_list(kept->alternatives, step->alternative_count);
     PyObject *logprobs =
-        tokens ? sbi_py_float_list(kept->alternative_logprobs, step->alternative_count) : NULL;
+        tokens ? float_list(kept->alternative_logprobs, step->alternative_count) : NULL;
     return Py_BuildValue("LLds#szNN", (long long)step->sequence, (long long)step->token,
                          (double)step->logprob, text, (Py_ssize_t)step->text_size, kept->digest,
                          step->finish ? sb_llm_finish_name(step->finish) : NULL, tokens, logprobs);
@@ -142,11 +155,7 @@ static PyObject *list_steps(const kept_steps *kept) {
     const char *text = kept->texts.data;
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < kept->steps.size / sizeof *steps; i++) {
-        PyObject *step = step_of(&steps[i], text);
-        if (!step || PyList_Append(list, step) != 0) {
-            Py_CLEAR(list);
-        }
-        Py_XDECREF(step);
+        sbi_py_append(&list, step_of(&steps[i], text));
         text += steps[i].step.text_size;
     }
     return list;
@@ -183,14 +192,12 @@ static PyObject *llm_rate(PyObject *module, PyObject *args) {
     (void)module;
     sb_context *context;
     sb_llm *model;
-    const char *packed;
-    Py_ssize_t size;
+    sb_tokens tokens;
     int alternatives;
-    if (!PyArg_ParseTuple(args, "O&O&y#i", sbi_py_to_context, &context, sbi_py_to_llm, &model,
-                          &packed, &size, &alternatives)) {
+    if (!PyArg_ParseTuple(args, "O&O&O&i", sbi_py_to_context, &context, sbi_py_to_llm, &model,
+                          sbi_py_to_tokens, &tokens, &alternatives)) {
         return NULL;
     }
-    const sb_tokens tokens = {(const void *)packed, size / (Py_ssize_t)sizeof(int64_t)};
     kept_steps kept = {0};
     sb_status status;
     SBI_PY_UNLOCKED(status, sbi_llm_rate(context, model, tokens, alternatives, keep_step, &kept));
@@ -210,7 +217,7 @@ static sb_status take_result(sb_llm_result **result, sb_text *json, sb_llm_batch
 static PyObject *result_of(const sb_llm_result *result, const sb_text *json) {
     PyObject *given = sbi_py_token_list(result->prompt_tokens, result->prompt_token_count);
     PyObject *tokens = given ? sbi_py_token_list(result->tokens, result->token_count) : NULL;
-    PyObject *logprobs = tokens ? sbi_py_float_list(result->logprobs, result->token_count) : NULL;
+    PyObject *logprobs = tokens ? float_list(result->logprobs, result->token_count) : NULL;
     return Py_BuildValue("s#s#NNNssy#", result->text, (Py_ssize_t)result->prompt_size,
                          result->text + result->prompt_size,
                          (Py_ssize_t)(result->text_size - result->prompt_size), given, tokens,

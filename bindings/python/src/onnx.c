@@ -1,5 +1,5 @@
 /* _core.OnnxModel, which samebits.onnx wraps. */
-#include "onnx.h"
+#include "onnx_model.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,14 +15,6 @@ static PyObject *unsupported_error;
 static PyObject *text(const char *bytes) {
     return bytes ? PyUnicode_DecodeUTF8(bytes, (Py_ssize_t)strlen(bytes), "replace")
                  : Py_NewRef(Py_None);
-}
-
-/* Takes over the item, which may be NULL. Clears the list if anything fails. */
-static void append(PyObject **list, PyObject *item) {
-    if (!item || PyList_Append(*list, item) != 0) {
-        Py_CLEAR(*list);
-    }
-    Py_XDECREF(item);
 }
 
 static void model_free(PyObject *self) {
@@ -87,8 +79,8 @@ static PyObject *model_new(PyTypeObject *type, PyObject *args, PyObject *keyword
 static PyObject *shape_of(const sb_onnx_value *value) {
     PyObject *shape = PyList_New(0);
     for (int axis = 0; shape && axis < value->ndim; axis++) {
-        append(&shape, value->shape[axis] >= 0 ? PyLong_FromLongLong(value->shape[axis])
-                                               : text(value->symbols[axis]));
+        sbi_py_append(&shape, value->shape[axis] >= 0 ? PyLong_FromLongLong(value->shape[axis])
+                                                      : text(value->symbols[axis]));
     }
     return shape;
 }
@@ -98,11 +90,12 @@ static PyObject *values_of(const sb_onnx_model *model,
     PyObject *list = PyList_New(0);
     const sb_onnx_value *value;
     for (size_t i = 0; list && (value = at(model, i)); i++) {
-        append(&list,
-               Py_BuildValue("NzzNN", text(value->name),
-                             value->has_dtype ? sbi_onnx_type_name(value->dtype) : NULL,
-                             value->has_dtype ? sb_dtype_name(value->dtype) : NULL, shape_of(value),
-                             sbi_py_integers((int)value->label_count, value->labels, 1)));
+        sbi_py_append(&list,
+                      Py_BuildValue("NzzNN", text(value->name),
+                                    value->has_dtype ? sbi_onnx_type_name(value->dtype) : NULL,
+                                    value->has_dtype ? sb_dtype_name(value->dtype) : NULL,
+                                    shape_of(value),
+                                    sbi_py_integers((int)value->label_count, value->labels, 1)));
     }
     return list;
 }
@@ -120,8 +113,8 @@ static PyObject *model_metadata(PyObject *self, PyObject *unused) {
     const sb_onnx_info *info = &file->info;
     PyObject *pairs = PyList_New(0);
     for (size_t i = 0; pairs && i < file->property_count; i++) {
-        append(&pairs,
-               Py_BuildValue("NN", text(file->properties[i].key), text(file->properties[i].value)));
+        sbi_py_append(&pairs, Py_BuildValue("NN", text(file->properties[i].key),
+                                            text(file->properties[i].value)));
     }
     return Py_BuildValue("(NNNNN)LN", text(info->producer_name), text(info->graph_name),
                          text(info->domain), text(info->description), text(info->graph_description),
@@ -144,25 +137,11 @@ typedef struct request {
     sbi_py_site site; /* it has a device if any feed is a tensor, and then so are the outputs */
 } request;
 
-static const char *name_of(PyObject *name) {
-    Py_ssize_t size;
-    if (!PyUnicode_Check(name)) {
-        PyErr_Format(PyExc_TypeError, "the name of an input or output must be a str, not %R", name);
-        return NULL;
-    }
-    const char *bytes = PyUnicode_AsUTF8AndSize(name, &size);
-    if (bytes && strlen(bytes) != (size_t)size) {
-        PyErr_Format(PyExc_ValueError, "the name %R holds a NUL", name);
-        return NULL;
-    }
-    return bytes;
-}
-
 static sbi_py_opened open_feeds(request *r, PyObject *feeds) {
     PyObject *name, *value;
     for (Py_ssize_t at = 0; r->opened < r->feed_count && PyDict_Next(feeds, &at, &name, &value);) {
         sb_onnx_feed *feed = &r->feeds[r->opened];
-        if (!(feed->name = name_of(name))) {
+        if (!(feed->name = sbi_py_text("an input's name", name))) {
             return SBI_PY_FAILED;
         }
         if (value == Py_None || PyFloat_CheckExact(value) || PyLong_CheckExact(value)) {
@@ -194,7 +173,8 @@ static PyObject *serve(const onnx_model *own, request *r, PyObject *names, uint6
     sb_onnx_run_options options = {sizeof options, names == Py_None ? NULL : r->names,
                                    r->output_count, seed};
     for (size_t i = 0; options.output_names && i < r->output_count; i++) {
-        if (!(r->names[i] = name_of(PyTuple_GetItem(names, (Py_ssize_t)i)))) {
+        if (!(r->names[i] =
+                  sbi_py_text("an output's name", PyTuple_GetItem(names, (Py_ssize_t)i)))) {
             return NULL;
         }
     }
@@ -267,7 +247,8 @@ static PyObject *core_onnx_operators(PyObject *module, PyObject *unused) {
     PyObject *list = PyList_New(0);
     const sbi_operator *op;
     for (size_t i = 0; list && (op = sbi_operator_at(i)); i++) {
-        append(&list, Py_BuildValue("ssi", op->domain ? op->domain : "", op->name, op->since));
+        sbi_py_append(&list,
+                      Py_BuildValue("ssi", op->domain ? op->domain : "", op->name, op->since));
     }
     return list;
 }

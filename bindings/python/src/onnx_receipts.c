@@ -1,9 +1,8 @@
 /* Making and verifying the receipts of a _core.OnnxModel. */
-#include "onnx.h"
+#include "onnx_model.h"
 
 #include "graph/session.h"
-#include "llm.h"
-#include "train.h"
+#include "receipts.h"
 
 /* Starts as {0}. The names are borrowed from the caller's tuple. */
 typedef struct feeds {
@@ -59,15 +58,12 @@ static PyObject *run(const onnx_model *own, const feeds *f, const sb_receipt_run
     sb_text json = {0};
     sb_status status;
     SBI_PY_AT(&f->site, status, record(&json, outputs, own, f, options));
-    PyObject *list = status == SB_OK ? PyList_New((Py_ssize_t)count) : sbi_py_raise(status);
+    PyObject *list = status == SB_OK ? PyList_New(0) : sbi_py_raise(status);
     for (size_t i = 0; i < count; i++) {
-        if (!list) {
+        if (list) {
+            sbi_py_append(&list, sbi_py_result(&f->site, outputs[i], false));
+        } else {
             sb_tensor_release(outputs[i]);
-            continue;
-        }
-        PyObject *item = sbi_py_result(&f->site, outputs[i], false);
-        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0) {
-            Py_CLEAR(list);
         }
     }
     PyObject *pair = list ? Py_BuildValue("Ny#", list, json.data, (Py_ssize_t)json.size) : NULL;

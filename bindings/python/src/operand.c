@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "base/error.h"
+#include "ops/place.h"
+
 /* The kind of a struct-module format that is one number in this machine's byte order. */
 static int kind_of_format(const char *format) {
     const char native = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
@@ -77,15 +80,39 @@ static sbi_py_opened open_number(sbi_py_operand *operand, const char *name, PyOb
                                    &operand->number);
 }
 
+sbi_py_opened sbi_py_open_described(sbi_py_operand *operand, const char *name,
+                                    const dlpack_tensor *from) {
+    sb_dtype dtype;
+    if (!sbi_py_is_readable(from, &dtype)) {
+        return SBI_PY_FOREIGN;
+    }
+    char *data = from->data ? (char *)from->data + from->byte_offset : NULL;
+    if (sbi_py_wrap(operand, name, dtype, from->ndim, from->shape, from->strides, data) !=
+        SBI_PY_OPEN) {
+        return SBI_PY_FAILED;
+    }
+    if (sbi_py_is_on_gpu(from) && !sbi_py_settle_on_gpu(operand->tensor, from)) {
+        sb_tensor_release(operand->tensor);
+        operand->tensor = NULL;
+        return SBI_PY_FAILED;
+    }
+    return SBI_PY_OPEN;
+}
+
+/* The capsule is not consumed. */
+static sbi_py_opened open_capsule(sbi_py_operand *operand, const char *name, PyObject *capsule) {
+    return sbi_py_open_described(operand, name,
+                                 PyCapsule_GetPointer(capsule, SBI_PY_DLPACK_CAPSULE));
+}
+
 static bool is_capsule(PyObject *object) {
-    return PyCapsule_IsValid(object, "dltensor");
+    return PyCapsule_IsValid(object, SBI_PY_DLPACK_CAPSULE);
 }
 
 static sbi_py_opened open_on_stream(sbi_py_site *site, sbi_py_operand *operand, const char *name,
                                     PyObject *pair) {
     site->place.stream = PyLong_AsVoidPtr(PyTuple_GetItem(pair, 1));
-    return PyErr_Occurred() ? SBI_PY_FAILED
-                            : sbi_py_open_dlpack(operand, name, PyTuple_GetItem(pair, 0));
+    return PyErr_Occurred() ? SBI_PY_FAILED : open_capsule(operand, name, PyTuple_GetItem(pair, 0));
 }
 
 static sbi_py_opened open_object(sbi_py_site *site, sbi_py_operand *operand, const char *name,
@@ -102,7 +129,7 @@ static sbi_py_opened open_object(sbi_py_site *site, sbi_py_operand *operand, con
         return open_number(operand, name, object);
     }
     if (is_capsule(object)) {
-        return sbi_py_open_dlpack(operand, name, object);
+        return open_capsule(operand, name, object);
     }
     if (PyTuple_CheckExact(object) && PyTuple_Size(object) == 2 &&
         is_capsule(PyTuple_GetItem(object, 0))) {
@@ -129,6 +156,16 @@ bool sbi_py_open_adapted(sbi_py_site *site, sbi_py_operand *operand, const char 
         PyErr_Format(PyExc_TypeError, "%s must be an array of aligned, native numbers", name);
     }
     return operand->tensor != NULL;
+}
+
+sb_status sbi_py_bring(sbi_py_operand *operands, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        sb_tensor *brought;
+        SBI_TRY(sbi_bring(NULL, &brought, operands[i].tensor));
+        sb_tensor_release(operands[i].tensor);
+        operands[i].tensor = brought;
+    }
+    return SB_OK;
 }
 
 void sbi_py_close(sbi_py_operand *operand) {

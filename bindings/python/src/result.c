@@ -12,6 +12,8 @@ typedef struct storage {
     bool read_only;
 } storage;
 
+PyObject *sbi_py_ndarray;
+
 static PyTypeObject *storage_type;
 static PyObject *numpy_dtypes[SBI_DTYPES]; /* NULL for bfloat16, which NumPy lacks */
 
@@ -42,17 +44,6 @@ static storage *storage_new(sb_tensor *tensor) {
         own->bytes = (Py_ssize_t)((high - low + 1) * size);
     }
     return own;
-}
-
-PyObject *sbi_py_integers(int count, const int64_t *values, int64_t scale) {
-    PyObject *tuple = PyTuple_New(count);
-    for (int i = 0; tuple && i < count; i++) {
-        PyObject *value = PyLong_FromLongLong(values[i] * scale);
-        if (!value || PyTuple_SetItem(tuple, i, value) != 0) {
-            Py_CLEAR(tuple);
-        }
-    }
-    return tuple;
 }
 
 /* numpy.ndarray(shape, dtype, buffer[, offset, strides]) */
@@ -119,16 +110,22 @@ PyObject *sbi_py_result(const sbi_py_site *site, sb_tensor *tensor, bool as_tens
     return scalar;
 }
 
-bool sbi_py_init_result(PyObject *numpy) {
-    for (int type = 0; type < SBI_DTYPES; type++) {
-        if (type == SB_BFLOAT16) {
-            continue;
-        }
-        numpy_dtypes[type] = PyObject_CallMethod(numpy, "dtype", "s", sb_dtype_name(type));
-        if (!numpy_dtypes[type]) {
-            return false;
+static bool import_numpy(void) {
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    sbi_py_ndarray = numpy ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
+    bool done = sbi_py_ndarray;
+    for (int type = 0; done && type < SBI_DTYPES; type++) {
+        if (type != SB_BFLOAT16) {
+            numpy_dtypes[type] = PyObject_CallMethod(numpy, "dtype", "s", sb_dtype_name(type));
+            done = numpy_dtypes[type];
         }
     }
+    Py_XDECREF(numpy);
+    return done;
+}
+
+bool sbi_py_init_result(PyObject *module) {
+    (void)module;
     static PyType_Slot slots[] = {
         {Py_bf_getbuffer, storage_export}, {Py_tp_dealloc, storage_free}, {0, NULL}};
     static PyType_Spec spec = {.name = "samebits._core.Storage",
@@ -136,5 +133,5 @@ bool sbi_py_init_result(PyObject *numpy) {
                                .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION,
                                .slots = slots};
     storage_type = (PyTypeObject *)PyType_FromSpec(&spec);
-    return storage_type != NULL;
+    return storage_type && import_numpy();
 }

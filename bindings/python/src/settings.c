@@ -9,11 +9,7 @@
 static PyObject *list_names(const char *(*name_at)(int)) {
     PyObject *names = PyList_New(0);
     for (int i = 0; names && name_at(i); i++) {
-        PyObject *name = PyUnicode_FromString(name_at(i));
-        if (!name || PyList_Append(names, name) != 0) {
-            Py_CLEAR(names);
-        }
-        Py_XDECREF(name);
+        sbi_py_append(&names, PyUnicode_FromString(name_at(i)));
     }
     return names;
 }
@@ -34,11 +30,7 @@ static PyObject *describe_all(void) {
     PyObject *all = PyList_New(0);
     sbi_facts facts;
     for (int i = 0; all && sbi_facts_at(i, &facts); i++) {
-        PyObject *one = describe(&facts);
-        if (!one || PyList_Append(all, one) != 0) {
-            Py_CLEAR(all);
-        }
-        Py_XDECREF(one);
+        sbi_py_append(&all, describe(&facts));
     }
     return all;
 }
@@ -86,7 +78,7 @@ static PyObject *core_set_threads(PyObject *module, PyObject *number) {
                             number, SBI_MAX_THREADS);
     }
     const sb_status status = sb_context_set_threads(NULL, (int)threads);
-    return status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
+    return sbi_py_none(status);
 }
 
 bool sbi_py_init_settings(PyObject *module) {

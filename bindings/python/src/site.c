@@ -1,13 +1,11 @@
-/* Choosing the device that a call runs on, and getting its operands there. */
+/* Choosing the device that a call runs on. */
 #include "core.h"
 
 #include <string.h>
 
-#include "base/error.h"
 #include "cpu/cpu.h"
 #include "gpu/forks.h"
 #include "gpu/gpu.h"
-#include "ops/place.h"
 #include "tensor/opening.h"
 
 static PyObject *opened; /* the address of each device that has been named, under its own name */
@@ -41,16 +39,6 @@ bool sbi_py_site_named(sbi_py_site *site, const char *name) {
         address && PyDict_SetItemString(opened, site->place.device->name, address) == 0;
     Py_XDECREF(address);
     return noted;
-}
-
-sb_status sbi_py_bring(sbi_py_operand *operands, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        sb_tensor *brought;
-        SBI_TRY(sbi_bring(NULL, &brought, operands[i].tensor));
-        sb_tensor_release(operands[i].tensor);
-        operands[i].tensor = brought;
-    }
-    return SB_OK;
 }
 
 sb_status sbi_py_move(sb_tensor **tensor, const sbi_device *device) {

@@ -5,34 +5,11 @@
 #include "dlpack.h"
 #include "tensor/tape.h"
 
-typedef struct holder {
-    PyObject base;
-    sb_tensor *tensor;
-} holder;
-
-static PyTypeObject *base_type, *result_type;
-
-sb_tensor *sbi_py_tensor(PyObject *object) {
-    return PyObject_TypeCheck(object, base_type) ? ((holder *)object)->tensor : NULL;
-}
-
-static PyObject *hold(PyTypeObject *type, sb_tensor *tensor) {
-    holder *own = (holder *)PyType_GenericAlloc(type, 0);
-    if (own) {
-        own->tensor = tensor;
-    } else {
-        sb_tensor_release(tensor);
-    }
-    return (PyObject *)own;
-}
-
-PyObject *sbi_py_wrap_tensor(sb_tensor *tensor) {
-    return hold(result_type, tensor);
-}
+#define OWN (((sbi_py_holder *)self)->tensor)
 
 static void tensor_free(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
-    sb_tensor_release(((holder *)self)->tensor);
+    sb_tensor_release(OWN);
     ((freefunc)PyType_GetSlot(type, Py_tp_free))(self);
     Py_DECREF((PyObject *)type);
 }
@@ -64,13 +41,12 @@ static PyObject *tensor_new(PyTypeObject *type, PyObject *args, PyObject *keywor
         sb_status status;
         SBI_PY_WITH(source.place.device ? &source : &target, &data, 1, status,
                     copy_unrecorded(&copy, data.tensor, dtype, target.place.device));
-        result = status == SB_OK ? hold(type, copy) : sbi_py_raise(status);
+        result = status == SB_OK ? sbi_py_hold(type, copy) : sbi_py_raise(status);
     }
     sbi_py_close(&data);
     return result;
 }
 
-#define OWN (((holder *)self)->tensor)
 #define GETTER(name, value)                                                                        \
     static PyObject *get_##name(PyObject *self, void *unused) {                                    \
         (void)unused;                                                                              \
@@ -108,7 +84,7 @@ static PyObject *tensor_set_grad(PyObject *self, PyObject *object) {
         sb_status status;
         SBI_PY_WITH(&site, &grad, grad.tensor != NULL, status,
                     sb_tensor_set_grad(NULL, OWN, grad.tensor));
-        result = status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
+        result = sbi_py_none(status);
     }
     sbi_py_close(&grad);
     return result;
@@ -126,7 +102,7 @@ static PyObject *tensor_backward(PyObject *self, PyObject *args) {
         const sb_backward_options options = {sizeof options, gradient.tensor, retain};
         sb_status status;
         SBI_PY_AT(&site, status, sb_backward(NULL, OWN, &options));
-        result = status == SB_OK ? Py_NewRef(Py_None) : sbi_py_raise(status);
+        result = sbi_py_none(status);
     }
     sbi_py_close(&gradient);
     return result;
@@ -171,11 +147,7 @@ static PyObject *tensor_dlpack(PyObject *self, PyObject *unused) {
 
 static PyObject *core_set_tensor_type(PyObject *module, PyObject *type) {
     (void)module;
-    if (!PyType_Check(type) || !PyType_IsSubtype((PyTypeObject *)type, base_type)) {
-        return PyErr_Format(PyExc_TypeError, "the type must derive from TensorBase");
-    }
-    result_type = (PyTypeObject *)Py_NewRef(type);
-    return Py_NewRef(Py_None);
+    return sbi_py_set_tensor_type(type) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *core_set_recording(PyObject *module, PyObject *on) {
@@ -235,10 +207,13 @@ bool sbi_py_init_tensor(PyObject *module) {
                                   {Py_tp_methods, methods},
                                   {0, NULL}};
     static PyType_Spec spec = {.name = "samebits._core.TensorBase",
-                               .basicsize = sizeof(holder),
+                               .basicsize = sizeof(sbi_py_holder),
                                .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
                                .slots = slots};
-    result_type = base_type = (PyTypeObject *)PyType_FromSpec(&spec);
-    return base_type && PyModule_AddType(module, base_type) == 0 &&
-           PyModule_AddFunctions(module, functions) == 0;
+    PyObject *type = PyType_FromSpec(&spec);
+    const bool done = type && sbi_py_set_tensor_type(type) &&
+                      PyModule_AddType(module, (PyTypeObject *)type) == 0 &&
+                      PyModule_AddFunctions(module, functions) == 0;
+    Py_XDECREF(type);
+    return done;
 }

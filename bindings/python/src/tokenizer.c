@@ -1,10 +1,6 @@
 /* _core.TokenizerHandle, which samebits._tokenizer.Tokenizer holds. */
 #include "tokenizer.h"
 
-#include <errno.h>
-
-#include "formats/input.h"
-
 typedef struct handle {
     PyObject base;
     sb_tokenizer *tokenizer;
@@ -40,29 +36,17 @@ static PyObject *load_tokenizer(PyObject *module, PyObject *path) {
     sb_status status;
     SBI_PY_UNLOCKED(status, sb_tokenizer_load(&tokenizer, name));
     Py_DECREF(encoded);
-    if (status == SB_ERROR_IO) {
-        errno = sbi_last_system_error();
-        return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, path);
-    }
-    PyObject *result = status == SB_OK ? sbi_py_wrap_tokenizer(tokenizer) : sbi_py_raise(status);
+    PyObject *result =
+        status == SB_OK ? sbi_py_wrap_tokenizer(tokenizer) : sbi_py_raise_for_file(status, path);
     sb_tokenizer_release(tokenizer);
     return result;
 }
 
-/* These four are converters for PyArg_ParseTuple's "O&". What they give is borrowed. */
+/* These three are converters for PyArg_ParseTuple's "O&". What they give is borrowed. */
 static int to_text(PyObject *object, void *text) {
     Py_ssize_t size = 0;
     const char *data = PyUnicode_AsUTF8AndSize(object, &size);
     *(sb_text *)text = (sb_text){data, (size_t)size};
-    return data != NULL;
-}
-
-/* From the bytes of an array of int64. */
-static int to_tokens(PyObject *object, void *tokens) {
-    const void *data = PyBytes_AsString(object);
-    if (data) {
-        *(sb_tokens *)tokens = (sb_tokens){data, PyBytes_Size(object) / (int64_t)sizeof(int64_t)};
-    }
     return data != NULL;
 }
 
@@ -98,13 +82,8 @@ static PyObject *encode(PyObject *self, PyObject *args) {
     sb_status status;
     SBI_PY_UNLOCKED(
         status, sb_tokenizer_encode(tokenizer_of(self), &tokens, text.data, text.size, &options));
-    PyObject *list = status == SB_OK ? PyList_New((Py_ssize_t)tokens.count) : sbi_py_raise(status);
-    for (Py_ssize_t i = 0; list && i < tokens.count; i++) {
-        PyObject *id = PyLong_FromLongLong(tokens.ids[i]);
-        if (!id || PyList_SetItem(list, i, id) != 0) {
-            Py_CLEAR(list);
-        }
-    }
+    PyObject *list =
+        status == SB_OK ? sbi_py_token_list(tokens.ids, tokens.count) : sbi_py_raise(status);
     sb_tokens_free(&tokens);
     return list;
 }
@@ -162,7 +141,7 @@ static PyObject *encode_batch(PyObject *self, PyObject *args) {
 static PyObject *decode(PyObject *self, PyObject *args) {
     sb_tokens tokens;
     sb_decode_options options;
-    if (!PyArg_ParseTuple(args, "O&O&", to_tokens, &tokens, to_decode_options, &options)) {
+    if (!PyArg_ParseTuple(args, "O&O&", sbi_py_to_tokens, &tokens, to_decode_options, &options)) {
         return NULL;
     }
     sb_text text;
@@ -174,11 +153,11 @@ static PyObject *decode(PyObject *self, PyObject *args) {
     return result;
 }
 
-static const char stream_name[] = "samebits.decode_stream";
-
-static void destroy_stream(PyObject *capsule) {
-    sb_decode_stream_destroy(PyCapsule_GetPointer(capsule, stream_name));
+static void destroy_stream(void *stream) {
+    sb_decode_stream_destroy(stream);
 }
+
+static const sbi_py_handle_type stream_type = {"samebits.decode_stream", destroy_stream};
 
 static PyObject *new_stream(PyObject *self, PyObject *skip_special) {
     sb_decode_options options;
@@ -187,12 +166,7 @@ static PyObject *new_stream(PyObject *self, PyObject *skip_special) {
     }
     sb_decode_stream *stream;
     const sb_status status = sb_decode_stream_create(&stream, tokenizer_of(self), &options);
-    PyObject *capsule =
-        status == SB_OK ? PyCapsule_New(stream, stream_name, destroy_stream) : sbi_py_raise(status);
-    if (!capsule) {
-        sb_decode_stream_destroy(stream);
-    }
-    return capsule;
+    return sbi_py_wrap_handle(status, &stream_type, stream);
 }
 
 /* Finishes if there are no tokens. The GIL is kept, so that threads take turns with a stream. */
@@ -200,10 +174,10 @@ static PyObject *decode_step(PyObject *module, PyObject *args) {
     (void)module;
     PyObject *capsule;
     sb_tokens tokens = {0};
-    if (!PyArg_ParseTuple(args, "O|O&", &capsule, to_tokens, &tokens)) {
+    if (!PyArg_ParseTuple(args, "O|O&", &capsule, sbi_py_to_tokens, &tokens)) {
         return NULL;
     }
-    sb_decode_stream *stream = PyCapsule_GetPointer(capsule, stream_name);
+    sb_decode_stream *stream = PyCapsule_GetPointer(capsule, stream_type.name);
     if (!stream) {
         return NULL;
     }

@@ -1,8 +1,6 @@
 /* safetensors files and checkpoints. */
 #include "train.h"
 
-#include <errno.h>
-
 #include "base/error.h"
 #include "formats/input.h"
 #include "train/checkpoint.h"
@@ -31,11 +29,7 @@ static PyObject *finish(request *held, PyObject *result) {
 
 /* False, with the exception raised, for a failure. */
 static bool check(const request *held, sb_status status) {
-    if (status == SB_ERROR_IO) {
-        errno = sbi_last_system_error();
-        return PyErr_SetFromErrnoWithFilenameObject(PyExc_OSError, held->path);
-    }
-    return status == SB_OK || sbi_py_raise(status);
+    return status == SB_OK || sbi_py_raise_for_file(status, held->path);
 }
 
 /* The path in the file system's encoding, or NULL with an exception set. */
@@ -211,13 +205,10 @@ static sb_status load(request *held, const char *path, bool by_default) {
 }
 
 static PyObject *generators_of(const sb_checkpoint *with) {
-    PyObject *list = PyList_New((Py_ssize_t)with->generator_count);
+    PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < with->generator_count; i++) {
-        PyObject *pair = Py_BuildValue("KK", (unsigned long long)with->generators[i].seed,
-                                       (unsigned long long)with->generators[i].stream);
-        if (!pair || PyList_SetItem(list, (Py_ssize_t)i, pair) != 0) {
-            Py_CLEAR(list);
-        }
+        sbi_py_append(&list, Py_BuildValue("KK", (unsigned long long)with->generators[i].seed,
+                                           (unsigned long long)with->generators[i].stream));
     }
     return list;
 }
@@ -254,7 +245,7 @@ static PyObject *load_checkpoint(PyObject *module, PyObject *args) {
                                   : NULL);
 }
 
-bool sbi_py_init_files(PyObject *train) {
+bool sbi_py_init_files(PyObject *module) {
     static PyMethodDef functions[] = {
         {"save_file", save_file, METH_VARARGS},
         {"load_file", load_file, METH_VARARGS},
@@ -262,5 +253,5 @@ bool sbi_py_init_files(PyObject *train) {
         {"load_checkpoint", load_checkpoint, METH_VARARGS},
         {NULL},
     };
-    return PyModule_AddFunctions(train, functions) == 0;
+    return PyModule_AddFunctions(module, functions) == 0;
 }

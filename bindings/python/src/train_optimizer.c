@@ -4,14 +4,6 @@
 #include "base/memory.h"
 #include "train/optimizer.h"
 
-static const char capsule_name[] = "samebits.optimizer";
-
-int sbi_py_to_optimizer(PyObject *handle, void *optimizer) {
-    sb_optimizer **out = optimizer;
-    *out = PyCapsule_GetPointer(handle, capsule_name);
-    return *out != NULL;
-}
-
 static int to_settings(PyObject *tuple, void *settings) {
     sb_optimizer_options *s = settings;
     int nesterov = 0, maximize = 0;
@@ -24,32 +16,15 @@ static int to_settings(PyObject *tuple, void *settings) {
     return done;
 }
 
-static void destroy(PyObject *handle) {
-    sb_optimizer_destroy(PyCapsule_GetPointer(handle, capsule_name));
-}
-
 static PyObject *create(PyObject *module, PyObject *args) {
     (void)module;
     int kind;
     if (!PyArg_ParseTuple(args, "i", &kind)) {
         return NULL;
     }
-    sb_optimizer *optimizer;
+    sb_optimizer *optimizer = NULL;
     const sb_status status = sbi_optimizer_create(&optimizer, (sb_optimizer_kind)kind);
-    PyObject *handle =
-        status == SB_OK ? PyCapsule_New(optimizer, capsule_name, destroy) : sbi_py_raise(status);
-    if (!handle) {
-        sb_optimizer_destroy(optimizer);
-    }
-    return handle;
-}
-
-/* Takes over the item. After a failure the list is gone. */
-static void append(PyObject **list, PyObject *item) {
-    if (!item || PyList_Append(*list, item) != 0) {
-        Py_CLEAR(*list);
-    }
-    Py_XDECREF(item);
+    return sbi_py_wrap_handle(status, &sbi_py_optimizer_type, optimizer);
 }
 
 /* As in PyTorch, a frozen parameter is kept, in case it thaws. */
@@ -71,7 +46,7 @@ static PyObject *add_group(PyObject *module, PyObject *args) {
     PyObject *kept = status == SB_OK ? PyList_New(0) : sbi_py_raise(status);
     for (int64_t i = 0; kept && next < optimizer->count; i++) {
         if (sb_state_tensor(parameters, i) == optimizer->slots[next].param) {
-            append(&kept, PyLong_FromLongLong(i));
+            sbi_py_append(&kept, PyLong_FromLongLong(i));
             next++;
         }
     }
@@ -96,9 +71,10 @@ static PyObject *get_settings(PyObject *module, PyObject *handle) {
     PyObject *all = sbi_py_to_optimizer(handle, &optimizer) ? PyList_New(0) : NULL;
     for (int group = 0; all && group < optimizer->group_count; group++) {
         const sb_optimizer_options s = optimizer->groups[group];
-        append(&all, Py_BuildValue("dddddddOO", s.lr, s.weight_decay, s.beta1, s.beta2, s.eps,
-                                   s.momentum, s.dampening, s.nesterov ? Py_True : Py_False,
-                                   s.maximize ? Py_True : Py_False));
+        sbi_py_append(&all,
+                      Py_BuildValue("dddddddOO", s.lr, s.weight_decay, s.beta1, s.beta2, s.eps,
+                                    s.momentum, s.dampening, s.nesterov ? Py_True : Py_False,
+                                    s.maximize ? Py_True : Py_False));
     }
     return all;
 }
@@ -144,7 +120,7 @@ static PyObject *get_histories(PyObject *module, PyObject *handle) {
         const sbi_history *history = &optimizer->slots[i].history;
         PyObject *first = view_of(history->moments[0]);
         PyObject *second = first ? view_of(history->moments[1]) : NULL;
-        append(&all, Py_BuildValue("LNN", (long long)history->steps, first, second));
+        sbi_py_append(&all, Py_BuildValue("LNN", (long long)history->steps, first, second));
     }
     return all;
 }
@@ -204,17 +180,17 @@ static PyObject *restore(PyObject *module, PyObject *args) {
     return result;
 }
 
-bool sbi_py_init_optimizers(PyObject *train) {
+bool sbi_py_init_optimizers(PyObject *module) {
     static PyMethodDef functions[] = {
-        {"create", create, METH_VARARGS},
-        {"add_group", add_group, METH_VARARGS},
-        {"set_settings", set_settings, METH_VARARGS},
-        {"get_settings", get_settings, METH_O},
-        {"step", step, METH_O},
-        {"zero_grad", zero_grad, METH_O},
-        {"get_histories", get_histories, METH_O},
-        {"restore", restore, METH_VARARGS},
+        {"optimizer_create", create, METH_VARARGS},
+        {"optimizer_add_group", add_group, METH_VARARGS},
+        {"optimizer_set_settings", set_settings, METH_VARARGS},
+        {"optimizer_get_settings", get_settings, METH_O},
+        {"optimizer_step", step, METH_O},
+        {"optimizer_zero_grad", zero_grad, METH_O},
+        {"optimizer_get_histories", get_histories, METH_O},
+        {"optimizer_restore", restore, METH_VARARGS},
         {NULL},
     };
-    return PyModule_AddFunctions(train, functions) == 0;
+    return PyModule_AddFunctions(module, functions) == 0;
 }

@@ -1,4 +1,4 @@
-"""The names that src/llm*.c add to samebits._core. Tokens go in as packed int64."""
+"""The names that src/llm*.c and receipts.c add to samebits._core. Tokens go in as packed int64."""
 
 from typing import Any, TypeAlias
 

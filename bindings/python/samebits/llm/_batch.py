@@ -11,7 +11,7 @@ from typing import Any, Self, SupportsIndex, TypeAlias
 
 from .. import _core
 from .._json_file import StrPath
-from .._tokenizer import _integer, _packed
+from .._tokenizer import as_int64, packed_ids
 
 Prompt: TypeAlias = str | Iterable[SupportsIndex]
 
@@ -36,13 +36,13 @@ class Settings:
         if not 0 <= operator.index(self.seed) < 2**64:
             raise ValueError(f"seed is {self.seed}, but must be from 0 to 2**64 - 1")
         return (
-            _integer("max_new_tokens", self.max_new_tokens),
+            as_int64("max_new_tokens", self.max_new_tokens),
             self.temperature,
-            _integer("top_k", self.top_k),
+            as_int64("top_k", self.top_k),
             self.top_p,
             operator.index(self.seed),
             (self.stop,) if isinstance(self.stop, str) else tuple(self.stop or ()),
-            _integer("alternatives", self.alternatives),
+            as_int64("alternatives", self.alternatives),
             self.stop_at_end_token,
             self.add_special_tokens,
         )
@@ -103,7 +103,7 @@ def _encoded(prompt: Prompt) -> bytes:
             raise ValueError(f"the prompt has a lone surrogate at index {error.start}") from None
     if isinstance(prompt, bytes | bytearray) or not isinstance(prompt, Iterable):
         raise TypeError(f"the prompt is {type(prompt).__name__}, but must be a str or token ids")
-    return _packed(prompt)
+    return packed_ids(prompt)
 
 
 class Batch:
@@ -135,7 +135,7 @@ class Batch:
     def rate(self, tokens: Iterable[SupportsIndex], alternatives: int) -> list[Step]:
         """Each token but the first, as if it had been drawn, by passes of their own."""
         with self._lock:
-            steps = _core.llm_rate(self._context, self._model, _packed(tokens), alternatives)
+            steps = _core.llm_rate(self._context, self._model, packed_ids(tokens), alternatives)
         return [_step(*rest) for _, *rest in steps]
 
     def take(self, sequence: int) -> Result:
@@ -152,9 +152,9 @@ class Batch:
 class Stream:
     """An iterator of the `Step`s of one generation. Each is computed when it is asked for."""
 
-    def __init__(self, batch: Batch, prompt: Prompt, settings: Settings) -> None:
-        self._batch = batch
-        self._sequence = batch.add(prompt, settings)
+    def __init__(self, _batch: Batch, prompt: Prompt, settings: Settings, /) -> None:
+        self._batch = _batch
+        self._sequence = _batch.add(prompt, settings)
         self._result: Result | None = None
         self._interrupted = False
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._json_file import StrPath
 from .._settings import device_name
-from .._tokenizer import Tokenizer, _packed
+from .._tokenizer import Tokenizer, packed_ids
 from ._batch import Batch, Prompt, Result, Settings, Stream
 from ._calls import interruptibly
 
@@ -27,9 +27,9 @@ _UNWANTED = ["*/*", "consolidated*"]
 class Model:
     """What `load` returns. It never changes, so threads may share it."""
 
-    def __init__(self, handle: object, name: str, device: str) -> None:
-        info = _core.llm_info(handle)
-        self._handle = handle
+    def __init__(self, _handle: object, name: str, device: str, /) -> None:
+        info = _core.llm_info(_handle)
+        self._handle = _handle
         self.name = name
         self.device = device
         self.folder: str = os.path.abspath(os.fsdecode(info["folder"]))
@@ -54,11 +54,11 @@ class Model:
 
     def logits(self, ids: Iterable[SupportsIndex]) -> NDArray[np.float32]:
         """[len(ids), vocab_size]: row i rates the token that follows ids[i]."""
-        return interruptibly(self.device, _core.llm_logits, self._handle, _packed(ids))
+        return interruptibly(self.device, _core.llm_logits, self._handle, packed_ids(ids))
 
     def score(self, ids: Iterable[SupportsIndex]) -> NDArray[np.float32]:
         """The log-probability of each of ids[1:], given those before it."""
-        return interruptibly(self.device, _core.llm_score, self._handle, _packed(ids))
+        return interruptibly(self.device, _core.llm_score, self._handle, packed_ids(ids))
 
     @overload
     def generate(  # type: ignore[overload-overlap]

@@ -2,7 +2,7 @@
 passes them in on each call."""
 
 import operator
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 from .. import _core
 from .._arrays import Array, operand
@@ -12,30 +12,6 @@ from ._module import Module, Parameter
 
 # The kind's name, inputs, outputs, and what bindings/python/src/layers.c reads for that kind.
 Settings: TypeAlias = tuple[str, int, int, tuple[Any, ...]]
-
-
-class _Layers(Protocol):
-    """Both functions also return the generator's next stream."""
-
-    def create(
-        self, seed: int, stream: int, settings: Settings, bias: bool, /
-    ) -> tuple[list[tuple[str, Tensor | None, bool]], int]:
-        """Each slot's name, its new tensor if it has one, and whether that is a buffer."""
-
-    def forward(
-        self,
-        seed: int,
-        stream: int,
-        settings: Settings,
-        tensors: tuple[Tensor | None, ...],
-        training: bool,
-        /,
-        *inputs: object,
-    ) -> tuple[Tensor, int]:
-        """The inputs are x, mask, positions, edge_index and edge_weight; all but x may be None."""
-
-
-_layers: _Layers = _core.layers
 
 # In place of a generator, for a part whose tensors the layer around it makes.
 FROM_OWNER = Generator()
@@ -60,7 +36,7 @@ class Layer(Shown):
         """Make the tensors, and put those with dotted names in the parts."""
         if generator is FROM_OWNER:
             return
-        slots = _chosen(generator)._lend(_layers.create, self._settings(), bias)
+        slots = _chosen(generator)._lend(_core.layer_create, self._settings(), bias)
         for path, tensor, is_buffer in slots:
             part, _, name = path.rpartition(".")
             owner = parts[part] if part else self
@@ -90,5 +66,5 @@ class Layer(Shown):
         tensors = tuple(operator.attrgetter(path)(self) for path in self._slots)
         arguments = (self._settings(), tensors, self.training)
         if generator is None:
-            return _layers.forward(0, 0, *arguments, *inputs)[0]
-        return generator._lend(_layers.forward, *arguments, *inputs)
+            return _core.layer_forward(0, 0, *arguments, *inputs)[0]
+        return generator._lend(_core.layer_forward, *arguments, *inputs)

@@ -3,19 +3,17 @@
 `inplace` is accepted where PyTorch has it, and ignored: the input is never written.
 """
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from .. import _conv, _functions
 from .._arithmetic import relu
 from .._arrays import Array
 from .._conv import Padding, Sizes
-from .._reductions import mse_loss
+from .._reductions import Reduction, mse_loss
 from .._softmax import cross_entropy, log_softmax, softmax
 from .._tensor import Tensor
 from ..random import Generator, dropout
 from ._layer import Shown
-
-Reduction: TypeAlias = Literal["mean", "sum", "none"]
 
 
 class _Plain(Shown):

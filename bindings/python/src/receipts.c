@@ -1,7 +1,6 @@
-/* Saving and verifying receipts. */
-#include "llm.h"
+#include "receipts.h"
 
-#include "train.h"
+#include "llm.h"
 
 static sb_status save(const char *json, size_t size, const char *path) {
     sb_receipt *receipt;
@@ -67,7 +66,7 @@ static PyObject *llm_verify(PyObject *module, PyObject *args) {
     return sbi_py_verify(&(sbi_py_site){0}, context, &receipt, &options);
 }
 
-bool sbi_py_init_llm_receipts(PyObject *module) {
+bool sbi_py_init_receipts(PyObject *module) {
     static PyMethodDef functions[] = {{"llm_save_receipt", llm_save_receipt, METH_VARARGS},
                                       {"llm_verify", llm_verify, METH_VARARGS},
                                       {NULL}};

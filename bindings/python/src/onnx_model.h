@@ -1,6 +1,6 @@
 /* What src/onnx*.c share. samebits/_stubs/onnx.pyi describes their methods. */
-#ifndef SBI_PYTHON_ONNX_H
-#define SBI_PYTHON_ONNX_H
+#ifndef SBI_PYTHON_ONNX_MODEL_H
+#define SBI_PYTHON_ONNX_MODEL_H
 
 #include "core.h"
 #include "samebits/onnx.h"
