@@ -20,12 +20,11 @@ class ModuleList(Module):
         self.extend(modules)
 
     def append(self, module: Module) -> Self:
-        setattr(self, str(len(self)), _checked(module))
-        return self
+        return self.extend([module])
 
     def extend(self, modules: Iterable[Module]) -> Self:
-        for module in modules:
-            self.append(module)
+        for position, module in enumerate(modules, len(self)):
+            setattr(self, str(position), _checked(module))
         return self
 
     def __iter__(self) -> Iterator[Module]:
