@@ -126,7 +126,6 @@ static void prepare_process(void) {
 
 int main(int count, char **words) {
     prepare_process();
-
     const char *common[CLI_COMMON_OPTIONS] = {NULL};
     cli_call call = {.program = count > 0 ? words[0] : ""};
     sb_status status = read_words(words + (count > 0), common, &call);

@@ -23,8 +23,7 @@ void cli_progress_end(void);
 /* "s" unless the count is 1. */
 const char *cli_plural(size_t count);
 
-/* Refuses an option's file that is standard output, where the file would be mixed with the results.
- */
+/* Refuses an option's file that is standard output, where it would be mixed with the results. */
 sb_status cli_check_output(const char *option, const char *path);
 
 #endif

@@ -37,7 +37,6 @@ typedef struct session {
 } session;
 
 static sb_status read_options(const cli_call *call, sb_llm_options *options) {
-
     options->stops = call->repeated;
     options->stop_count = call->repeated_count;
     options->stop_at_end_token = !call->values[IGNORE_END];

@@ -31,11 +31,10 @@ static void *take(sbi_arena *arena, size_t count, size_t size) {
 #ifdef SBI_FUZZING
     return add_chunk(arena, bytes); /* so that AddressSanitizer sees the end of each block */
 #endif
-    bytes = rounded;
-    if (bytes > CHUNK / 8) {
-        return add_chunk(arena, bytes);
+    if (rounded > CHUNK / 8) {
+        return add_chunk(arena, rounded);
     }
-    if (bytes > arena->left) {
+    if (rounded > arena->left) {
         char *fresh = add_chunk(arena, CHUNK);
         if (!fresh) {
             return NULL;
@@ -43,9 +42,9 @@ static void *take(sbi_arena *arena, size_t count, size_t size) {
         arena->next = fresh;
         arena->left = CHUNK;
     }
-    arena->left -= bytes;
-    arena->next += bytes;
-    return arena->next - bytes;
+    arena->left -= rounded;
+    arena->next += rounded;
+    return arena->next - rounded;
 }
 
 void *sbi_arena_zeros(sbi_arena *arena, size_t count, size_t size) {

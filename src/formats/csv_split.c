@@ -90,8 +90,7 @@ static char find_delimiter(const char *at) {
         const separator found = judge_line(at);
         const char *first = at + strspn(at, " \t");
         const bool numbers = is_one_of(*first, "0123456789+-.");
-        /* Rows that only spaces divide overrule a header's punctuation, but not an earlier row's.
-         */
+        /* Rows that only spaces divide overrule a header's punctuation, not an earlier row's. */
         if (found != SPACE) {
             latest = found;
         } else if (numbers && lines == 0 && first[strcspn(first, " \r\n")] == ' ') {

@@ -9,8 +9,7 @@
 #define SBI_SAFETENSORS_LONGEST_HEADER (16 << 20)
 #define SBI_SAFETENSORS_METADATA "__metadata__"
 
-/* A seal is a uint8 tensor in a file's last bytes: the SHA-256 of all the others, in hexadecimal.
- */
+/* A seal is a uint8 tensor that ends a file: the SHA-256 of all before it, in hexadecimal. */
 #define SBI_SEAL_SIZE (SB_DIGEST_SIZE - 1)
 
 /* Such as "F32"; NULL for a number that is no type. */
@@ -59,8 +58,7 @@ sb_status sbi_safetensors_next(sbi_safetensors_file *file, sbi_bytes *bytes, int
 /* Checks that nothing follows the data, and finishes the hash. */
 sb_status sbi_safetensors_finish(sbi_safetensors_file *file, char digest[SB_DIGEST_SIZE]);
 
-/* The public calls, with the name of a seal or NULL. Loading checks it if the file has that name.
- */
+/* The public calls, with a seal's name or NULL. Loading checks it if the file has that name. */
 sb_status sbi_safetensors_load(sb_context *context, sb_state **out, const char *path,
                                const char *seal);
 sb_status sbi_safetensors_save(sb_context *context, const sb_state *state, const char *path,

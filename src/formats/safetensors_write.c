@@ -1,6 +1,5 @@
 /* Writing safetensors files, which needs no JSON library. The header follows the state's order. So
- * does the data among tensors of one element size, with the widest first, so that all are aligned.
- */
+ * does the data among tensors of one element size, widest first, so that all are aligned. */
 #include "formats/safetensors.h"
 
 #include <inttypes.h>

@@ -11,10 +11,9 @@
 #ifndef SBI_GRAPH_OPERATOR_H
 #define SBI_GRAPH_OPERATOR_H
 
+#include "base/error.h"
 #include "formats/onnx/onnx.h"
 #include "formats/onnx_types.h"
-
-#include "base/error.h"
 #include "samebits/random.h"
 #include "tensor/context.h"
 

@@ -123,7 +123,6 @@ sb_status sb_llm_batch_remove(sb_llm_batch *batch, sb_llm_result **result, int64
     if (!m || !m->sequence) {
         return SBI_FAIL(SB_ERROR_VALUE, "the batch has no sequence %" PRId64, sequence);
     }
-
     retire(batch, m);
     if (result) {
         *result = sbi_sequence_close(m->sequence);

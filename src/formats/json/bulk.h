@@ -23,8 +23,7 @@ sb_text sbi_json_member(sb_text object, const char *key);
 /* sbi_json_parse, with a 0 for each of two values within the text. Either's data may be NULL. */
 sb_status sbi_json_parse_around(json_t **root, sb_text text, sb_text first, sb_text second);
 
-/* The string that is written, in place or in `scratch`. Its data is NULL if it is no valid string.
- */
+/* The string that is written, in place or in `scratch`. Its data is NULL if it is not valid. */
 sb_status sbi_json_unquote(sb_text *string, sb_text written, sbi_bytes *scratch);
 
 /* The number that is written; -1 unless it is a whole one below a billion. */

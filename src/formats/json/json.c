@@ -7,7 +7,6 @@
 #include "base/error.h"
 
 sb_status sbi_json_parse(json_t **root, const char *text, size_t size, size_t flags) {
-
     json_error_t error;
     *root = json_loadb(text, size, flags, &error);
     if (*root) {

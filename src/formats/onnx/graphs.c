@@ -105,9 +105,8 @@ static sb_status read_attribute(sbi_onnx_reader *reader, const sbi_expansion *in
     const char *name, *wanted = sbi_or_empty(from->reference);
     SBI_TRY(sbi_onnx_text(reader->store, &name, from->name));
     if (in && *wanted) {
-        SBI_TRY(sbi_onnx_spend(reader,
-                               (uint64_t)(in->call->attribute_count + in->function->n_defaults) *
-                                   strlen(wanted)));
+        const uint64_t candidates = in->call->attribute_count + in->function->n_defaults;
+        SBI_TRY(sbi_onnx_spend(reader, candidates * strlen(wanted)));
         for (size_t i = 0; i < in->call->attribute_count; i++) {
             if (strcmp(in->call->attributes[i].name, wanted) == 0) {
                 *out = in->call->attributes[i];
@@ -166,9 +165,8 @@ static sb_status add_node(sbi_onnx_reader *reader, const sbi_expansion *in, sbi_
     SBI_TRY(read_node(reader, in, &node, from));
     if (in) {
         const uint64_t made = bytes_made(reader) - before;
-        SBI_TRY(sbi_onnx_spend(reader,
-                               (made > packed_size ? made : packed_size) +
-                                   (uint64_t)in->function->n_opsets * (1 + strlen(node.domain))));
+        const uint64_t lookup = (uint64_t)in->function->n_opsets * (1 + strlen(node.domain));
+        SBI_TRY(sbi_onnx_spend(reader, (made > packed_size ? made : packed_size) + lookup));
     }
     const Sbi__Pb__Function *function = sbi_onnx_function(reader, from);
     if (!function) {
@@ -191,7 +189,6 @@ static sb_status read_nodes(sbi_onnx_reader *reader, const sbi_expansion *in, sb
         if (++reader->node_count > SBI_ONNX_NODES) {
             return SBI_FAIL(SB_ERROR_FORMAT, "it has more than %d nodes", SBI_ONNX_NODES);
         }
-
         sb_status status = SB_OK;
         Sbi__Pb__Node *from =
             sbi_onnx_unpack(&sbi__pb__node__descriptor, list[i].data, list[i].len, &status);

@@ -1,5 +1,4 @@
 /* A whole model. */
-
 #include "base/error.h"
 #include "base/memory.h"
 #include "cpu/cpu.h"
@@ -75,7 +74,6 @@ static sb_status read_outline(sbi_onnx_reader *reader, sbi_onnx_outline *outline
     Sbi__Pb__Graph *graph = sbi_onnx_unpack(&sbi__pb__graph__descriptor, outline->graph.data,
                                             outline->graph.size, &status);
     sbi_bytes_free(&outline->graph);
-
     status = model && graph ? read_messages(reader, outline, model, graph) : status;
     sbi__pb__graph__free_unpacked(graph, NULL);
     sbi__pb__model__free_unpacked(model, NULL);

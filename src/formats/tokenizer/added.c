@@ -99,8 +99,7 @@ void sbi_added_free(sbi_added *added) {
     sbi_free(added->tokens);
 }
 
-/* The first of tokens [low, high), which all go past `depth`, whose byte there is `byte` or more.
- */
+/* The first of tokens [low, high), all longer than `depth`, whose byte there is `byte` or more. */
 static size_t first_from(const sbi_added *added, size_t low, size_t high, size_t depth, int byte) {
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
@@ -166,8 +165,7 @@ static bool settle(sbi_added_search *search, unsigned flags, size_t *start, size
     return *start < *end;
 }
 
-/* As in `tokenizers`, the search goes on from a match's own end, not from that of its white space.
- */
+/* As in `tokenizers`, the search goes on from a match's own end, not from its white space's. */
 int32_t sbi_added_next(sbi_added_search *search, sb_text *plain) {
     const sb_text text = search->text;
     const size_t done = search->done;

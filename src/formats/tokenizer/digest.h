@@ -4,8 +4,7 @@
 
 #include "samebits/tokenizer.h"
 
-/* The SHA-256, in hexadecimal, of the very bytes that were parsed. It lasts as the tokenizer does.
- */
+/* The SHA-256, in hexadecimal, of the very bytes that were parsed. It is borrowed. */
 const char *sbi_tokenizer_digest(const sb_tokenizer *tokenizer);
 
 #endif

@@ -169,8 +169,7 @@ static sb_status read_class(reader *in, sbi_character_set *set) {
     return SB_OK;
 }
 
-/* Where case is ignored, "ss" also matches U+00DF, and "st", "ff", "fi" and "fl" their ligatures.
- */
+/* Ignoring case, "ss" also matches U+00DF, and "st", "ff", "fi" and "fl" their ligatures. */
 static bool is_ligature(uint32_t first, uint32_t second) {
     return (first == 's' && (second == 's' || second == 't')) ||
            (first == 'f' && (second == 'f' || second == 'i' || second == 'l'));

@@ -121,8 +121,7 @@ void sbi_splitter_free(sbi_splitter *splitter) {
     }
 }
 
-/* Each piece goes through all the later steps before the next is cut, so a step needs one buffer.
- */
+/* Each piece goes through the later steps before the next is cut, so a step needs one buffer. */
 typedef struct descent {
     const sbi_splitter *splitter;
     sbi_splitter_work *work;

@@ -54,8 +54,7 @@ typedef struct sbi_vocabulary {
 sb_status sbi_vocabulary_read(sbi_vocabulary *vocabulary, sb_text vocab, size_t more);
 void sbi_vocabulary_free(sbi_vocabulary *vocabulary);
 
-/* Gives an id its spelling, or adds flags to one that has it. `normal` is for SBI_TOKEN_NORMALIZED.
- */
+/* Gives an id its spelling, or more flags. `normal` is for SBI_TOKEN_NORMALIZED. */
 sb_status sbi_vocabulary_put(sbi_vocabulary *vocabulary, int32_t id, sb_text spelling,
                              sb_text normal, unsigned flags);
 

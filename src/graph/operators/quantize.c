@@ -83,8 +83,7 @@ static sbi_ref dynamic_quantize(sbi_work *w) {
     return quantized(w, x, scale, point, SB_UINT8);
 }
 
-/* A parameter that is one number, or a vector that runs along the axis `from_end` before the last.
- */
+/* A parameter that is one number, or a vector along the axis `from_end` before the last. */
 static sbi_ref along(sbi_work *w, sbi_ref parameter, int from_end) {
     if (parameter && sb_tensor_count(parameter) == 1) {
         return DO(w, sb_reshape, parameter, 0, NULL);

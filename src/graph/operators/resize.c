@@ -34,8 +34,7 @@ typedef struct axis_plan {
 
 #define LONGEST 0x1p48
 
-/* A scale that is the sizes' quotient in float32, such as 1.1 for 10 to 11, stands for it exactly.
- */
+/* A scale that is the sizes' quotient in float32, as 1.1 is for 10 to 11, stands for it exactly. */
 static sb_status apply_scale(axis_plan *a, float scale) {
     const float size = scale * (float)a->from;
     if (!(scale > 0 && size < LONGEST)) {

@@ -69,8 +69,7 @@ void sbi_forget(sbi_work *w, size_t count, const sbi_ref *kept, size_t kept_coun
 /* Sets one of the node's outputs. */
 void sbi_give(sbi_work *w, size_t output, sbi_ref x);
 
-/* Tensors without axes: float32, and int64, which does not widen an integer operand that has any.
- */
+/* Tensors without axes: float32, and int64, which widens no integer operand that has any. */
 sbi_ref sbi_real(sbi_work *w, float value);
 sbi_ref sbi_whole(sbi_work *w, int64_t value);
 /* A float attribute as an operand. */

@@ -53,7 +53,6 @@ static bool is_gpt2(const sbi_llm_config *config) {
 }
 
 static sbi_wanted describe(const sbi_llm_config *c, const module *m, sbi_llm_slot slot) {
-
     slot.role = m->role == SBI_LLM_HEAD && c->tied ? SBI_LLM_EMBEDDING : slot.role;
     const sbi_llm_shape whole = sbi_llm_shape_of(c, slot.role);
     const int64_t queries = c->heads * c->head_dim, keys = c->key_heads * c->head_dim;

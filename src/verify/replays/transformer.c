@@ -1,5 +1,4 @@
-/* The run of examples/transformer.py: two blocks learn to continue sequences that count modulo 11.
- */
+/* The run of examples/transformer.py: two blocks learn to count modulo 11. */
 #include "verify/replay.h"
 
 enum {
