@@ -82,6 +82,8 @@ def small_operations() -> dict[str, Job]:
         "x * weight, recorded": lambda: x * weight,
         "linear, recorded": lambda: functional.linear(x, weight, row_),
         "linear of 3 axes, recorded": lambda: functional.linear(batch, weight, row_),
+        "linear without a bias, recorded": lambda: functional.linear(x, weight),
+        "3 axes @ weight, recorded": lambda: batch @ weight,
         "cross_entropy": lambda: functional.cross_entropy(x, ids),
         "cross_entropy, recorded": lambda: functional.cross_entropy(weight, ids),
         "bfloat16: x.sum()": narrow.sum,

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 from py_support import ROOT
 
 import samebits as sb
@@ -41,6 +42,15 @@ def test_a_stored_checkpoint_resumes():
     stored = sb.load_checkpoint(DATA / "checkpoint-1.safetensors", *run)
     assert (stored.step, stored.metadata) == (2, {"note": "é"})
     assert train(*run, 2) == straight
+
+
+def test_a_stored_trace_opens_and_is_made_again():
+    torch = pytest.importorskip("torch")
+    with sb.torch.deterministic_mode(), sb.torch.trace() as trace:
+        torch.tensor([[0.5, -2.0], [3.0, 0.25]]).exp().max(1)
+    stored = sb.torch.Trace.load(DATA / "trace-1.json")
+    assert [step.operator for step in stored.steps] == ["aten::exp", "aten::max.dim"]
+    assert sb.torch.first_difference(stored, trace) is None
 
 
 def test_a_stored_state_opens():

@@ -1,4 +1,4 @@
-/* The library's operations on PyTorch's tensors, and a survey of an operator's arguments. */
+/* The library's operations on PyTorch's tensors. */
 #include "aten.h"
 
 #include <string.h>
@@ -40,9 +40,9 @@ bool sbi_aten_read_params(const sbi_op *op, PyObject *tuple, double params[SBI_M
 
 bool sbi_aten_open_inputs(sbi_aten_call *call, const sbi_op *op, PyObject *tuple,
                           sb_tensor *inputs[SBI_MAX_INPUTS]) {
-    const Py_ssize_t count = count_names(op->inputs);
-    if (PyTuple_Size(tuple) != count) {
-        PyErr_Format(PyExc_TypeError, "%s: inputs must be a tuple of %zd", op->name, count);
+    const Py_ssize_t count = PyTuple_Size(tuple), most = count_names(op->inputs);
+    if (count < 0 || count > most) {
+        PyErr_Format(PyExc_TypeError, "%s: inputs must be a tuple of at most %zd", op->name, most);
         return false;
     }
     for (Py_ssize_t i = 0; i < count; i++) {
@@ -91,44 +91,6 @@ static PyObject *aten_call(PyObject *module, PyObject *const *args, Py_ssize_t c
     return sbi_aten_end(&call, run(&call, op, args, out));
 }
 
-/* The bits of samebits.torch._library. */
-enum {
-    FLOAT32 = 1,
-    FLOAT16 = 2,
-    BFLOAT16 = 4,
-    FLOAT64 = 8,
-    INTEGER = 16,
-    FOREIGN = 32
-};
-
-static long kind_of(PyObject *object) {
-    dlpack_tensor described;
-    sb_dtype dtype;
-    if (!sbi_aten_is_tensor(object)) {
-        return PyComplex_Check(object) ? FOREIGN : 0;
-    }
-    return !sbi_aten_describe(object, &described, &dtype) ? FOREIGN
-           : dtype == SB_FLOAT32                          ? FLOAT32
-           : dtype == SB_FLOAT16                          ? FLOAT16
-           : dtype == SB_BFLOAT16                         ? BFLOAT16
-           : dtype == SB_FLOAT64                          ? FLOAT64
-                                                          : INTEGER;
-}
-
-static PyObject *aten_survey(PyObject *module, PyObject *tuple) {
-    (void)module;
-    long kinds = 0;
-    const Py_ssize_t count = PyTuple_Size(tuple);
-    for (Py_ssize_t i = 0; i < count; i++) {
-        PyObject *item = PyTuple_GetItem(tuple, i);
-        kinds |= kind_of(item);
-        for (Py_ssize_t j = 0; PyList_Check(item) && j < PyList_Size(item); j++) {
-            kinds |= kind_of(PyList_GetItem(item, j));
-        }
-    }
-    return count < 0 ? NULL : PyLong_FromLong(kinds);
-}
-
 static bool add_operation(const sbi_op *op) {
     PyObject *address = PyLong_FromVoidPtr((void *)op);
     const bool added = address && PyDict_SetItemString(operations, op->name, address) == 0;
@@ -144,10 +106,14 @@ bool sbi_py_init_aten(PyObject *module) {
                                       FAST("aten_call", aten_call),
                                       FAST("aten_map", sbi_aten_map),
                                       FAST("aten_record", sbi_aten_record),
+                                      {"aten_forward", sbi_aten_forward, METH_VARARGS, NULL},
                                       FAST("aten_replay", sbi_aten_replay),
                                       FAST("aten_differentiate", sbi_aten_differentiate),
                                       FAST("aten_update", sbi_aten_update),
-                                      {"aten_survey", aten_survey, METH_O, NULL},
+                                      {"aten_link", sbi_aten_link, METH_VARARGS, NULL},
+                                      {"aten_front", sbi_aten_front, METH_VARARGS, NULL},
+                                      {"aten_has_negated", sbi_aten_has_negated, METH_O, NULL},
+                                      {"aten_survey", sbi_aten_survey, METH_O, NULL},
                                       {NULL, NULL, 0, NULL}};
     bool done = (operations = PyDict_New()) != NULL;
     for (size_t i = 0; done && sbi_op_at(i); i++) {

@@ -1,4 +1,4 @@
-/* PyTorch's tensors in, and results out as PyTorch's tensors. */
+/* PyTorch's tensors as the library's, and the library's as PyTorch's, without a copy. */
 #include "aten.h"
 
 #include <string.h>
@@ -33,7 +33,8 @@ typedef struct exchange {
 
 static struct {
     const exchange *table;
-    PyObject *tensor_type, *new_empty_strided, *get_default_dtype;
+    PyObject *tensor_type, *new_empty_strided, *is_neg, *get_default_dtype;
+    PyObject *grad_name;            /* "requires_grad" */
     PyObject *hook_name, *no_hook;  /* "__torch_dispatch__", and a plain tensor's */
     PyObject *dtypes;               /* a tuple, in the order of sb_dtype */
     PyObject *keywords[SBI_DTYPES]; /* {"dtype": ...} */
@@ -59,6 +60,8 @@ PyObject *sbi_aten_setup(PyObject *module, PyObject *const *args, Py_ssize_t cou
         }
     }
     if (!(torch.new_empty_strided = PyObject_GetAttrString(args[0], "new_empty_strided")) ||
+        !(torch.is_neg = PyObject_GetAttrString(args[0], "is_neg")) ||
+        !(torch.grad_name = PyUnicode_InternFromString("requires_grad")) ||
         !(torch.hook_name = PyUnicode_InternFromString("__torch_dispatch__")) ||
         !(torch.no_hook = PyObject_GetAttr(args[0], torch.hook_name))) {
         return NULL;
@@ -72,6 +75,20 @@ PyObject *sbi_aten_setup(PyObject *module, PyObject *const *args, Py_ssize_t cou
 
 bool sbi_aten_is_tensor(PyObject *object) {
     return torch.table && PyObject_TypeCheck(object, (PyTypeObject *)torch.tensor_type);
+}
+
+static int truth_of(PyObject *answer) {
+    const int truth = answer ? answer == Py_True : -1;
+    Py_XDECREF(answer);
+    return truth;
+}
+
+int sbi_aten_is_negated(PyObject *tensor) {
+    return truth_of(PyObject_CallFunctionObjArgs(torch.is_neg, tensor, NULL));
+}
+
+int sbi_aten_requires_grad(PyObject *tensor) {
+    return truth_of(PyObject_GetAttr(tensor, torch.grad_name));
 }
 
 /* A subclass that wraps other tensors, as DTensor does, has no memory of its own. A slice of one
@@ -119,7 +136,6 @@ bool sbi_aten_default_dtype(sb_dtype *dtype) {
 void sbi_aten_begin(sbi_aten_call *call) {
     call->site = (sbi_py_site){{sbi_cpu_device()}};
     call->model = NULL;
-    call->model_dtype = SB_FLOAT32;
     call->has_host_array = call->is_product = false;
     call->count = 0;
 }
@@ -140,7 +156,6 @@ static bool settle(sbi_aten_call *call, PyObject *object, const dlpack_tensor *d
             return false;
         }
     }
-    call->model_dtype = call->model == object ? tensor->view.dtype : call->model_dtype;
     if (!place->device->is_host &&
         (call->has_host_array || !(device->is_host || device == place->device))) {
         PyErr_Format(PyExc_ValueError, "a tensor is on '%s', but not all of them are",
@@ -242,11 +257,10 @@ PyObject *sbi_aten_end(sbi_aten_call *call, PyObject *result) {
     return result;
 }
 
-PyObject *sbi_aten_empty(const sbi_aten_call *call, const sbi_view *layout) {
-    PyObject *args =
-        Py_BuildValue("ONN", call->model, sbi_py_integers(layout->ndim, layout->shape, 1),
-                      sbi_py_integers(layout->ndim, layout->strides, 1));
-    PyObject *keywords = layout->dtype == call->model_dtype ? NULL : torch.keywords[layout->dtype];
+PyObject *sbi_aten_empty_like(PyObject *model, const sbi_view *layout) {
+    PyObject *args = Py_BuildValue("ONN", model, sbi_py_integers(layout->ndim, layout->shape, 1),
+                                   sbi_py_integers(layout->ndim, layout->strides, 1));
+    PyObject *keywords = torch.keywords[layout->dtype];
     PyObject *tensor = args ? PyObject_Call(torch.new_empty_strided, args, keywords) : NULL;
     Py_XDECREF(args);
     return tensor;
@@ -258,7 +272,7 @@ static void delete_managed(managed *self) {
     sbi_free(self);
 }
 
-static PyObject *share(sb_tensor *tensor) {
+PyObject *sbi_aten_share(sb_tensor *tensor) {
     managed *shared = sbi_alloc(sizeof *shared);
     if (!shared) {
         return sbi_py_raise(SB_ERROR_MEMORY);
@@ -266,66 +280,4 @@ static PyObject *share(sb_tensor *tensor) {
     *shared = (managed){1, 0, sb_tensor_retain(tensor), delete_managed, 0, sbi_py_describe(tensor)};
     void *object = NULL;
     return torch.table->adopt(shared, &object) == 0 ? object : NULL;
-}
-
-/* Whether the elements fill a block that starts with the first. */
-static bool is_block(const sbi_view *view) {
-    int64_t low, high;
-    return sbi_view_extent(view, &low, &high) && low == 0 && high + 1 == sbi_view_count(view);
-}
-
-/* PyTorch can resize its own memory, which it can't do to the library's. */
-static PyObject *copy_out(const sbi_aten_call *call, const sb_tensor *tensor, size_t bytes) {
-    sbi_view layout = tensor->view;
-    if (bytes == 0) {
-        sbi_view_set_c_order(&layout);
-    }
-    PyObject *object = sbi_aten_empty(call, &layout);
-    dlpack_tensor to;
-    if (object && bytes > 0) {
-        if (torch.table->describe(object, &to) == 0) {
-            memcpy(to.data, sb_tensor_data(tensor), bytes);
-        } else {
-            Py_CLEAR(object);
-        }
-    }
-    return object;
-}
-
-PyObject *sbi_aten_deliver(sbi_aten_call *call, sb_tensor *tensor) {
-    if (!tensor) {
-        return Py_NewRef(Py_None);
-    }
-    sb_status status = SB_OK;
-    const uint64_t bytes = (uint64_t)sb_tensor_count(tensor) * sb_dtype_size(tensor->view.dtype);
-    const sb_tensor *owner = sbi_tensor_owner(tensor);
-    if (bytes > 0 && (!owner->charged || owner->bytes == 0 || !is_block(&tensor->view))) {
-        sb_tensor *view = tensor; /* of an operand, or one that repeats its elements */
-        tensor = NULL;
-        SBI_PY_AT(&call->site, status, sb_copy(NULL, &tensor, view));
-        sb_tensor_release(view);
-    }
-    if (status != SB_OK) {
-        return sbi_py_raise(status);
-    }
-    const bool is_small = bytes == 0 || (bytes < SBI_ATEN_SMALL_BYTES && tensor->device->is_host);
-    PyObject *object =
-        is_small && call->model ? copy_out(call, tensor, (size_t)bytes) : share(tensor);
-    sb_tensor_release(tensor);
-    return object;
-}
-
-PyObject *sbi_aten_deliver_all(sbi_aten_call *call, sb_tensor **tensors, int count) {
-    PyObject *results = PyTuple_New(count);
-    for (int i = 0; i < count; i++) {
-        if (!results) {
-            sb_tensor_release(tensors[i]);
-            continue;
-        }
-        PyObject *result = sbi_aten_deliver(call, tensors[i]);
-        if (!result || PyTuple_SetItem(results, i, result) != 0) {
-            Py_CLEAR(results);
-        }
-    }
-    return results;
 }

@@ -10,8 +10,29 @@ def aten_setup(
     get_default_dtype: Callable[[], object],
     /,
 ) -> None: ...
+def aten_link(path: bytes, /) -> bool:
+    """Whether that loaded library has PyTorch's C functions for tensors, which are then used."""
+
 def aten_survey(arguments: tuple[object, ...], /) -> int:
     """A bit for each kind of tensor among the arguments, and in those that are lists."""
+
+def aten_has_negated(arguments: tuple[object, ...], /) -> bool:
+    """Whether one is a tensor whose memory holds its values' negatives."""
+
+def aten_front(
+    name: str,
+    general: Callable[..., Any],
+    choose: Callable[[bytes], Callable[..., Any] | None],
+    counts: dict[str, int],
+    obstacles: tuple[list[Any], ...],
+    recording: Callable[[], bool | None] | None,
+    /,
+) -> Callable[..., Any]:
+    """A function that takes a shortcut if it can, and counts that, or else calls `general`.
+
+    It takes none while an obstacle has an item. Above autograd, `recording` tells whether gradients
+    are enabled, or gives None to forbid shortcuts. Below it, a call starts with its keys.
+    """
 
 def aten_call(
     op: str, inputs: tuple[object, ...], params: tuple[Any, ...], out: object = None, /
@@ -22,18 +43,35 @@ def aten_map(op: str, integers: int, out: object, /, *inputs: object) -> Any:
     """An elementwise result, in `out` if that has its type and shape; or else NotImplemented."""
 
 def aten_record(
-    op: str, inputs: tuple[object, ...], params: tuple[Any, ...], wanted: int, rehearsed: bool, /
+    op: str,
+    inputs: tuple[object, ...],
+    params: tuple[Any, ...],
+    wanted: tuple[bool, ...],
+    is_rehearsal: bool,
+    /,
 ) -> Any:
-    """The results, the rule and what it saved. `wanted` has a bit for each input's gradient.
+    """The results, the rule, and a list of what that needs beside the inputs.
 
-    A rehearsal gives None if the operation has no single rule.
+    A rehearsal has None for each tensor, and gives None if the operation has no single rule.
     """
 
+def aten_forward(ctx: object, operation: tuple[Any, Any, Any], /, *inputs: object) -> Any:
+    """An autograd.Function's forward of (op, params, anything). It saves what `aten_replay` needs,
+    and sets ctx.ways to the rule and that third item."""
+
 def aten_differentiate(
-    op: str, inputs: tuple[object, ...], params: tuple[Any, ...], wanted: int, grad: object, /
+    op: str,
+    inputs: tuple[object, ...],
+    params: tuple[Any, ...],
+    wanted: tuple[bool, ...],
+    grad: object,
+    /,
 ) -> tuple[Any, ...]: ...
 def aten_replay(rule: object, saved: tuple[object, ...], grad: object, /) -> tuple[Any, ...]:
-    """Each input's gradient or None, in a shape that the input broadcasts to."""
+    """Each input's gradient or None, in a shape that the input broadcasts to.
+
+    `saved` is the inputs, and then the list that came with the rule.
+    """
 
 def aten_update(
     settings: tuple[Any, ...], param: object, grad: object, first: object, second: object, /

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ._guard import tensors_in
+from ._library import tensors_in
 
 _NAMESPACES = (
     "c10d::",

@@ -14,10 +14,10 @@ from typing import Any
 import torch
 
 from . import _collectives, _gate, _kernels, _state  # noqa: F401 (it fills the table)
-from ._entries import entry, forms, override_entry
+from ._entries import entry, forms, override_entries
 from ._guard import Guard, Key, Keys
 from ._passing import COMPUTING_FACTORIES, FORWARDING, OPAQUE, PASSING
-from ._table import JUDGES, KERNELS, OVERRIDES, Function
+from ._table import KERNELS, OVERRIDES, Function
 
 Plan = list[tuple[str, Any, Function, bool]]  # the arguments of Library.impl
 
@@ -35,9 +35,9 @@ def _taken_over() -> Plan:
         if form == name or form not in KERNELS
     ]
     for name, function in OVERRIDES.items():
-        above = override_entry(name, function, above_autograd=True)
-        plan += [(name, key, above, True) for key in _AUTOGRAD]
-        plan.append((name, Key.BackendSelect, override_entry(name, function, False), True))
+        above, below = override_entries(name, function)
+        plan += [(name, key, above, False) for key in _AUTOGRAD]
+        plan.append((name, Key.BackendSelect, below, True))
     return plan
 
 
@@ -100,7 +100,7 @@ def _guarded(name: str) -> Plan:
     if name.startswith("aten::_foreach_") and _has(name, "CompositeExplicitAutograd"):
         return [(name, Key.BackendSelect, _one_by_one(name), True)]
     if _collectives.is_reduction(name):
-        JUDGES[name] = _collectives.judge_reduction
+        guard = Guard(name, _collectives.judge_reduction)
     return [(name, Key.BackendSelect, guard, True)]
 
 

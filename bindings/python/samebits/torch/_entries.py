@@ -7,12 +7,12 @@ import torch
 
 from . import _gate, _state
 from ._guard import Guard, Key, Keys
-from ._library import FLOAT64, FLOATS, FOREIGN, Tensor, require, resized, survey
-from ._table import PASS, Function, Kernel
+from ._library import FLOAT64, FLOATS, FOREIGN, Tensor, has_negated, require, resized, survey
+from ._shortcuts import with_shortcuts
+from ._table import CHOOSERS, PASS, Function, Kernel
 from ._taped import is_transformed
 
 _FAILURES = (ValueError, TypeError, IndexError, RuntimeError, OverflowError)
-_NEGATIVE = Key.Negative
 
 
 def entry(name: str, function: Function) -> Function:
@@ -29,7 +29,7 @@ def entry(name: str, function: Function) -> Function:
             if result is PASS:
                 return guard.plain(keys, args, kwargs)
             if result is NotImplemented:
-                return guard(keys, *args, **kwargs)
+                return guard.screen(keys, args, kwargs)
             taken[name] += 1
             if listeners:
                 _state.announce(name, result)
@@ -38,7 +38,7 @@ def entry(name: str, function: Function) -> Function:
             raise failure
         return guard.fail(failure, keys, args, kwargs)
 
-    return enter
+    return with_shortcuts(name, enter, CHOOSERS.get(name), above_autograd=False)
 
 
 def _store(out: Tensor, result: Tensor, may_resize: bool) -> Tensor:
@@ -103,27 +103,39 @@ def forms(name: str, kernel: Kernel) -> Iterator[tuple[str, Function]]:
         yield full, _into(kernel, outs) if outs else _in_place(kernel)
 
 
-def override_entry(name: str, function: Function, above_autograd: bool) -> Function:
-    """What the function does not take is decomposed by PyTorch, into operators that are guarded."""
+def override_entries(name: str, function: Function) -> tuple[Function, Function]:
+    """One for the autograd keys, and one that takes its keys, for calls that start below those.
+
+    What the function does not take is decomposed by PyTorch, into operators that are guarded.
+    """
     guard, taken, listeners = Guard(name), _state.taken, _state.listeners
     on_key = torch._C._get_operation_overload(guard.packet, guard.overload)[1]
 
-    def enter(keys: Keys, /, *args: Any, **kwargs: Any) -> Any:
-        if above_autograd and keys.has(_NEGATIVE):  # the memory holds the values' negatives
-            args = tuple(x.resolve_neg() if isinstance(x, torch.Tensor) else x for x in args)
+    def attempt(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         kinds = survey(args)
-        if is_transformed() if kinds & FOREIGN else kinds & FLOATS and not kinds & FLOAT64:
-            try:
-                result = function(*args, **kwargs)
-            except (ValueError, TypeError):
-                result = NotImplemented
-            if result is not NotImplemented:
-                taken[name] += 1
-                if listeners:
-                    _state.announce(name, result)
-                return result
-        if above_autograd:
-            return on_key(Key.CompositeImplicitAutograd, *args, **kwargs)
-        return guard.plain(keys, args, kwargs)
+        if not (is_transformed() if kinds & FOREIGN else kinds & FLOATS and not kinds & FLOAT64):
+            return NotImplemented
+        try:
+            result = function(*args, **kwargs)
+        except (ValueError, TypeError):
+            return NotImplemented
+        if result is not NotImplemented:
+            taken[name] += 1
+            if listeners:
+                _state.announce(name, result)
+        return result
 
-    return enter
+    def above(*args: Any, **kwargs: Any) -> Any:
+        if has_negated(args):
+            args = tuple(x.resolve_neg() if isinstance(x, torch.Tensor) else x for x in args)
+        result = attempt(args, kwargs)
+        if result is NotImplemented:
+            return on_key(Key.CompositeImplicitAutograd, *args, **kwargs)
+        return result
+
+    def below(keys: Keys, /, *args: Any, **kwargs: Any) -> Any:
+        result = attempt(args, kwargs)
+        return guard.plain(keys, args, kwargs) if result is NotImplemented else result
+
+    chooser = CHOOSERS.get(name)
+    return with_shortcuts(name, above, chooser, True), with_shortcuts(name, below, chooser, False)

@@ -1,33 +1,24 @@
 """What stands before PyTorch's own kernel: it lets exact work through, and reports all else."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from . import _gate, _state
-from ._library import FLOAT64, FLOATS, FOREIGN, INTEGER, Tensor, survey
+from ._library import FLOAT64, FLOATS, FOREIGN, INTEGER, Tensor, survey, tensors_in
 from ._passing import EXACT_IN_FLOAT64
-from ._table import JUDGES
 
 Keys = Any
 Key = torch._C.DispatchKey
-_NUMBERS = (int, float, complex)
+_NUMBERS = {bool, int, float, complex}
 _HELD = {
     dtype: range(torch.iinfo(dtype).min, torch.iinfo(dtype).max + 1)
     for dtype in (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)
 }
 _MOST_AXES = 16
 _OURS = Key.BackendSelect
-
-
-def tensors_in(value: object) -> Iterator[Tensor]:
-    if isinstance(value, torch.Tensor):
-        yield value
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from tensors_in(item)
 
 
 def _inexact(value: object) -> list[Tensor]:
@@ -44,11 +35,24 @@ def _copied(value: Any) -> Any:
     return value.clone()
 
 
-class Guard:
-    """One overload of an operator, by its full name, such as "aten::add.Tensor"."""
+@functools.lru_cache(256)
+def _held(number: int, dtype: Any) -> Tensor:
+    """A constant of an integer type, or None if that can't hold the number. Many calls share it, so
+    no mode or transform of the first may leave its mark."""
+    if number not in _HELD.get(dtype, ()):
+        return None
+    with torch._C._DisableTorchDispatch(), torch._C._DisableFuncTorch():
+        return torch.scalar_tensor(number, dtype=dtype, device="cpu")
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+
+class Guard:
+    """One overload of an operator, by its full name, such as "aten::add.Tensor".
+
+    A `judge` of the arguments says why a call is refused, or gives None if it is harmless.
+    """
+
+    def __init__(self, name: str, judge: Callable[..., str | None] | None = None) -> None:
+        self.name, self.judge = name, judge
         self.packet, _, self.overload = name.partition(".")
 
     @functools.cached_property
@@ -71,15 +75,16 @@ class Guard:
     def plain(self, keys: Keys, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """PyTorch's own kernel."""
         for i in self.tensor_positions:
-            if isinstance(args[i], _NUMBERS):
+            if type(args[i]) in _NUMBERS:
                 args = (*args[:i], self._as_tensor(args[i], args), *args[i + 1 :])
         return self.handle.redispatch_boxed(keys.remove(_OURS), *args, **kwargs)
 
     def _as_tensor(self, number: Any, args: tuple[Any, ...]) -> Tensor:
         """A number that stood for a tensor reaches Python bare, and can't go back that way."""
-        dtype = getattr(args[0], "dtype", None)
-        if type(number) is int and number in _HELD.get(dtype, ()):
-            return torch.scalar_tensor(number, dtype=dtype, device="cpu")
+        if type(number) is int:
+            held = _held(number, getattr(args[-1] if args[0] is number else args[0], "dtype", None))
+            if held is not None:
+                return held
         others = (args[i] for i in self.tensor_positions)
         other = next((x for x in others if isinstance(x, torch.Tensor)), None)
         if other is None:
@@ -94,12 +99,16 @@ class Guard:
     def __call__(self, keys: Keys, /, *args: Any, **kwargs: Any) -> Any:
         if _gate.closed:
             _gate.wait()
+        return self.screen(keys, args, kwargs)
+
+    def screen(self, keys: Keys, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """PyTorch's own kernel, after a report if its bits may differ between machines."""
         everything = (*args, *kwargs.values()) if kwargs else args
         kinds = survey(everything)
         if (kinds & FOREIGN and keys.has(Key.Meta)) or _state.this_thread.excused:
             return self.plain(keys, args, kwargs)
-        if judge := JUDGES.get(self.name):
-            reason = judge(*args, **kwargs)
+        if self.judge:
+            reason = self.judge(*args, **kwargs)
         elif self.is_random:
             reason = _describe(kinds, everything)
         elif kinds == INTEGER or not _inexact(everything):
@@ -144,7 +153,7 @@ class Guard:
         """
         if isinstance(error, _state.NotReproducibleError | _state.NotReproducibleWarning):
             raise error
-        if not all(x.is_cpu for x in tensors_in((args, tuple(kwargs.values())))):
+        if not all(x.is_cpu for x in tensors_in((args, kwargs))):
             if not isinstance(error, ValueError | TypeError):
                 raise error
         elif _state.current().strict and not _state.this_thread.excused:

@@ -1,12 +1,10 @@
 """detmatmul's fingerprints, here of exact bits."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any
 
-import torch
-
 from .._digest import digest, digest_all
-from ._library import Tensor
+from ._library import Tensor, tensors_in
 from ._mode import deterministic_mode
 
 
@@ -15,21 +13,13 @@ def tensor_hash(t: Tensor, precision: int | None = None) -> str:
     return digest(t)
 
 
-def _tensors(output: object) -> Iterator[Tensor]:
-    if isinstance(output, torch.Tensor):
-        yield output
-    elif isinstance(output, Mapping | list | tuple):
-        for item in output.values() if isinstance(output, Mapping) else output:
-            yield from _tensors(item)
-
-
 def model_output_hash(
     model: Callable[..., Any], input_tensor: Any, precision: int | None = None
 ) -> tuple[Any, str]:
     """`model(input_tensor)` in a strict mode, and one digest of the tensors in it, in order."""
     with deterministic_mode():
         output = model(input_tensor)
-    tensors = list(_tensors(output))
+    tensors = list(tensors_in(output))
     if not tensors:
         raise TypeError(f"the model gave a {type(output).__name__} with no tensor in it to hash")
     return output, digest_all(tensors)

@@ -50,6 +50,8 @@ def open_mode(strict: bool, fixed_point: bool) -> Settings:
     with _lock:
         if not _state.opened:
             _install()
+        if mode.fixed_point:
+            _state.in_fixed_point.append(mode)
         _state.opened.append(mode)
     try:
         check_autocast(torch._C._is_any_autocast_enabled())
@@ -62,6 +64,8 @@ def open_mode(strict: bool, fixed_point: bool) -> Settings:
 def close_mode(mode: Settings) -> None:
     with _lock:
         _state.opened.remove(mode)
+        if mode.fixed_point:
+            _state.in_fixed_point.remove(mode)
         if not _state.opened:
             _changes.close()
 

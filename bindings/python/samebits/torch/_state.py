@@ -39,6 +39,7 @@ class _ThisThread(threading.local):
 
 _CLOSED = Settings(strict=False, fixed_point=False)  # for a call that outlasts the mode
 opened: list[Settings] = []
+in_fixed_point: list[Settings] = []  # those of them that have it
 this_thread = _ThisThread()
 taken: collections.defaultdict[str, int] = collections.defaultdict(int)
 left: collections.Counter[str] = collections.Counter()
@@ -52,10 +53,7 @@ def current() -> Settings:
 
 
 def is_fixed_point() -> bool:
-    for mode in opened:
-        if mode.fixed_point:
-            return current().fixed_point
-    return False
+    return bool(in_fixed_point) and current().fixed_point
 
 
 def announce(name: str, result: object) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
+from ._shortcuts import Chooser
 from ._widening import Integers, Mixing, widening
 
 Function: TypeAlias = Callable[..., Any]
@@ -26,9 +27,7 @@ class Kernel:
 
 KERNELS: dict[str, Kernel] = {}  # below autograd
 OVERRIDES: dict[str, Function] = {}  # above it, in place of PyTorch's decomposition
-
-# For operators without a kernel: why one is refused, or None if this call is harmless after all.
-JUDGES: dict[str, Callable[..., str | None]] = {}
+CHOOSERS: dict[str, Chooser] = {}  # of shortcuts past either
 
 
 def _adding(table: dict[str, Any], names: str, make: Function) -> Callable[[F], F]:
@@ -62,3 +61,8 @@ def floats(
 def override(names: str) -> Callable[[F], F]:
     """For a differentiable function of tensors that are float32, float16 or bfloat16."""
     return _adding(OVERRIDES, names, lambda function: function)
+
+
+def shortcut(names: str) -> Callable[[Chooser], Chooser]:
+    """For a chooser of shortcuts, for one form of an operator that has a kernel or an override."""
+    return _adding(CHOOSERS, names, lambda chooser: chooser)

@@ -1,11 +1,17 @@
 """Whole operations of the library in PyTorch's graph, with the library's own gradient rules."""
 
+import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 
-from ._library import Tensor, call, record, replay
+from .. import _core
+from ._library import Tensor, call, replay
+
+# An operation, its parameters, and the same function of its inputs in PyTorch's operators, for
+# higher derivatives and transforms.
+Operation: TypeAlias = tuple[str, tuple[Any, ...], Callable[..., Tensor]]
 
 _forward_ad = torch.autograd.forward_ad
 _has_transforms = torch._C._are_functorch_transforms_active
@@ -16,51 +22,56 @@ def is_transformed() -> bool:
     return bool(_has_transforms() or _forward_ad._current_level >= 0)
 
 
-def is_recorded(*tensors: Tensor) -> bool:
-    """Whether PyTorch must see how a result of these tensors is made."""
+def _wants_gradients(tensors: tuple[Tensor, ...]) -> bool:
     if torch.is_grad_enabled():
         for x in tensors:
             if x is not None and x.requires_grad:
                 return True
-    return is_transformed()
+    return False
+
+
+def is_recorded(*tensors: Tensor) -> bool:
+    """Whether PyTorch must see how a result of these tensors is made."""
+    return _wants_gradients(tensors) or is_transformed()
+
+
+def quick_apply(function: Any) -> Callable[..., Tensor]:
+    """An autograd.Function's `apply`, without its slow look for transforms."""
+    apply: Callable[..., Tensor] = super(torch.autograd.Function, function).apply
+    return apply
 
 
 class _Taped(torch.autograd.Function):  # type: ignore[misc]
-    @staticmethod
-    def forward(ctx: Any, how: tuple[str, tuple[Any, ...], Any], *inputs: Tensor) -> Tensor:
-        op, params, ctx.spelled_out = how
-        wanted = sum(1 << i for i, want in enumerate(ctx.needs_input_grad[1:]) if want)
-        (result,), ctx.rule, saved = record(op, inputs, params, wanted, False)
-        ctx.count = len(inputs)
-        ctx.save_for_backward(*inputs, *saved)
-        return result
+    """Its arguments are an Operation and the inputs."""
+
+    forward = staticmethod(_core.aten_forward)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, ...]:
-        tensors = ctx.saved_tensors
-        inputs, saved = tensors[: ctx.count], tensors[ctx.count :]
-        if not torch.is_grad_enabled() and not is_transformed():
-            return None, *replay(ctx.rule, saved, grad)
-        # The rule is not itself differentiable. The views keep an input that is given twice apart.
+        (rule, spelled_out), saved, wants = ctx.ways, ctx.saved_tensors, ctx.needs_input_grad
         higher = torch.is_grad_enabled()
+        if not higher and not is_transformed():
+            return None, *replay(rule, saved, grad)
+        # The rule is not itself differentiable. The views keep an input that is given twice apart.
         with torch.enable_grad():
-            inputs = [x if x is None else x.view_as(x) for x in inputs]
-            wanted = [x for x, want in zip(inputs, ctx.needs_input_grad[1:], strict=True) if want]
-            result = ctx.spelled_out(*inputs)
+            inputs = [x if x is None else x.view_as(x) for x in saved[: len(wants) - 1]]
+            result = spelled_out(*inputs)
+        wanted = list(itertools.compress(inputs, wants[1:]))
         found = iter(torch.autograd.grad(result, wanted, grad, create_graph=higher))
-        return tuple(next(found) if want else None for want in ctx.needs_input_grad)
+        return tuple(next(found) if want else None for want in wants)
 
 
-_apply = super(torch.autograd.Function, _Taped).apply  # without its slow look for transforms
+on_tape = quick_apply(_Taped)
 
 
-def taped(
-    op: str, inputs: tuple[Tensor, ...], params: tuple[Any, ...], spelled_out: Callable[..., Tensor]
-) -> Tensor:
-    """An operation on float32. `spelled_out` is the same function of the inputs in PyTorch's
-    operators, for higher derivatives and transforms."""
-    if not is_recorded(*inputs):
-        return call(op, inputs, params)
+def off_tape(operation: Operation, *inputs: Tensor) -> Tensor:
+    return call(operation[0], inputs, operation[1])
+
+
+def taped(operation: Operation, *inputs: Tensor) -> Tensor:
+    """An operation on float32, which is recorded if it must be."""
     if is_transformed():
-        return spelled_out(*inputs)
-    return _apply((op, params, spelled_out), *inputs)
+        return operation[2](*inputs)
+    if _wants_gradients(inputs):
+        return on_tape(operation, *inputs)
+    return call(operation[0], inputs, operation[1])

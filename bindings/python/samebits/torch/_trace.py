@@ -14,8 +14,7 @@ import torch
 
 from .._digest import digest_all
 from . import _state
-from ._guard import tensors_in
-from ._library import FOREIGN, survey
+from ._library import FOREIGN, survey, tensors_in
 
 _FORMAT, _VERSION = "samebits-torch-trace", 1
 PathLike: TypeAlias = str | os.PathLike[str]

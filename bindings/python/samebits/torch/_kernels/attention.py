@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .._library import Tensor, require
+from .._library import Tensor, as_type, require
 from .._state import is_fixed_point
 from .._table import override
 from .._taped import taped
@@ -63,4 +63,4 @@ def attention(
     # PyTorch's causal mask starts from the top left corner.
     params = (causal, causal, 0, True, factor)
     spelled_out = lambda *inputs: _spelled_out(inputs, causal, factor, 0)  # noqa: E731
-    return taped("attention", (q, k, v, *hiding), params, spelled_out).to(dtype)
+    return as_type(taped(("attention", params, spelled_out), q, k, v, *hiding), dtype)

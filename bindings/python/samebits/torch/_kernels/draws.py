@@ -11,7 +11,7 @@ import torch
 from .._guard import Guard, Key
 from .._library import FLOAT64, FLOATS, FOREIGN, Tensor, call, compute, require, resized, survey
 from .._table import Function, override, raw
-from .._taped import is_recorded, is_transformed
+from .._taped import is_recorded, is_transformed, quick_apply
 
 Generator: TypeAlias = Any
 Stream: TypeAlias = tuple[int, int, int, int]  # the halves of a seed and of a stream's number
@@ -163,12 +163,15 @@ class _Dropout(torch.autograd.Function):  # type: ignore[misc]
         return _apply_dropout(grad, ctx.params), None
 
 
+_recorded_drop = quick_apply(_Dropout)
+
+
 def _apply_dropout(x: Tensor, params: tuple[float, ...]) -> Tensor:
     if is_transformed() or survey((x,)) & FOREIGN:
         with torch._C._DisableFuncTorch():
             factors = _drop(torch.ones(x.shape, dtype=torch.float32, device=x.device), params)
         return torch.where(factors == 0, 0, x.float() * factors).to(x.dtype)
-    return _Dropout.apply(x, params) if is_recorded(x) else _drop(x, params)
+    return _recorded_drop(x, params) if is_recorded(x) else _drop(x, params)
 
 
 @override("dropout")

@@ -1,13 +1,15 @@
 """Losses. A reduction is PyTorch's number: 0 for none, 1 for the mean and 2 for the sum."""
 
+import functools
 import math
 from typing import Any
 
 import torch
 
-from .._library import Tensor, call, compute, require
-from .._table import floats, override
-from .._taped import taped
+from .._library import Tensor, as_type, call, compute, require
+from .._shortcuts import Outline
+from .._table import Function, floats, override, shortcut
+from .._taped import Operation, off_tape, on_tape, taped
 from .._widening import widen
 from .reductions import reduce
 
@@ -132,27 +134,30 @@ def nll_loss_backward(g: Tensor, x: Tensor, target: Tensor, *rest: Any) -> Tenso
     return x.new_zeros(x.shape).scatter_(int(x.ndim > 1), classes, terms.view(classes.shape))
 
 
+@functools.lru_cache(64)
+def _cross_entropy(reduction: int = MEAN, ignored: int = -100, smoothing: float = 0) -> Operation:
+    def spelled_out(logits: Tensor, target: Tensor, weight: Tensor = None) -> Tensor:
+        x = logits.movedim(-1, 1) if logits.ndim > 2 else logits
+        steps = torch.ops.aten.cross_entropy_loss.default.decompose
+        return steps(x, target, weight, reduction, ignored, smoothing)
+
+    return "cross_entropy", (_AS_LIBRARY[reduction], ignored, smoothing), spelled_out
+
+
 @override("cross_entropy_loss")
-def cross_entropy(
-    x: Tensor,
-    target: Tensor,
-    weight: Tensor = None,
-    reduction: int = MEAN,
-    ignored: int = -100,
-    smoothing: float = 0,
-) -> Any:
+def cross_entropy(x: Tensor, target: Tensor, weight: Tensor = None, *options: Any) -> Any:
     if target.dtype != torch.int64 or x.ndim == 0 or not math.prod(x.shape):
         return NotImplemented  # probabilities for targets: PyTorch's steps suit every device
-
-    def classes_first(logits: Tensor) -> Tensor:
-        return logits.movedim(-1, 1) if logits.ndim > 2 else logits
-
-    def spelled_out(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
-        arguments = (classes_first(logits), target, weight, reduction, ignored, smoothing)
-        return torch.ops.aten.cross_entropy_loss.default.decompose(*arguments)
-
-    params = (_AS_LIBRARY[reduction], ignored, smoothing)
-    if x.ndim <= 2 and x.dtype is torch.float32 and weight is None:
-        return taped("cross_entropy", (x, target, None), params, spelled_out)
     logits = x.float().movedim(1, -1) if x.ndim > 2 else x.float()
-    return taped("cross_entropy", (logits, target, widen(weight)), params, spelled_out).to(x.dtype)
+    return as_type(taped(_cross_entropy(*options), logits, target, widen(weight)), x.dtype)
+
+
+@shortcut("cross_entropy_loss")
+def _choose_cross_entropy(x: Outline, target: Outline, *rest: Outline | None) -> Function | None:
+    is_plain = (x.dtype, target.dtype) == (torch.float32, torch.int64) and not any(rest[:1])
+    if not (is_plain and x.ndim in (1, 2) and x.size):
+        return None
+    run = on_tape if x.is_recorded else off_tape
+    if not rest:
+        return functools.partial(run, _cross_entropy())
+    return lambda x, target, _, *options: run(_cross_entropy(*options), x, target)

@@ -6,13 +6,12 @@ from typing import Any
 
 import torch
 
-from .._library import Tensor, call, compute, gradients, in_format_of, record, require
+from .._library import Tensor, as_type, call, compute, gradients, in_format_of, record, require
 from .._table import floats, override
 from .._taped import taped
 from .._widening import widen
 
 Results = tuple[Tensor, ...]
-_STATISTICS = 2  # where batch norm saves each channel's mean and reciprocal deviation
 
 
 def _normalised_axes(x: Tensor, shape: Sequence[int]) -> int:
@@ -59,7 +58,8 @@ def rms_norm(
         return y if weight is None else y * weight
 
     require(x.is_floating_point(), "x must be a float")
-    return taped("rms_norm", (x.float(), widen(weight)), (small, count), spelled_out).to(x.dtype)
+    y = taped(("rms_norm", (small, count), spelled_out), x.float(), widen(weight))
+    return as_type(y, x.dtype)
 
 
 @override("group_norm")
@@ -78,7 +78,7 @@ def group_norm(
         y = y * weight if bias is None else torch.addcmul(bias, y, weight)
     elif bias is not None:
         y = y + bias
-    return in_format_of(y, x).to(x.dtype)
+    return as_type(in_format_of(y, x), x.dtype)
 
 
 class BatchStatistics(threading.local):
@@ -100,21 +100,26 @@ def move_toward(running: Tensor, statistic: Tensor, momentum: float) -> None:
     running.copy_(compute("add", old, compute("multiply", statistic, momentum)))
 
 
+def _with_statistics(op: str, inputs: Results, params: tuple[float, ...]) -> Results:
+    """The results, and then each channel's mean and reciprocal deviation, which the rule saves."""
+    results, _, (statistics,) = record(op, inputs, params, (True,), False)
+    return *results, *statistics.unbind()
+
+
 def _train(inputs: Results, running: Results, momentum: float, eps: float) -> Results:
     if running[0] is None:
-        (y,), _, saved = record("batch_norm", (*inputs, *running), (eps, 0, True), 1, False)
-        return y, *saved[_STATISTICS].unbind()
+        return _with_statistics("batch_norm", (*inputs, *running), (eps, 0, True))
     # The library refuses a momentum outside 0 to 1, which PyTorch takes.
     receiver = batch_statistics.receiver or (None if 0 <= momentum <= 1 else move_toward)
     start = [torch.zeros_like(x, dtype=torch.float32) for x in running] if receiver else running
     params = (eps, 1 if receiver else momentum)
-    (y, *updated), _, saved = record("batch_norm_update", (*inputs, *start), params, 1, False)
+    y, *updated, mean, reciprocal = _with_statistics("batch_norm_update", (*inputs, *start), params)
     for target, value in zip(running, updated, strict=True):
         if receiver:
             receiver(target, value, momentum)
         else:
             target.copy_(value)
-    return y, *saved[_STATISTICS].unbind()
+    return y, mean, reciprocal
 
 
 @floats("native_batch_norm _native_batch_norm_legit", mixing="first", as_given=(3, 4))

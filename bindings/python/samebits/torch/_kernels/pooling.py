@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from .._library import Tensor, call, compute, gradients, in_format_of, require
+from .._library import Tensor, as_type, call, compute, gradients, in_format_of, require
 from .._table import floats, override
 from .._taped import taped
 from .convolution import pair
@@ -18,7 +18,7 @@ def _window(
     kernel: Sizes, stride: Any = (), padding: Any = (0,), dilation: Any = (1,), ceil: bool = False
 ) -> tuple[int, ...]:
     size, before = pair(kernel), pair(padding)
-    require(all(2 * p <= k for p, k in zip(before, size, strict=True)), "the padding is too wide")
+    require(2 * before[0] <= size[0] and 2 * before[1] <= size[1], "the padding is too wide")
     require(all(stride), "a stride can't be 0")
     return (*pair(stride or kernel), *pair(dilation), *before, *before, *size, ceil)
 
@@ -31,8 +31,8 @@ def _max_pool(dims: int) -> None:
             return getattr(_aten, f"max_pool{dims}d_with_indices")(x, *window)[0]
 
         require(all(len(sizes) <= dims for sizes in window[:4]), "there are too many sizes")
-        y = taped(f"max_pool{dims}d", (x.float(),), _window(*window), spelled_out)
-        return in_format_of(y, x).to(x.dtype)
+        y = taped((f"max_pool{dims}d", _window(*window), spelled_out), x.float())
+        return as_type(in_format_of(y, x), x.dtype)
 
     override(f"max_pool{dims}d")(pool)
 

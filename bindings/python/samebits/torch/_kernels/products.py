@@ -1,22 +1,38 @@
 """Matrix products, in float32 or Q16.16."""
 
+import functools
 import math
-from typing import Any
 
 import torch
 
+from .._guard import Key
 from .._library import FLOAT32, Number, Tensor, call, compute, require, survey
+from .._shortcuts import Outline, are_float32
 from .._state import is_fixed_point
-from .._table import floats, override
+from .._table import Function, floats, override, shortcut
 from .._taped import is_recorded
 from .reductions import reduce
 
+# Its result is no view in autograd's eyes, and so is free to be changed in place.
 _unsafe_view = torch.ops.aten._unsafe_view.default._op
+
+
+def _decomposition(name: str) -> Function:
+    """PyTorch's own steps. Where they are the same as ours, it takes them sooner."""
+    kernel = torch._C._dispatch_get_computed_kernel_for_dispatch_key(f"aten::{name}", Key.CPU)
+    return functools.partial(kernel.call_boxed, torch._C.DispatchKeySet(Key.CPU))
+
+
+_decomposed_linear, _decomposed_matmul = _decomposition("linear"), _decomposition("matmul")
+
+
+def _multiply(a: Tensor, b: Tensor) -> Tensor:
+    return call("matmul", (a, b), ())
 
 
 def _fixed(a: Tensor, b: Tensor) -> Tensor:
     if a.ndim == 3:
-        return torch.stack(list(map(_fixed, a, b))) if len(a) else call("matmul", (a, b), ())
+        return torch.stack(list(map(_fixed, a, b))) if len(a) else _multiply(a, b)
     try:
         exact = call(
             "fixed_matmul",
@@ -43,7 +59,7 @@ def _product(name: str, adding: str | None, axes: tuple[int, int]) -> None:
         if is_fixed_point():
             require(a.shape[-1] == b.shape[b.ndim // 3], "the factors do not match")
             return _fixed(a, b)
-        return call("matmul", (a, b), ())
+        return _multiply(a, b)
 
     def add(c: Tensor, a: Tensor, b: Tensor, beta: Number = 1, alpha: Number = 1) -> Tensor:
         is_layer = axes == (a.ndim, 2) and beta == alpha == 1 and c.shape == (b.shape[-1],)
@@ -73,6 +89,18 @@ _product("mv", "addmv", (2, 1))
 _product("dot vdot", None, (1, 1))
 
 
+@shortcut("mm")
+def _choose_mm(a: Outline, b: Outline) -> Function | None:
+    return _multiply if are_float32(a, b) and a.ndim == b.ndim == 2 else None
+
+
+@shortcut("addmm")
+def _choose_addmm(c: Outline, a: Outline, b: Outline) -> Function | None:
+    if are_float32(c, a, b) and (c.ndim, a.ndim, b.ndim) == (1, 2, 2) and c.size != 1:
+        return lambda c, a, b: call("matmul_bias", (a, b, c), ())
+    return None
+
+
 @floats("addbmm", mixing="refuse")
 def addbmm(c: Tensor, a: Tensor, b: Tensor, beta: Number = 1, alpha: Number = 1) -> Tensor:
     return _blend(c, reduce("sum", torch.bmm(a, b), 0), beta, alpha)
@@ -89,50 +117,93 @@ def _is_direct(*tensors: Tensor) -> bool:
 
 
 def _rows(x: Tensor) -> Tensor:
-    return x if x.ndim == 2 else x.flatten(0, -2) if x.ndim > 2 else x.unsqueeze(0)
+    return x.flatten(0, -2) if x.ndim > 1 else x.unsqueeze(0)
+
+
+def _times_vector(a: Tensor, b: Tensor) -> Tensor:
+    *outer, depth = a.shape
+    require(depth == len(b), "the factors differ")
+    return torch.mm(_rows(a), b.unsqueeze(1)).view(outer)
+
+
+def _times_matrix(a: Tensor, b: Tensor) -> Tensor:
+    (*outer, depth), (length, columns) = a.shape, b.shape
+    require(depth == length, "the factors differ")
+    return _unsafe_view(torch.mm(_rows(a), b), (*outer, columns))
+
+
+def _times_batch(a: Tensor, b: Tensor) -> Tensor:
+    left = a.unsqueeze(0) if a.ndim == 1 else a
+    (*batch, rows, depth), (*others, length, columns) = left.shape, b.shape
+    require(depth == length, "the factors differ")
+    if batch != others:
+        batch = torch.broadcast_shapes(batch, others)
+        left, b = left.expand(*batch, -1, -1), b.expand(*batch, -1, -1)
+    count = math.prod(batch)
+    result = torch.bmm(left.reshape(count, rows, depth), b.reshape(count, depth, columns))
+    return _unsafe_view(result, (*batch, *a.shape[-2:-1], columns))
+
+
+def _longer_way(a_axes: int, b_axes: int) -> Function:
+    """A product in operators that PyTorch differentiates. Even a view that changes nothing matters,
+    since it decides how a tensor's gradients are grouped as they are added."""
+    if b_axes == 2:
+        return torch.mm if a_axes == 2 else _times_matrix
+    return _times_vector if b_axes == 1 else _times_batch
 
 
 @override("matmul")
 def matmul(a: Tensor, b: Tensor) -> Tensor:
     """PyTorch folds batches into rows or not by their strides, which changes the gradients."""
-    if _is_direct(a, b):
-        return call("matmul", (a, b), ())
-    if a.ndim == 2 == b.ndim:
-        return torch.mm(a, b)
-    require(a.ndim and b.ndim and a.shape[-1] == b.shape[-min(b.ndim, 2)], "the factors differ")
-    if b.ndim == 1:
-        return torch.mm(_rows(a), b.unsqueeze(1)).view(a.shape[:-1])
-    if b.ndim == 2:
-        return _shaped(torch.mm(_rows(a), b), (*a.shape[:-1], b.shape[1]))
-    left = a.unsqueeze(0) if a.ndim == 1 else a
-    batch = left.shape[:-2]
-    if batch != b.shape[:-2]:
-        batch = torch.broadcast_shapes(batch, b.shape[:-2])
-    x, y = (t.expand(*batch, -1, -1).reshape(math.prod(batch), *t.shape[-2:]) for t in (left, b))
-    return _shaped(torch.bmm(x, y), (*batch, *a.shape[-2:-1], b.shape[-1]))
+    require(a.ndim and b.ndim, "a factor has no axes")
+    return _multiply(a, b) if _is_direct(a, b) else _longer_way(a.ndim, b.ndim)(a, b)
 
 
-def _shaped(result: Tensor, shape: tuple[int, ...]) -> Tensor:
-    """Not a view in autograd's eyes, so that it is free to be changed in place."""
-    return result if len(shape) == 2 == result.ndim else _unsafe_view(result, shape)
+def _batch_by_batch(a: Tensor, b: Tensor) -> Tensor:
+    return (_decomposed_matmul if a.shape[:-2] == b.shape[:-2] else _times_batch)(a, b)
 
 
-def linear(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
+@shortcut("matmul")
+def _choose_matmul(a: Outline, b: Outline) -> Function | None:
+    if not (are_float32(a, b) and a.ndim and b.ndim):
+        return None
+    if not (a.is_recorded or b.is_recorded):
+        return _multiply
+    if a.ndim > 2 and b.ndim == 2 and a.is_contiguous:
+        return _decomposed_matmul
+    return _batch_by_batch if a.ndim == b.ndim > 2 else _longer_way(a.ndim, b.ndim)
+
+
+def _linear_at_once(x: Tensor, weight: Tensor, bias: Tensor = None) -> Tensor:
+    return call("linear", (x, weight, bias), ())
+
+
+def _linear_of_matrix(x: Tensor, weight: Tensor, bias: Tensor = None) -> Tensor:
+    return torch.mm(x, weight.t()) if bias is None else torch.addmm(bias, x, weight.t())
+
+
+def _linear_of_rows(x: Tensor, weight: Tensor, bias: Tensor = None) -> Tensor:
+    result = _linear_of_matrix(_rows(x), weight, bias)
+    return _unsafe_view(result, (*x.shape[:-1], weight.shape[0]))
+
+
+@override("linear")
+def linear(x: Tensor, weight: Tensor, bias: Tensor = None) -> Tensor:
     if weight.ndim != 2 or x.ndim == 0 or (bias is not None and bias.ndim != 1):
         product = matmul(x, weight.t())
         return product if bias is None else product + bias
     if _is_direct(x, weight, bias):
-        return call("linear", (x, weight, bias), ())
-    rows, columns = _rows(x), weight.t()
-    result = torch.mm(rows, columns) if bias is None else torch.addmm(bias, rows, columns)
-    return result if rows is x else _shaped(result, (*x.shape[:-1], weight.shape[0]))
+        return _linear_at_once(x, weight, bias)
+    return (_linear_of_matrix if x.ndim == 2 else _linear_of_rows)(x, weight, bias)
 
 
-@override("linear")
-def linear_operator(x: Tensor, weight: Tensor, bias: Tensor = None) -> Any:
-    if bias is not None and bias.ndim == 1 and weight.ndim == 2 and is_recorded(weight, x):
-        if x.ndim == 2:
-            return torch.addmm(bias, x, weight.t())
-        if x.ndim > 2 and x.dtype is torch.float32 and x.is_contiguous():
-            return NotImplemented  # PyTorch takes the same steps, and sooner
-    return linear(x, weight, bias)
+@shortcut("linear")
+def _choose_linear(x: Outline, weight: Outline, bias: Outline | None = None) -> Function | None:
+    is_layer = x.ndim > 0 and weight.ndim == 2 and (bias is None or bias.ndim == 1)
+    if not (is_layer and are_float32(x, weight, bias)):
+        return None
+    if not any(each and each.is_recorded for each in (x, weight, bias)):
+        return _linear_at_once
+    if x.ndim > 2 and x.is_contiguous:
+        return _decomposed_linear if bias else lambda x, w, *_: _decomposed_matmul(x, w.t())
+    return _linear_of_matrix if x.ndim == 2 else _linear_of_rows
