@@ -171,7 +171,8 @@ static sb_status scatter(sbi_frame *frame, sb_tensor **out, const sb_tensor *src
                          const sb_tensor *index, int64_t size, const sb_scatter_options *options) {
     sbi_edges edges;
     sbi_scatter_op op;
-    SBI_TRY(read_op(frame, &op, "scatter", options, index ? sb_tensor_count(index) : 0,
+    SBI_REQUIRE(index);
+    SBI_TRY(read_op(frame, &op, "scatter", options, sb_tensor_count(index),
                     sb_tensor_requires_grad(src)));
     SBI_TRY(read_segments(frame, &edges, "scatter", src, index, size));
     return reduce(frame, out, "scatter", &edges, op);
@@ -206,8 +207,8 @@ static sb_status aggregate(sbi_frame *frame, sb_tensor **out, const sb_tensor *x
                            const sb_scatter_options *options) {
     sbi_edges edges;
     sbi_scatter_op op;
-    SBI_TRY(read_op(frame, &op, "aggregate", options,
-                    edge_index ? sb_tensor_count(edge_index) / 2 : 0,
+    SBI_REQUIRE(edge_index);
+    SBI_TRY(read_op(frame, &op, "aggregate", options, sb_tensor_count(edge_index) / 2,
                     sb_tensor_requires_grad(x) || sb_tensor_requires_grad(weights)));
     SBI_TRY(read_rows(frame, &edges, "aggregate", "x", x, size));
     SBI_TRY(sbi_frame_edge_index(frame, &edges, "aggregate", edge_index));

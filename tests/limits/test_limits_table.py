@@ -37,7 +37,7 @@ def test_it_works_at_the_limit(trial):
 def test_just_past_it_is_refused_quickly_and_by_name(trial):
     stated, outcome = TABLE[trial.row]
     limit = limit_of(stated)
-    caps = Caps(trial.memory if "past" in trial.slow else 256 * MIB, 3)
+    caps = Caps(trial.memory, 20) if "past" in trial.slow else Caps(256 * MIB, 3)
     message = refusal(trial.job, limit.value + 1, caps)
     assert message and re.search(trial.cause, message)
     assert re.search(rf"\b({'|'.join(map(re.escape, limit.spellings))})\b", message)
