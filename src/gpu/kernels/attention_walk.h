@@ -4,7 +4,7 @@
 #define SBI_GPU_KERNELS_ATTENTION_WALK_H
 
 #include "gpu/kernels/attention_tiles.h"
-#include "gpu/kernels/layout.h"
+#include "gpu/kernels/digits.h"
 #include "math/exp.h"
 
 #define BUFFERS                                                                                    \
@@ -35,13 +35,6 @@ typedef struct walk {
 
 INLINE bool has(const walk *w, int buffer) {
     return (w->p->present >> buffer & 1) != 0;
-}
-
-/* Takes the last digit, in base `size`, off the number. */
-INLINE int64_t take_digit(int64_t *number, int64_t size) {
-    const int64_t whole = *number;
-    *number = quotient(whole, size);
-    return whole - *number * size;
 }
 
 /* To just before the first tile. */
@@ -144,12 +137,6 @@ INLINE uint32_t in_band(const walk *w, int i) {
         seen |= (uint32_t)(OTHER_ROW(s) >= lowest && OTHER_ROW(s) < end) << s;
     }
     return seen;
-}
-
-INLINE int count_bits(uint32_t x) {
-    x -= x >> 1 & 0x55555555u;
-    x = (x & 0x33333333u) + (x >> 2 & 0x33333333u);
-    return (int)(((x + (x >> 4)) & 0x0f0f0f0fu) * 0x01010101u >> 24);
 }
 
 /* Finds the tile's visible pairs, and tells the whole group if there are any. Going backward, a

@@ -1,6 +1,7 @@
 /* Centring. A mask is dealt with first, by packing the visible values, since a value's place among
  * those decides its place in the sums. */
 #include "gpu/kernels/center_params.h"
+#include "gpu/kernels/digits.h"
 #include "gpu/kernels/verdict.h"
 
 KERNEL(center_count, CENTER_THREADS, center_params, GLOBAL const float *mask,
@@ -22,12 +23,6 @@ KERNEL(center_count, CENTER_THREADS, center_params, GLOBAL const float *mask,
     if (THREAD == 0) {
         counts[GROUP] = words[0];
     }
-}
-
-INLINE int count_bits(uint32_t x) {
-    x -= x >> 1 & 0x55555555;
-    x = (x & 0x33333333) + (x >> 2 & 0x33333333);
-    return (int)(((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24);
 }
 
 /* The sum of the counts before this group's. `room` has one for each of 32 threads. */

@@ -1,7 +1,7 @@
 /* Convolution as an implicit matrix product; see conv_params.h. The places of a block's 256 k are
  * worked out once, into the group's memory, so the inner loops have no division. */
 #include "gpu/kernels/conv_params.h"
-#include "gpu/kernels/layout.h"
+#include "gpu/kernels/digits.h"
 
 #define DEPTH 8 /* the steps of k between barriers */
 #define THREAD_COLUMNS 4
@@ -16,13 +16,6 @@ INLINE conv_place moved(conv_place from, conv_place stride, int64_t count) {
     from.at[0] += stride.at[0] * (uint64_t)count;
     from.at[1] += stride.at[1] * (uint64_t)count;
     return from;
-}
-
-/* Removes the last digit of *index, in base `size`, and returns it. */
-INLINE int64_t take_digit(int64_t *index, int64_t size) {
-    const int64_t whole = *index;
-    *index = quotient(whole, size);
-    return whole - *index * size;
 }
 
 INLINE conv_place place_of(conv_place from, const conv_axis *axes, int64_t index) {
