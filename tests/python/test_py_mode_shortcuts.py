@@ -9,7 +9,7 @@ from torch.nn import functional as F
 
 import samebits as sb
 from samebits import _core
-from samebits.torch import _table
+from samebits.torch import _shortcuts
 
 CLASSES = torch.tensor([2, 0, 1, 1])
 
@@ -27,6 +27,8 @@ CALLS = [
         for x in ((7,), (300, 7), (2, 150, 7), (2, 1, 7), (3, 2, 9, 7), (2, 0, 7))
         for bias in ([], [(4,)], [()])
     ),
+    (torch.bmm, [(2, 3, 300), (2, 300, 5)]),
+    (lambda x: x.t().contiguous().clone() * x.long().int().t(), [(3, 5)]),
     (lambda x: x @ x + x, [(2, 5, 5)]),
     (lambda x: x @ x + x, [(2, 3, 5, 5)]),
     (lambda x: F.cross_entropy(x, CLASSES), [(4, 3)]),
@@ -48,7 +50,7 @@ def mode():
 
 
 def outcome(function, inputs, is_general):
-    """The bits of the result and its first and second derivatives, and the operators that were counted."""
+    """The bits of the result and its first two derivatives, and the operators that were counted."""
     before = sb.torch.stats()["operations"]
     with sb.torch.trace() if is_general else contextlib.nullcontext():  # a trace takes no shortcut
         y = function(*inputs)
@@ -79,7 +81,14 @@ def test_the_calls_above_reach_every_operator_that_has_shortcuts():
     with sb.torch.trace() as trace:
         for function, shapes in CALLS:
             function(*map(torch.ones, shapes))
-    assert _table.CHOOSERS.keys() <= {step.operator for step in trace.steps}
+    assert _shortcuts.CHOOSERS.keys() <= {step.operator for step in trace.steps}
+
+
+def test_what_a_shortcut_refuses_gets_pytorchs_error():
+    with pytest.raises(RuntimeError, match="batch2 tensor"):
+        torch.bmm(torch.ones(2, 3, 4), torch.ones(1, 4, 5))
+    with pytest.raises(RuntimeError, match="expanded size"):
+        torch.addmm(torch.ones(4), torch.ones(2, 3), torch.ones(3, 5))
 
 
 @pytest.mark.parametrize("rows", [4, 4000])

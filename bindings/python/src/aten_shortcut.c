@@ -14,7 +14,7 @@
 /* samebits.torch._shortcuts reads these. */
 typedef struct outline {
     int8_t dtype; /* an sb_dtype, or one of the two below */
-    int8_t ndim, size, is_contiguous, is_recorded;
+    int8_t ndim, size, is_on_host, is_contiguous, is_recorded;
 } outline;
 
 enum {
@@ -29,8 +29,8 @@ typedef struct choice {
 } choice;
 
 typedef struct front {
-    PyObject *arguments; /* of aten_front, from which the next six are borrowed */
-    PyObject *name, *general, *choose, *counts, *obstacles, *recording;
+    PyObject *arguments; /* of aten_front, from which the next seven are borrowed */
+    PyObject *name, *general, *choose, *counts, *obstacles, *recording, *plain;
     choice choices[MOST_CHOICES];
     int oldest;
 } front;
@@ -48,7 +48,7 @@ static outline outline_of(PyObject *object) {
         count *= described.shape[axis];
     }
     return (outline){(int8_t)dtype, (int8_t)described.ndim, (int8_t)sbi_min(count, 2),
-                     (int8_t)is_contiguous};
+                     (int8_t)!sbi_py_is_on_gpu(&described), (int8_t)is_contiguous};
 }
 
 /* Only a call above autograd can have negated tensors, or need gradients. */
@@ -118,10 +118,10 @@ static PyObject *take_shortcut(front *f, PyObject *args) {
                              ? recall(f, &wanted)
                              : NULL;
     PyObject *result = function && function != Py_None ? PyObject_Call(function, args, NULL) : NULL;
-    Py_XDECREF(function);
-    if (result && !count_call(f)) {
+    if (result && function != f->plain && !count_call(f)) {
         Py_CLEAR(result);
     }
+    Py_XDECREF(function);
     if (!result && PyErr_Occurred() &&
         (PyErr_ExceptionMatches(PyExc_ValueError) || PyErr_ExceptionMatches(PyExc_TypeError))) {
         PyErr_Clear();
@@ -166,9 +166,9 @@ PyObject *sbi_aten_front(PyObject *module, PyObject *args) {
     static PyMethodDef method = {"front", (PyCFunction)(void (*)(void))enter,
                                  METH_VARARGS | METH_KEYWORDS, NULL};
     front start = {args};
-    if (!PyArg_ParseTuple(args, "UOOO!O!O", &start.name, &start.general, &start.choose,
+    if (!PyArg_ParseTuple(args, "UOOO!O!OO", &start.name, &start.general, &start.choose,
                           &PyDict_Type, &start.counts, &PyTuple_Type, &start.obstacles,
-                          &start.recording)) {
+                          &start.recording, &start.plain)) {
         return NULL;
     }
     front *f = sbi_alloc(sizeof *f);

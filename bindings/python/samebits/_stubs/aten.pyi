@@ -26,12 +26,14 @@ def aten_front(
     counts: dict[str, int],
     obstacles: tuple[list[Any], ...],
     recording: Callable[[], bool | None] | None,
+    plain: Callable[..., Any],
     /,
 ) -> Callable[..., Any]:
-    """A function that takes a shortcut if it can, and counts that, or else calls `general`.
+    """A function that takes a shortcut if it can, or else calls `general`.
 
-    It takes none while an obstacle has an item. Above autograd, `recording` tells whether gradients
-    are enabled, or gives None to forbid shortcuts. Below it, a call starts with its keys.
+    It counts each shortcut but `plain`, and takes none while an obstacle has an item. Above
+    autograd, `recording` tells whether gradients are enabled, or gives None to forbid shortcuts.
+    Below it, a call starts with its keys.
     """
 
 def aten_call(

@@ -15,7 +15,7 @@ import torch
 
 from . import _collectives, _gate, _kernels, _state  # noqa: F401 (it fills the table)
 from ._entries import entry, forms, override_entries
-from ._guard import Guard, Key, Keys
+from ._guard import HOST, Guard, Key, Keys
 from ._passing import COMPUTING_FACTORIES, FORWARDING, OPAQUE, PASSING
 from ._table import KERNELS, OVERRIDES, Function
 
@@ -43,8 +43,8 @@ def _taken_over() -> Plan:
 
 def _one_by_one(name: str) -> Function:
     """The CPU's form of a foreach operator is a loop over the plain one, which suits any device."""
-    guard, host = Guard(name), torch._C.DispatchKeySet(Key.CPU)
-    return lambda keys, /, *args, **kwargs: guard.plain(host, args, kwargs)
+    guard = Guard(name)
+    return lambda keys, /, *args, **kwargs: guard.plain(HOST, args, kwargs)
 
 
 def _reported_factory(guard: Guard) -> Function:

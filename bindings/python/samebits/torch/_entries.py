@@ -9,7 +9,7 @@ from . import _gate, _state
 from ._guard import Guard, Key, Keys
 from ._library import FLOAT64, FLOATS, FOREIGN, Tensor, has_negated, require, resized, survey
 from ._shortcuts import with_shortcuts
-from ._table import CHOOSERS, PASS, Function, Kernel
+from ._table import PASS, Function, Kernel
 from ._taped import is_transformed
 
 _FAILURES = (ValueError, TypeError, IndexError, RuntimeError, OverflowError)
@@ -38,7 +38,7 @@ def entry(name: str, function: Function) -> Function:
             raise failure
         return guard.fail(failure, keys, args, kwargs)
 
-    return with_shortcuts(name, enter, CHOOSERS.get(name), above_autograd=False)
+    return with_shortcuts(guard, enter, above_autograd=False)
 
 
 def _store(out: Tensor, result: Tensor, may_resize: bool) -> Tensor:
@@ -137,5 +137,4 @@ def override_entries(name: str, function: Function) -> tuple[Function, Function]
         result = attempt(args, kwargs)
         return guard.plain(keys, args, kwargs) if result is NotImplemented else result
 
-    chooser = CHOOSERS.get(name)
-    return with_shortcuts(name, above, chooser, True), with_shortcuts(name, below, chooser, False)
+    return with_shortcuts(guard, above, True), with_shortcuts(guard, below, False)

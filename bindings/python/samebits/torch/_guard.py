@@ -12,6 +12,7 @@ from ._passing import EXACT_IN_FLOAT64
 
 Keys = Any
 Key = torch._C.DispatchKey
+HOST = torch._C.DispatchKeySet(Key.CPU)
 _NUMBERS = {bool, int, float, complex}
 _HELD = {
     dtype: range(torch.iinfo(dtype).min, torch.iinfo(dtype).max + 1)

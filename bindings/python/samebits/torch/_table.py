@@ -10,7 +10,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
-from ._shortcuts import Chooser
 from ._widening import Integers, Mixing, widening
 
 Function: TypeAlias = Callable[..., Any]
@@ -27,7 +26,6 @@ class Kernel:
 
 KERNELS: dict[str, Kernel] = {}  # below autograd
 OVERRIDES: dict[str, Function] = {}  # above it, in place of PyTorch's decomposition
-CHOOSERS: dict[str, Chooser] = {}  # of shortcuts past either
 
 
 def _adding(table: dict[str, Any], names: str, make: Function) -> Callable[[F], F]:
@@ -61,8 +59,3 @@ def floats(
 def override(names: str) -> Callable[[F], F]:
     """For a differentiable function of tensors that are float32, float16 or bfloat16."""
     return _adding(OVERRIDES, names, lambda function: function)
-
-
-def shortcut(names: str) -> Callable[[Chooser], Chooser]:
-    """For a chooser of shortcuts, for one form of an operator that has a kernel or an override."""
-    return _adding(CHOOSERS, names, lambda chooser: chooser)

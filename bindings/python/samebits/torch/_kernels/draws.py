@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 
-from .._guard import Guard, Key
+from .._guard import HOST, Guard
 from .._library import FLOAT64, FLOATS, FOREIGN, Tensor, call, compute, require, resized, survey
 from .._table import Function, override, raw
 from .._taped import is_recorded, is_transformed, quick_apply
@@ -17,7 +17,6 @@ Generator: TypeAlias = Any
 Stream: TypeAlias = tuple[int, int, int, int]  # the halves of a seed and of a stream's number
 
 _draw_word = Guard("aten::random_").handle.redispatch_boxed
-_HOST = torch._C.DispatchKeySet(Key.CPU)
 
 
 class _Word(threading.local):
@@ -41,7 +40,7 @@ def next_stream(generator: Generator = None) -> Stream:
         offset = generator.get_offset()
         generator.set_offset(offset + 4)
         return (*_halves(generator.initial_seed()), *_halves(offset << 16))
-    _draw_word(_HOST, _word.tensor, generator=generator)
+    _draw_word(HOST, _word.tensor, generator=generator)
     return (*_halves(_word.array.item()), 0, 0)
 
 

@@ -6,21 +6,30 @@ from typing import Any
 import torch
 
 from .._library import FOREIGN, Number, Tensor, call, compute, require, resized, survey
+from .._shortcuts import Outline, shortcut
 from .._table import PASS, raw
+
+
+def _is_exact(target: Any, source: Any) -> bool:
+    return source is target or not (source.is_floating_point or target.is_floating_point)
 
 
 @raw("copy_")
 def copy(target: Tensor, source: Any, _: bool = False) -> Any:
     """Processors differ in the NaNs that a cast makes, and in floats that an integer can't hold."""
-    if not isinstance(source, torch.Tensor) or source.dtype is target.dtype:
-        return PASS
-    if not (source.is_floating_point() or target.is_floating_point()):
+    if not isinstance(source, torch.Tensor) or _is_exact(target.dtype, source.dtype):
         return PASS
     if survey((target, source)) & FOREIGN:
         return PASS
     if source.device != target.device:
         return target.copy_(torch.empty_like(source, dtype=target.dtype).copy_(source))
     return call("copy", (source,), (), target)
+
+
+@shortcut("copy_")
+def _choose_copy(target: Outline, source: Outline, *_: Outline) -> object:
+    is_on_host = target.is_on_host and source.is_on_host
+    return PASS if is_on_host and _is_exact(target.dtype, source.dtype) else None
 
 
 def _deliver(out: Tensor, values: Tensor) -> Tensor:

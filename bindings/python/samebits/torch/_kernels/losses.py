@@ -7,8 +7,8 @@ from typing import Any
 import torch
 
 from .._library import Tensor, as_type, call, compute, require
-from .._shortcuts import Outline
-from .._table import Function, floats, override, shortcut
+from .._shortcuts import Outline, shortcut
+from .._table import Function, floats, override
 from .._taped import Operation, off_tape, on_tape, taped
 from .._widening import widen
 from .reductions import reduce

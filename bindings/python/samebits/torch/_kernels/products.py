@@ -5,11 +5,11 @@ import math
 
 import torch
 
-from .._guard import Key
+from .._guard import HOST, Key
 from .._library import FLOAT32, Number, Tensor, call, compute, require, survey
-from .._shortcuts import Outline, are_float32
+from .._shortcuts import Outline, are_float32, shortcut
 from .._state import is_fixed_point
-from .._table import Function, floats, override, shortcut
+from .._table import Function, floats, override
 from .._taped import is_recorded
 from .reductions import reduce
 
@@ -20,7 +20,7 @@ _unsafe_view = torch.ops.aten._unsafe_view.default._op
 def _decomposition(name: str) -> Function:
     """PyTorch's own steps. Where they are the same as ours, it takes them sooner."""
     kernel = torch._C._dispatch_get_computed_kernel_for_dispatch_key(f"aten::{name}", Key.CPU)
-    return functools.partial(kernel.call_boxed, torch._C.DispatchKeySet(Key.CPU))
+    return functools.partial(kernel.call_boxed, HOST)
 
 
 _decomposed_linear, _decomposed_matmul = _decomposition("linear"), _decomposition("matmul")
@@ -92,6 +92,16 @@ _product("dot vdot", None, (1, 1))
 @shortcut("mm")
 def _choose_mm(a: Outline, b: Outline) -> Function | None:
     return _multiply if are_float32(a, b) and a.ndim == b.ndim == 2 else None
+
+
+def _multiply_batches(a: Tensor, b: Tensor) -> Tensor:
+    require(a.shape[0] == b.shape[0], "the library would broadcast one")
+    return call("matmul", (a, b), ())
+
+
+@shortcut("bmm")
+def _choose_bmm(a: Outline, b: Outline) -> Function | None:
+    return _multiply_batches if are_float32(a, b) and a.ndim == b.ndim == 3 else None
 
 
 @shortcut("addmm")
