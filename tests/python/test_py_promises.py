@@ -18,8 +18,9 @@ def test_the_public_surface_is_the_committed_one():
     )
     committed = set((DATA / "surface.txt").read_text().splitlines())
     assert {line.split()[0] for line in now} == {"c", "cli", "http", "php", "python"}
-    assert not committed - now, "programs may rely on these"
-    assert not now - committed, "if these are meant to be public, run tools/surface.py"
+    gone, new = "\n".join(sorted(committed - now)), "\n".join(sorted(now - committed))
+    assert not gone, f"programs may rely on these:\n{gone}"
+    assert not new, f"if these are meant to be public, run tools/surface.py:\n{new}"
 
 
 def start_run():

@@ -64,11 +64,15 @@ def read(path: StrPath, blank: Any) -> Any:
 
 
 def write(value: object, path: StrPath) -> None:
-    """Write the file and its parent folders. A failure leaves an existing file as it was."""
-    # ASCII, which readers that assume the system's code page get right too.
+    """As ASCII, which readers that assume the system's code page get right too."""
     data = (json.dumps(value, indent=2, allow_nan=False) + "\n").encode("ascii")
     if len(data) > MAX_BYTES:
         raise ValueError(f"the file would be larger than the limit of {MAX_BYTES >> 20} MiB")
+    write_bytes(data, path)
+
+
+def write_bytes(data: bytes, path: StrPath) -> None:
+    """Write the file and its parent folders. A failure leaves an existing file as it was."""
     try:
         mode = os.stat(os.fspath(path)).st_mode
     except FileNotFoundError:
