@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "ops/cast.h"
+#include "ops/cut.h"
 #include "ops/rule.h"
 #include "ops/walk.h"
 #include "samebits/arithmetic.h"
@@ -112,6 +113,28 @@ static sb_status run_rule(const sbi_call *pass, const sbi_walk *walk, sbi_visit 
     return status;
 }
 
+/* Once two slices that are apart have handed on their gradients, +0 has been added to every element
+ * of the total, and more padding can't change a bit. Later ones are added in place, so that n
+ * slices of a tensor don't cost n times the whole. */
+static sb_status run_cut(const sbi_call *pass, const sbi_walk *walk, sbi_visit *visit, bool keep,
+                         sb_tensor **grads) {
+    sbi_node *node = visit->node;
+    sbi_visit *whole = sbi_walk_find(walk, node->inputs[0]);
+    if (whole->is_padded_throughout && sbi_tensor_is_exclusive(whole->grad)) {
+        go_to(pass, node);
+        SBI_TRY(sbi_node_take(node, keep, (sb_tensor *[SBI_MAX_SAVED]){NULL})); /* it saved none */
+        SBI_TRY(sbi_cut_add(pass->context, whole->grad, node->state, visit->grad));
+        replace(&visit->grad, NULL);
+        return SB_OK;
+    }
+    if (whole->first_cut) {
+        whole->is_padded_throughout |= sbi_cuts_are_apart(whole->first_cut, node->state);
+    } else {
+        whole->first_cut = node->state;
+    }
+    return run_rule(pass, walk, visit, keep, grads);
+}
+
 /* Makes the visit's gradient what its leaf will hold: added to the old, in memory of its own. */
 static sb_status finish_leaf(sb_context *context, sbi_visit *visit) {
     sb_tensor *total = sb_tensor_retain(visit->node->grad), *own = NULL;
@@ -164,8 +187,11 @@ static sb_status run_walk(const sbi_call *pass, sbi_walk *walk, bool keep) {
     sb_tensor **grads = sbi_alloc(widest * sizeof(void *));
     sb_status status = grads ? SB_OK : SB_ERROR_MEMORY;
     for (size_t at = 0; at != SBI_NO_VISIT && status == SB_OK; at = walk->visits[at].earlier) {
-        if (walk->visits[at].node->rule) {
-            status = run_rule(pass, walk, &walk->visits[at], keep, grads);
+        sbi_visit *visit = &walk->visits[at];
+        if (visit->node->rule == sbi_cut_rule) {
+            status = run_cut(pass, walk, visit, keep, grads);
+        } else if (visit->node->rule) {
+            status = run_rule(pass, walk, visit, keep, grads);
         }
     }
     sbi_free(grads);

@@ -4,6 +4,7 @@
 
 #include "base/integer.h"
 #include "ops/axes.h"
+#include "ops/cut.h"
 #include "ops/rule.h"
 #include "samebits/shape.h"
 
@@ -170,35 +171,6 @@ sb_status sb_broadcast_to(sb_context *context, sb_tensor **out, const sb_tensor 
     return deliver(context, out, x, &view, (sbi_record){"broadcast_to", sbi_pass_gradient});
 }
 
-typedef struct cut {
-    int axis;
-    int64_t start, count, step;
-    bool drops_axis;
-} cut;
-
-static sbi_view cut_view(sbi_view view, const cut *c) {
-    if (c->count > 0) {
-        view.offset += c->start * view.strides[c->axis];
-    }
-    view.strides[c->axis] *= c->count > 1 ? c->step : 1;
-    view.shape[c->axis] = c->count;
-    view.ndim -= c->drops_axis;
-    for (int axis = c->axis; c->drops_axis && axis < view.ndim; axis++) {
-        view.shape[axis] = view.shape[axis + 1];
-        view.strides[axis] = view.strides[axis + 1];
-    }
-    return view;
-}
-
-static sb_status cut_rule(sbi_backward *step) {
-    const sbi_node *x = step->inputs[0];
-    SBI_TRY(sb_tensor_create(step->context, step->grads, SB_FLOAT32, x->ndim, x->shape, NULL));
-    const sbi_view view = cut_view(step->grads[0]->view, step->state);
-    sb_tensor **part = sbi_scope_slot(step->scope);
-    SBI_TRY(sbi_tensor_alias(part, step->grads[0], &view));
-    return sb_copy(step->context, part, step->grad);
-}
-
 static int64_t clip_bound(int64_t bound, int64_t size, int64_t step) {
     const int64_t before = step < 0 ? -1 : 0;
     return sbi_max(before, sbi_min(size + before, bound < 0 ? bound + size : bound));
@@ -212,13 +184,13 @@ sb_status sb_slice(sb_context *context, sb_tensor **out, const sb_tensor *x, int
         return SBI_FAIL(SB_ERROR_VALUE, "slice: step must not be 0");
     }
     const int64_t size = x->view.shape[axis];
-    cut c = {.axis = axis, .start = clip_bound(start, size, step), .step = step};
+    sbi_cut c = {.axis = axis, .start = clip_bound(start, size, step), .step = step};
     const int64_t span = clip_bound(stop, size, step) - c.start;
     if (span != 0 && (span < 0) == (step < 0)) {
         c.count = (span + (step < 0 ? 1 : -1)) / step + 1;
     }
-    const sbi_view view = cut_view(x->view, &c);
-    return deliver(context, out, x, &view, (sbi_record){"slice", cut_rule, SBI_STATE(&c)});
+    const sbi_view view = sbi_cut_view(x->view, &c);
+    return deliver(context, out, x, &view, (sbi_record){"slice", sbi_cut_rule, SBI_STATE(&c)});
 }
 
 sb_status sb_select(sb_context *context, sb_tensor **out, const sb_tensor *x, int axis,
@@ -232,7 +204,7 @@ sb_status sb_select(sb_context *context, sb_tensor **out, const sb_tensor *x, in
                         " elements",
                         index, axis, SBI_SHAPE(&x->view), size);
     }
-    const cut c = {axis, index < 0 ? index + size : index, 1, 1, true};
-    const sbi_view view = cut_view(x->view, &c);
-    return deliver(context, out, x, &view, (sbi_record){"select", cut_rule, SBI_STATE(&c)});
+    const sbi_cut c = {axis, index < 0 ? index + size : index, 1, 1, true};
+    const sbi_view view = sbi_cut_view(x->view, &c);
+    return deliver(context, out, x, &view, (sbi_record){"select", sbi_cut_rule, SBI_STATE(&c)});
 }

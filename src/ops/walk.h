@@ -7,6 +7,9 @@
 typedef struct sbi_visit {
     sbi_node *node;
     sb_tensor *grad; /* the sum of what has reached it */
+    /* Of the slices of it that have handed on gradients: the first, and whether two were apart. */
+    const struct sbi_cut *first_cut;
+    bool is_padded_throughout;
     size_t next_input, parent;
     size_t earlier; /* the visit listed before this one */
 } sbi_visit;

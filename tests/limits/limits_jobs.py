@@ -291,6 +291,12 @@ def concat(n):
     return lambda: sb.concat(parts).sum().backward()
 
 
+@job("split, with its gradient: pieces", 500)
+def split(n):
+    x = sb.Tensor(floats(256 * n), requires_grad=True)
+    return lambda: sb.concat(sb.split(x, n)).sum().backward()
+
+
 @job("forward and backward: operations on the tape", 2000)
 def tape(n):
     def work():

@@ -1,6 +1,7 @@
 """sb.Tensor: operators, views, casts and the tape, against NumPy and PyTorch."""
 
 import copy
+import functools
 import operator
 import pickle
 import threading
@@ -86,6 +87,29 @@ def test_subscripts_are_numpys(data):
     ours, value = sb.Tensor(x), -np.arange(actual.size).reshape(actual.shape)
     ours[key] = x[key] = value
     assert np.array_equal(ours.numpy(), x)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_gradients_of_many_slices_add_up_as_padded_ones(seed):
+    rng = np.random.default_rng(seed)
+    values = np.array([-0.0] * 8 + [0.0, 1.0, -1.0, 3e38, 1e-3, np.nan], np.float32)
+
+    def any_key():
+        start, stop, step = *rng.integers(-1, 5, 2).tolist(), int(rng.choice([1, 1, 2, -1, -2]))
+        cut = [start, slice(start, stop, step), slice(start, None, step)][rng.integers(3)]
+        return cut if rng.integers(4) else (slice(None), cut)
+
+    for _ in range(100):
+        x = sb.Tensor(np.ones((5, 5), np.float32), requires_grad=True)
+        keys = [any_key() for _ in range(rng.integers(2, 7))]
+        padded = np.zeros((len(keys), 5, 5), np.float32)
+        for whole, key in zip(padded, keys, strict=True):
+            whole[key] = rng.choice(values, whole[key].shape)
+        grads = [whole[key].ravel() for whole, key in zip(padded, keys, strict=True)]
+        sb.concat([x[key].reshape(-1) for key in keys]).backward(np.concatenate(grads))
+        with np.errstate(over="ignore"):
+            expected = functools.reduce(np.add, padded[::-1])
+        assert x.grad.numpy().tobytes() == expected.tobytes(), keys
 
 
 def test_an_ellipsis_of_no_axes_parts_arrays():
