@@ -105,9 +105,8 @@ typedef struct sbi_kernels {
 
     /* The contract's sum of n <= SBI_SUM_CHUNK elements; NaN is not made canonical. */
     float (*sum)(const float *x, int64_t n);
-    /* Forms the terms of `next` while it runs the recurrence on those of `block`; either may be
-     * NULL. False if a flag or an action of a visible step in `next` is out of range. */
-    bool (*scan)(const sbi_scan_block *block, const sbi_scan_block *next);
+    /* False if a flag or an action of a visible step is out of range. */
+    bool (*scan)(const sbi_scan_block *block);
     void (*expectations)(const sbi_expectations *line);
 
 #define SBI_FAMILY(name) const struct sbi_##name##_kernels *(name);

@@ -1,7 +1,7 @@
 /* Planning a scan: which axes are the environments, which way memory runs, and the blocks' shape.
  */
-#include "base/host.h"
 #include "base/integer.h"
+#include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/primitives.h"
 #include "cpu/scan_plan.h"
@@ -10,6 +10,7 @@ enum {
     GROUP = SBI_SCAN_GROUP,
     NEAR_BLOCK = 4096, /* elements; the terms of such a block stay in L1 */
     THREAD_ELEMENTS = 1 << 13,
+    FAR_BYTES = 8 << 20,
     UNCACHED_BYTES = 16 << 20
 };
 
@@ -50,12 +51,11 @@ static int find_environments(sbi_scan_plan *p) {
     return best_last;
 }
 
-/* Blocks follow the memory of the rewards. */
 static void orient_operands(sbi_scan_plan *p, int env_axis) {
     const sbi_scan_args *args = p->args;
     const int time = args->axes - 1;
-    const int64_t *lead =
-        args->views[args->names[SBI_ROLE_REWARDS] ? SBI_ROLE_REWARDS : SBI_ROLE_TERMINATED].strides;
+    p->lead = args->names[SBI_ROLE_REWARDS] ? SBI_ROLE_REWARDS : SBI_ROLE_TERMINATED;
+    const int64_t *lead = args->views[p->lead].strides;
     p->time_major =
         env_axis >= 0 && (p->steps == 1 || sbi_abs(lead[env_axis]) < sbi_abs(lead[time]));
     for (int role = 0; role < SBI_ROLES; role++) {
@@ -85,19 +85,19 @@ sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
     for (int role = 0; role < SBI_ROLES; role++) {
         bytes += args->names[role] ? sbi_view_count(&args->views[role]) * p.operands[role].size : 0;
     }
-    p.cached = bytes / threads < sbi_host_get()->l2_bytes * 3 / 4;
+    p.far = bytes > FAR_BYTES;
     p.task_envs = sbi_round_up(sbi_ceil_div(p.envs, sbi_ceil_div(threads, p.outer)), GROUP);
     const int64_t most_envs = sbi_min(p.task_envs, SBI_SCAN_STATE / p.slots / GROUP * GROUP);
-    p.huge = bytes > UNCACHED_BYTES;
+    p.huge = bytes > UNCACHED_BYTES && p.kernels->lanes * sizeof(float) == SBI_ALIGNMENT;
     if (p.time_major) {
         p.block_envs = sbi_min(most_envs, SBI_SCAN_ROW);
         p.block_steps = p.operands[SBI_ROLE_RESULT].column == 1
                             ? NEAR_BLOCK / p.block_envs
                             : sbi_round_up(NEAR_BLOCK / p.block_envs, GROUP);
-    } else { /* from memory, long runs of a row matter more than L1 does */
-        p.block_steps =
-            sbi_min(p.cached ? NEAR_BLOCK / GROUP : SBI_SCAN_ROW, sbi_round_up(p.steps, GROUP));
-        p.block_envs = sbi_min(most_envs, sbi_max(NEAR_BLOCK / GROUP / p.block_steps, 1) * GROUP);
+    } else {
+        p.block_steps = sbi_min(SBI_SCAN_ROW, sbi_round_up(p.steps, GROUP));
+        const int64_t lanes = p.kernels->lanes;
+        p.block_envs = sbi_min(most_envs, sbi_max(NEAR_BLOCK / lanes / p.block_steps, 1) * lanes);
     }
     return sbi_parallel_for(threads, p.outer * sbi_ceil_div(p.envs, p.task_envs), sbi_scan_task,
                             &p);

@@ -4,12 +4,13 @@
 
 #include "base/args/scan.h"
 
-/* The most elements in a block, with its rows padded to whole vectors, and in one of its rows. */
+/* The most elements in a block, and in one of its rows. An environment-major block has at most as
+ * many for each lane as a row may, counting whole cache lines. */
 #define SBI_SCAN_BLOCK 16384
 #define SBI_SCAN_ROW 1024
 
-/* The room for one term of a block, which is padded so that it does not crowd a few cache sets. */
-#define SBI_SCAN_TERM (SBI_SCAN_BLOCK + SBI_SCAN_ROW + 272)
+/* From one lane's terms to the next's. The padding spreads them over the cache's sets. */
+#define SBI_SCAN_PITCH (SBI_SCAN_ROW + 128)
 
 /* The most values that a step takes. */
 #define SBI_SCAN_TERMS 4
@@ -34,23 +35,23 @@ typedef struct sbi_scan_block {
     sbi_scan_kind kind;
     float gamma, lambda, rho_bar, c_bar, actions;
     bool time_major; /* rows are steps and columns environments; else the other way round */
-    bool masked;
+    bool masked, has_truncations;
     int rows, columns;
-    int inner_columns; /* this many from the first hold no truncation and no last step */
+    int early_columns;              /* this many from the first hold no last step */
     sbi_rows in[SBI_ROLE_LAST + 1]; /* float32; an absent role reads zeros */
     sbi_rows out[2];
 
     float *state; /* [vector of environments][slot][lane] */
     int slots;
-    float *terms;    /* room for SBI_SCAN_TERMS terms */
-    uint32_t *flags; /* room for one */
+    float *terms;    /* [SBI_SCAN_TERMS][lane][SBI_SCAN_PITCH] */
+    uint32_t *flags; /* two words for each line of each lane */
 
     /* The arrays to prefetch, from this block's start; their rows are `stream_stride` apart, and
      * the following block starts `jump` elements on. */
     const float *streams[SBI_ROLES];
     int stream_count;
     int64_t stream_stride, jump;
-    bool bypass_cache; /* the results are too large to stay there */
+    bool bypass_cache; /* the results are too large to stay there, and their rows start lines */
 } sbi_scan_block;
 
 /* For n elements, over `count` <= 256 actions from `first`, which are contiguous: adds the chain of

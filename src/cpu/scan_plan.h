@@ -19,9 +19,10 @@ typedef struct sbi_scan_plan {
     int64_t outer, envs, steps;
     int64_t block_envs, block_steps, task_envs;
     int slots;
+    sbi_scan_role lead; /* blocks follow its memory */
     bool time_major;
-    bool cached; /* a thread's share of the arrays fits its L2 */
-    bool huge;   /* the results would be out of the caches before they are next used */
+    bool far;  /* the arrays are too large to be in the caches */
+    bool huge; /* the results would be out of the caches before they are next used */
 } sbi_scan_plan;
 
 /* Runs one of the plan's tasks. */

@@ -7,8 +7,8 @@
 #include "cpu/scan_plan.h"
 
 typedef struct workspace {
-    float terms[2][SBI_SCAN_TERMS * SBI_SCAN_TERM]; /* blocks take turns */
-    uint32_t flags[2][SBI_SCAN_TERM];
+    float terms[SBI_SCAN_TERMS * SBI_SCAN_GROUP * SBI_SCAN_PITCH];
+    uint32_t flags[2 * SBI_SCAN_ROW];
     float state[SBI_SCAN_STATE];
     sbi_scan_buffers buffers;
     float edge[SBI_SCAN_ROW];
@@ -102,85 +102,70 @@ static int64_t mark_last_steps(const sbi_scan_plan *p, workspace *w, sbi_scan_bl
     return waiting;
 }
 
-/* Lists the float32 arrays that are laid out like the flags, for the kernel to prefetch. */
-static void list_streams(const sbi_scan_plan *p, sbi_scan_block *b, const sbi_operand *here,
-                         place at, place following) {
-    const sbi_operand lead = here[SBI_ROLE_TERMINATED];
-    const int64_t envs = following.env - at.env, steps = following.step - at.step;
-    b->stream_stride = lead.row;
-    b->jump = p->time_major ? steps * lead.row + envs : envs * lead.row + steps;
+static void find_last_steps(const sbi_scan_plan *p, workspace *w, sbi_scan_block *b,
+                            const sbi_operand *operands, place at) {
+    b->in[SBI_ROLE_LAST] = (sbi_rows){(float *)sbi_scan_zeros, 0};
+    b->early_columns = b->columns;
+    if (sbi_scan_is_seeded(b->kind)) {
+        return;
+    }
+    if (at.starts_group) {
+        w->waiting = at.envs;
+        memset(w->ended, 0, (size_t)at.envs);
+        if (operands[SBI_ROLE_EDGE].data) {
+            read_edge(p, w, operands, at);
+        }
+    }
+    if (w->waiting > 0) {
+        b->early_columns = b->masked || p->time_major ? 0 : b->columns - 1;
+        w->waiting = mark_last_steps(p, w, b, at);
+    }
+}
+
+static bool starts_lines(sbi_rows rows) {
+    return (uintptr_t)rows.data % SBI_ALIGNMENT == 0 &&
+           rows.stride * (int64_t)sizeof(float) % SBI_ALIGNMENT == 0;
+}
+
+/* Which results bypass the cache, and which float32 arrays are prefetched: those laid out like the
+ * first. */
+static void plan_memory(const sbi_scan_plan *p, sbi_scan_block *b, const sbi_operand *here,
+                        place at, place next) {
+    b->bypass_cache = p->huge;
+    for (int i = 0; i < sbi_scan_outputs(b->kind); i++) {
+        b->bypass_cache &=
+            (char *)b->out[i].data == here[SBI_ROLE_RESULT + i].data && starts_lines(b->out[i]);
+    }
+    const int64_t stride = here[p->lead].row, envs = next.env - at.env, steps = next.step - at.step;
+    b->stream_stride = stride;
+    b->jump = p->time_major ? steps * stride + envs : envs * stride + steps;
     b->stream_count = 0;
-    for (int role = 0; role < (b->bypass_cache ? SBI_ROLE_RESULT : SBI_ROLES) && !p->cached;
-         role++) {
+    for (int role = 0; p->far && role < (b->bypass_cache ? SBI_ROLE_RESULT : SBI_ROLES); role++) {
         const sbi_operand x = here[role];
-        if (x.data && x.dtype == SB_FLOAT32 && x.column == 1 && x.row == lead.row &&
-            x.action == 0) {
+        if (x.data && x.dtype == SB_FLOAT32 && x.column == 1 && x.row == stride && x.action == 0) {
             b->streams[b->stream_count++] = (const float *)x.data;
         }
     }
 }
 
-/* A block on its way through the kernel, and the operands from its start. */
-typedef struct stage {
-    place at;
-    sbi_scan_block block;
-    sbi_operand operands[SBI_ROLES];
-} stage;
-
-static void prepare(const sbi_scan_plan *p, workspace *w, stage *s, const sbi_operand *operands,
-                    place following) {
-    sbi_scan_block *b = &s->block;
-    b->rows = (int)(p->time_major ? s->at.steps : s->at.envs);
-    b->columns = (int)(p->time_major ? s->at.envs : s->at.steps);
+static sb_status run_block(const sbi_scan_plan *p, workspace *w, sbi_scan_block *b,
+                           const sbi_operand *operands, place at, place next) {
+    b->rows = (int)(p->time_major ? at.steps : at.envs);
+    b->columns = (int)(p->time_major ? at.envs : at.steps);
+    sbi_operand here[SBI_ROLES];
     for (int role = 0; role < SBI_ROLES; role++) {
-        s->operands[role] = operand_at(p, operands[role], s->at.env, s->at.step);
+        here[role] = operand_at(p, operands[role], at.env, at.step);
     }
-    list_streams(p, b, s->operands, s->at, following);
-    sbi_scan_fetch(p->kernels, b, s->operands, &w->buffers);
-    b->in[SBI_ROLE_LAST] = (sbi_rows){(float *)sbi_scan_zeros, 0};
-    b->inner_columns = operands[SBI_ROLE_TRUNCATED].data ? 0 : b->columns;
-    if (sbi_scan_is_seeded(b->kind)) {
-        return;
+    sbi_scan_fetch(p->kernels, b, here, &w->buffers);
+    find_last_steps(p, w, b, operands, at);
+    plan_memory(p, b, here, at, next);
+    if (at.starts_group) {
+        SBI_TRY(reset_state(p, w, operands, at));
     }
-    if (s->at.starts_group) {
-        w->waiting = s->at.envs;
-        memset(w->ended, 0, (size_t)s->at.envs);
-        if (operands[SBI_ROLE_EDGE].data) {
-            read_edge(p, w, operands, s->at);
-        }
+    if (!p->kernels->scan(b)) {
+        return sbi_scan_explain(b, p->args->names);
     }
-    if (w->waiting > 0) {
-        b->inner_columns =
-            b->masked || p->time_major ? 0 : (int)sbi_min(b->inner_columns, b->columns - 1);
-        w->waiting = mark_last_steps(p, w, b, s->at);
-    }
-}
-
-/* Reading one block overlaps with running the one before, so that memory is never idle. */
-static sb_status run_blocks(const sbi_scan_plan *p, workspace *w, stage stages[2],
-                            const sbi_operand *operands, int64_t first_env) {
-    stage *running = NULL;
-    place at = find_place(p, first_env, 0);
-    for (int64_t n = 0; running || n == 0; n++) {
-        SBI_TRY(sbi_exec_check(p->exec));
-        stage *next = at.envs > 0 ? &stages[n % 2] : NULL;
-        if (next) {
-            next->at = at;
-            at = find_place(p, first_env, n + 1);
-            prepare(p, w, next, operands, at);
-        }
-        if (running && running->at.starts_group) {
-            SBI_TRY(reset_state(p, w, operands, running->at));
-        }
-        if (!p->kernels->scan(running ? &running->block : NULL, next ? &next->block : NULL) &&
-            next) {
-            return sbi_scan_explain(&next->block, p->args->names);
-        }
-        if (running) {
-            sbi_scan_deliver(p->kernels, &running->block, running->operands);
-        }
-        running = next;
-    }
+    sbi_scan_deliver(p->kernels, b, here);
     return SB_OK;
 }
 
@@ -211,17 +196,20 @@ sb_status sbi_scan_task(const void *plan, int64_t index) {
                         .c_bar = (float)args->c_bar,
                         .time_major = p->time_major,
                         .masked = args->names[SBI_ROLE_MASK] != NULL,
+                        .has_truncations = args->names[SBI_ROLE_TRUNCATED] != NULL,
+                        .terms = w->terms,
+                        .flags = w->flags,
                         .state = w->state,
-                        .slots = p->slots,
-                        .bypass_cache = p->huge};
+                        .slots = p->slots};
     if (sbi_scan_is_retrace(args->kind)) {
         b.actions = (float)args->views[SBI_ROLE_POLICY].shape[args->axes];
     }
-    stage stages[2];
-    for (int i = 0; i < 2; i++) {
-        b.terms = w->terms[i];
-        b.flags = w->flags[i];
-        stages[i].block = b;
+    place at = find_place(p, first, 0);
+    for (int64_t n = 1; at.envs > 0; n++) {
+        const place next = find_place(p, first, n);
+        SBI_TRY(sbi_exec_check(p->exec));
+        SBI_TRY(run_block(p, w, &b, operands, at, next));
+        at = next;
     }
-    return run_blocks(p, w, stages, operands, first);
+    return SB_OK;
 }

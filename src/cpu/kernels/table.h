@@ -24,7 +24,7 @@ void KERNEL(fixed_encode)(void *to, sbi_line from, bool encoded, sbi_fixed_metho
 void KERNEL(fixed_tiles)(void *sums, int64_t stride, const void *a, const void *b, int64_t k,
                          int64_t panels, sbi_fixed_method method);
 float KERNEL(sum)(const float *x, int64_t n);
-bool KERNEL(scan)(const sbi_scan_block *block, const sbi_scan_block *next);
+bool KERNEL(scan)(const sbi_scan_block *block);
 void KERNEL(expectations)(const sbi_expectations *line);
 
 #define SBI_DECLARE_KERNELS(name) extern const struct sbi_##name##_kernels KERNEL(name##_kernels);
