@@ -3,21 +3,20 @@
 import contextlib
 import itertools
 import json
-import os
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 import torch
 
 from .._digest import digest_all
+from .._json_file import StrPath, write_bytes
 from . import _state
 from ._library import FOREIGN, survey, tensors_in
 
 _FORMAT, _VERSION = "samebits-torch-trace", 1
-PathLike: TypeAlias = str | os.PathLike[str]
 
 
 class Step(NamedTuple):
@@ -35,20 +34,14 @@ class Trace:
     def __len__(self) -> int:
         return len(self.steps)
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: StrPath) -> None:
         """Writes JSON, with a step on each line."""
         steps = ",\n".join(json.dumps(step) for step in self.steps)
         text = f'{{"format": "{_FORMAT}", "version": {_VERSION}, "steps": [\n{steps}\n]}}\n'
-        target = Path(path).resolve()
-        draft = target.with_name(f".samebits-{os.getpid()}-{threading.get_ident()}")
-        try:
-            draft.write_text(text, encoding="ascii")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_bytes(text.encode("ascii"), path)
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
+    def load(cls, path: StrPath) -> Self:
         try:
             content = json.loads(Path(path).read_bytes())
         except (ValueError, RecursionError) as error:
@@ -100,7 +93,7 @@ class Difference:
         return f"the runs part at operation {self.index}: one has {a}, and the other {b}"
 
 
-def first_difference(first: Trace | PathLike, second: Trace | PathLike) -> Difference | None:
+def first_difference(first: Trace | StrPath, second: Trace | StrPath) -> Difference | None:
     """Compares two traces, or files that `Trace.save` wrote. None if they agree throughout."""
     a, b = (x if isinstance(x, Trace) else Trace.load(x) for x in (first, second))
     pairs = enumerate(itertools.zip_longest(a.steps, b.steps))
