@@ -15,7 +15,8 @@ import torch
 
 import samebits as sb
 
-from .machine import THREAD_COUNTS, header, row, use_threads, verdict
+from . import chart
+from .machine import THREAD_COUNTS, header, row, thread_title, use_threads, verdict
 from .timing import Effort, Job, race
 
 functional = torch.nn.functional
@@ -124,7 +125,7 @@ def _time_small_operations(wanted: Callable[[str], bool]) -> None:
 def run(wanted: Callable[[str], bool]) -> None:
     _time_small_operations(wanted)
     for program, (make, rounds, most) in PROGRAMS.items():
-        titles = {n: f"{program}, {n} thread{'s' * (n > 1)}" for n in THREAD_COUNTS}
+        titles = {n: f"{program}, {thread_title(n)}" for n in THREAD_COUNTS}
         titles = {threads: title for threads, title in titles.items() if wanted(title)}
         if not titles:
             continue
@@ -136,6 +137,7 @@ def run(wanted: Callable[[str], bool]) -> None:
             ours, theirs = _in_turns({title: job}, rounds)[title]
             row(threads, f"{ours * 1e3:.0f}", f"{theirs * 1e3:.0f}")
             ratios[title] = ours / theirs
+            chart.note("Models in the PyTorch mode", "plain PyTorch", threads, [theirs / ours])
         print()
         for title, ratio in ratios.items():
             verdict(f"{title}: time over PyTorch's", ratio, most=most)

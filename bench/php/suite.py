@@ -85,7 +85,7 @@ def time_calls(folder: Path) -> Iterator[tuple[str, int, float]]:
 def warm_calls(folder: Path) -> None:
     header("A warm call", "call", "C, µs", "PHP, µs", "PHP over C")
     best = {name: [math.inf, math.inf] for name in CALLS}
-    for _ in range(6):  # where a process's pages lie in the cache moves its times by a tenth
+    for _ in range(12):  # where a process's pages lie in the cache moves its times by a tenth
         for name, side, seconds in time_calls(folder):
             best[name][side] = min(best[name][side], seconds)
     for name, (c, php) in best.items():

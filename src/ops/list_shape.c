@@ -15,6 +15,19 @@ static sb_status call_pad(sb_context *context, sb_tensor **out, sbi_tensors in,
     return sb_pad(context, out, in[0], in[1], widths.sizes);
 }
 
+/* A larger size may have been rounded on its way here, and this result needs no memory. */
+static sb_status call_broadcast_to(sb_context *context, sb_tensor **out, sbi_tensors in,
+                                   const double *params) {
+    const sbi_list shape = sbi_param_list(params);
+    for (int axis = 0; axis < shape.count && axis < SB_MAX_DIMS; axis++) {
+        if (shape.sizes[axis] >= INT64_C(1) << 53) {
+            return SBI_FAIL(SB_ERROR_VALUE, "broadcast_to: axis %d must be shorter than 2^53",
+                            axis);
+        }
+    }
+    return sb_broadcast_to(context, out, in[0], shape.count, shape.sizes);
+}
+
 /* The list's form of concat takes two or three tensors. */
 SBI_CALL(concat, sb_concat(context, out, in, in[2] ? 3 : 2, sbi_param_int(params[0])))
 SBI_CALL(reshape,
@@ -23,8 +36,6 @@ SBI_CALL(permute,
          sb_permute(context, out, in[0], sbi_param_int(params[0]), sbi_param_list(params).axes))
 SBI_CALL(transpose,
          sb_transpose(context, out, in[0], sbi_param_int(params[0]), sbi_param_int(params[1])))
-SBI_CALL(broadcast_to, sb_broadcast_to(context, out, in[0], sbi_param_int(params[0]),
-                                       sbi_param_list(params).sizes))
 SBI_CALL(slice, sb_slice(context, out, in[0], sbi_param_int(params[0]), sbi_param_int64(params[1]),
                          sbi_param_int64(params[2]), sbi_param_int64(params[3])))
 SBI_CALL(select,

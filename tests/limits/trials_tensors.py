@@ -93,6 +93,11 @@ def whole_range(n):
     return lambda: sb.arange(n - 2, n)
 
 
+@trial("a size in `broadcast_to`, from Python or PHP", "broadcast_to")
+def broadcast(n):
+    return lambda: sb.broadcast_to(sb.Tensor(floats(1)), (n,))
+
+
 @trial(SIZES, "stride")
 def stride(n):
     return lambda: sb.conv1d(floats(1, 1, 3), floats(1, 1, 2), stride=n)
