@@ -20,6 +20,7 @@ else()
   set(slowness 1)
 endif()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+list(FILTER support_sources EXCLUDE REGEX "/heap\\.c$")
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC TEST_SLOWNESS=${slowness})
@@ -60,12 +61,12 @@ if(NOT CMAKE_CROSSCOMPILING)
   target_link_libraries(test_functions PRIVATE PkgConfig::mpfr)
   target_link_libraries(test_pow PRIVATE PkgConfig::mpfr)
   set_tests_properties(functions PROPERTIES TIMEOUT 14400) # all 2^32 inputs, if asked for
-  target_link_options(test_files PRIVATE
-                      LINKER:--wrap=malloc,--wrap=realloc,--wrap=write,--wrap=fsync)
-  set_tests_properties(memory PROPERTIES COST 100) # the longest starts first
-  target_link_options(test_onnx PRIVATE LINKER:--wrap=malloc)
-  target_link_options(test_tokenizer PRIVATE LINKER:--wrap=malloc,--wrap=realloc)
-  target_link_options(test_memory PRIVATE LINKER:--wrap=malloc,--wrap=realloc,--wrap=free)
+  set_tests_properties(no_memory PROPERTIES COST 100) # the longest starts first
+  foreach(name files memory no_memory onnx receipts tokenizer) # these watch the heap
+    target_link_options(test_${name} PRIVATE LINKER:--wrap=malloc,--wrap=realloc,--wrap=free)
+    target_sources(test_${name} PRIVATE support/heap.c)
+  endforeach()
+  target_link_options(test_files PRIVATE LINKER:--wrap=write,--wrap=fsync)
 endif()
 
 # A sanitized or cross-built library can't be linked by an ordinary program on this machine.

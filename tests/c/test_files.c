@@ -1,5 +1,5 @@
 /* Files when memory runs out, the disk fills or the writer is killed. The linker sends the
- * library's calls of malloc, realloc, write and fsync here. The build under AddressSanitizer finds
+ * library's calls of write and fsync here. The build under AddressSanitizer finds
  * leaks. */
 #include "support/unit.h"
 
@@ -13,27 +13,15 @@
 
 #include "base/integer.h"
 #include "samebits/receipt.h"
+#include "support/heap.h"
 #include "verify/manifest.h"
 
-void *__real_malloc(size_t bytes);
-void *__real_realloc(void *memory, size_t bytes);
 ssize_t __real_write(int file, const void *data, size_t size);
-void *__wrap_malloc(size_t bytes);
-void *__wrap_realloc(void *memory, size_t bytes);
 ssize_t __wrap_write(int file, const void *data, size_t size);
 int __wrap_fsync(int file);
 
-/* The call that finds 0 in its counter fails. */
-static _Thread_local int64_t allocations = -1, writes = -1;
+static int64_t writes = -1; /* the call that finds 0 here fails */
 static bool is_fatal;
-
-void *__wrap_malloc(size_t bytes) {
-    return allocations-- == 0 ? NULL : __real_malloc(bytes);
-}
-
-void *__wrap_realloc(void *memory, size_t bytes) {
-    return allocations-- == 0 ? NULL : __real_realloc(memory, bytes);
-}
 
 static int use_disk(void) {
     if (writes-- != 0) {
@@ -60,6 +48,7 @@ int __wrap_fsync(int file) {
 static char folder[] = "files-XXXXXX";
 static sb_tensor *matrix;
 static sb_state *weights;
+static sb_checkpoint run;
 static sb_receipt *receipt;
 static sbi_manifest *manifest;
 
@@ -92,7 +81,7 @@ static sb_status save(size_t kind) {
     const char *path = paths[kind];
     return kind < 2    ? sb_save(NULL, matrix, path)
            : kind == 2 ? sb_safetensors_save(NULL, weights, path)
-           : kind == 3 ? sb_checkpoint_save(NULL, weights, path, NULL)
+           : kind == 3 ? sb_checkpoint_save(NULL, weights, path, &run)
            : kind == 4 ? sb_receipt_save(receipt, path)
                        : sbi_manifest_save(manifest, path);
 }
@@ -103,7 +92,7 @@ static sb_status load(size_t kind) {
     sb_state *loaded = NULL;
     const sb_status status = kind < 2    ? sb_load(NULL, &tensor, path)
                              : kind == 2 ? sb_safetensors_load(NULL, &loaded, path)
-                             : kind == 3 ? sb_checkpoint_load(NULL, weights, path, NULL)
+                             : kind == 3 ? sb_checkpoint_load(NULL, weights, path, &run)
                                          : sbi_manifest_add_file(manifest, path, NULL);
     sb_tensor_release(tensor);
     sb_state_destroy(loaded);
@@ -153,13 +142,14 @@ static int free_descriptor(void) {
 
 static void fail_each_allocation(sb_status (*call)(size_t kind), size_t kind) {
     const int files = count_files(false), descriptor = free_descriptor();
-    for (int64_t failing = 0, left = -1; left < 0; failing++) {
+    bool failed = true;
+    for (int64_t failing = 0; failed; failing++) {
         OK(sb_empty_cache(NULL));
-        allocations = failing;
+        heap_fail_after(failing);
         const sb_status status = call(kind);
-        left = allocations;
-        allocations = -1;
-        if (left >= 0) {
+        failed = heap_has_failed();
+        if (!failed) {
+            assert_true(failing > 0);
             OK(status);
         } else if (status != SB_OK) {
             FAILS(status, SB_ERROR_MEMORY, "out of memory");
@@ -209,6 +199,19 @@ TEST(a_killed_writer_leaves_the_old_file) {
     }
 }
 
+/* So that the checkpoint has moments, a generator and metadata. */
+static void take_a_step(void) {
+    static sb_generator generator;
+    run = (sb_checkpoint){sizeof run, .generators = &generator, .generator_count = 1};
+    OK(sb_state_create(&run.metadata));
+    OK(sb_state_set_metadata(run.metadata, "note", "a run"));
+    OK(sb_tensor_set_requires_grad(matrix, true));
+    OK(sb_tensor_set_grad(NULL, matrix, matrix));
+    OK(sb_optimizer_create(&run.optimizer, SB_ADAMW, weights, NULL));
+    OK(sb_optimizer_step(NULL, run.optimizer));
+    sb_optimizer_zero_grad(run.optimizer);
+}
+
 /* A Llama of one layer, in which every size is 2. */
 static int make_files(void **state) {
     (void)state;
@@ -235,6 +238,7 @@ static int make_files(void **state) {
         OK(sb_state_add(weights, name, strstr(name, "norm") ? vector : matrix));
     }
     sb_tensor_release(vector);
+    take_a_step();
     OK(sb_safetensors_save(NULL, weights, "model.safetensors"));
     put("config.json", "{\"model_type\": \"llama\", \"vocab_size\": 2, \"hidden_size\": 2,"
                        "\"intermediate_size\": 2, \"num_hidden_layers\": 1,"
@@ -253,6 +257,8 @@ static int remove_files(void **state) {
     (void)state;
     sbi_manifest_free(manifest);
     sb_receipt_destroy(receipt);
+    sb_optimizer_destroy(run.optimizer);
+    sb_state_destroy(run.metadata);
     sb_state_destroy(weights);
     sb_tensor_release(matrix);
     char here[4096];

@@ -1,158 +1,11 @@
-/* How much heap the library takes, and what it does without. The linker sends its calls of malloc,
- * realloc and free here. */
+/* How much heap products, scans and attention take. */
 #include "support/unit.h"
 
 #include <inttypes.h>
-#include <malloc.h>
-#include <pthread.h>
 #include <sys/mman.h>
 
+#include "support/heap.h"
 #include "support/rl.h"
-
-void *__real_malloc(size_t bytes);
-void __real_free(void *memory);
-void *__wrap_malloc(size_t bytes);
-void *__wrap_realloc(void *memory, size_t bytes);
-void __wrap_free(void *memory);
-
-static _Atomic int64_t live;           /* bytes, in all threads */
-static _Thread_local int64_t held;     /* what this thread allocated, less what it freed */
-static _Atomic int64_t most_held;      /* by any one thread */
-static _Atomic int64_t countdown = -1; /* the allocation that finds 0 here fails */
-
-void *__wrap_malloc(size_t bytes) {
-    void *memory = atomic_fetch_sub(&countdown, 1) == 0 ? NULL : __real_malloc(bytes);
-    const int64_t size = memory ? (int64_t)malloc_usable_size(memory) : 0;
-    live += size;
-    held += size;
-    for (int64_t most = most_held;
-         held > most && !atomic_compare_exchange_weak(&most_held, &most, held);) {
-    }
-    return memory;
-}
-
-void __wrap_free(void *memory) {
-    const int64_t size = memory ? (int64_t)malloc_usable_size(memory) : 0;
-    live -= size;
-    held -= size;
-    __real_free(memory);
-}
-
-void *__wrap_realloc(void *memory, size_t bytes) {
-    void *moved = __wrap_malloc(bytes);
-    if (moved && memory) {
-        const size_t size = malloc_usable_size(memory);
-        memcpy(moved, memory, size < bytes ? size : bytes);
-        __wrap_free(memory);
-    }
-    return moved;
-}
-
-/* A new thread has no scratch memory yet, and gives it back when it ends. */
-static void in_new_thread(void *(*body)(void *), void *argument) {
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, body, argument), 0);
-    assert_int_equal(pthread_join(thread, NULL), 0);
-}
-
-typedef struct attempt {
-    sb_status (*call)(size_t index, int threads);
-    size_t index;
-    int threads;
-    int64_t failing; /* which allocation fails */
-    bool reached;
-} attempt;
-
-static void *make_attempt(void *argument) {
-    attempt *a = argument;
-    countdown = a->failing;
-    const sb_status status = a->call(a->index, a->threads);
-    a->reached = atomic_exchange(&countdown, -1) < 0;
-    if (!a->reached) {
-        OK(status);
-    } else if (status != SB_OK) { /* a call can do without some workers, and may try again */
-        FAILS(status, SB_ERROR_MEMORY, "out of memory");
-        OK(a->call(a->index, 1));
-    }
-    return NULL;
-}
-
-static void fail_each_allocation(attempt a) {
-    for (a.reached = true; a.reached; a.failing++) {
-        OK(sb_empty_cache(NULL));
-        const int64_t before = live;
-        in_new_thread(make_attempt, &a);
-        OK(sb_empty_cache(NULL));
-        /* Workers keep their scratch memory. */
-        CHECK(a.threads > 1 || live == before,
-              "%" PRId64 " bytes leak in case %zu when allocation %" PRId64 " fails", live - before,
-              a.index, a.failing);
-    }
-    assert_true(a.failing > 3);
-}
-
-static sb_status run_case(size_t index, int threads) {
-    note("%s", sb_conformance_key(index));
-    sb_context *context;
-    sb_status status = sb_context_create(&context);
-    if (status == SB_OK) {
-        char digest[SB_DIGEST_SIZE];
-        OK(sb_context_set_threads(context, threads));
-        status = sb_conformance_run(context, index, digest);
-        CHECK(status != SB_OK || strcmp(digest, sb_conformance_expected(index)) == 0, "wrong bits");
-        CHECK(info_of(context).memory_used == 0, "memory is still counted against the limit");
-        sb_context_destroy(context);
-    }
-    return status;
-}
-
-TEST(each_allocation_of_each_small_case_may_fail) {
-    for (size_t i = 0; sbi_case_at(i); i++) {
-        if (case_work(sbi_case_at(i)) < (is_brief() ? 20000 : 300000)) {
-            fail_each_allocation((attempt){.call = run_case, .index = i, .threads = 1});
-        }
-    }
-}
-
-TEST(each_allocation_of_a_decoder_may_fail) {
-    size_t index = 0;
-    while (strcmp(sb_conformance_key(index), "decoder_llama_bfloat16") != 0) {
-        index++;
-    }
-    if (!getenv("SAMEBITS_TEST_ALL")) {
-        print_message("it has thousands, so it needs SAMEBITS_TEST_ALL=1\n");
-        skip();
-    }
-    fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 1});
-}
-
-/* c is also a and b, so the call needs a temporary. */
-static sb_status square_in_place(size_t index, int threads) {
-    (void)index;
-    (void)threads;
-    float x[4] = {1, 2, 3, 4};
-    const sb_status status =
-        sb_sgemm(SB_ROW_MAJOR, SB_NO_TRANS, SB_TRANS, 2, 2, 2, 1, x, 2, x, 2, 0, x, 2);
-    CHECK(x[3] == (status == SB_OK ? 25 : 4), "c is neither the result nor as it was");
-    return status;
-}
-
-TEST(each_allocation_of_sgemm_may_fail) {
-    fail_each_allocation((attempt){.call = square_in_place, .threads = 1});
-}
-
-TEST(allocations_may_fail_while_workers_start) {
-    static const char *const keys[] = {"matmul_289x257x65_random_at",
-                                       "gae_257x263_bools_masked_bootstrap_time_major",
-                                       "normalize_257x300_bools_masked_population"};
-    for (size_t i = 0; i < SBI_COUNT(keys); i++) {
-        size_t index = 0;
-        while (strcmp(sb_conformance_key(index), keys[i]) != 0) {
-            index++;
-        }
-        fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 4 + (int)i});
-    }
-}
 
 typedef struct product {
     int64_t batch, m, k, n;
@@ -225,22 +78,22 @@ static void check_scratch(sb_dtype dtype) {
             }
             OK(sb_context_set_threads(context, variant == 0 ? 1 : 3));
             in_new_thread(multiply, &(measurement){p, dtype, variant, context});
-            CHECK(most_held < 16 << 20, "a thread held %" PRId64 " bytes for size %zu",
-                  (int64_t)most_held, i);
+            CHECK(heap_most_held < 16 << 20, "a thread held %" PRId64 " bytes for size %zu",
+                  (int64_t)heap_most_held, i);
         }
     }
     sb_context_destroy(context);
-    print_message("the most that a thread held: %" PRId64 " KiB\n", most_held >> 10);
-    assert_true(most_held > 64 << 10); /* the measuring works */
+    print_message("the most that a thread held: %" PRId64 " KiB\n", heap_most_held >> 10);
+    assert_true(heap_most_held > 64 << 10); /* the measuring works */
 }
 
 TEST(float32_scratch_stays_under_16_mib_a_thread) {
-    most_held = 0;
+    heap_most_held = 0;
     check_scratch(SB_FLOAT32);
 }
 
 TEST(fixed_point_scratch_stays_under_16_mib_a_thread) {
-    most_held = 0;
+    heap_most_held = 0;
     check_scratch(SB_INT64);
 }
 
@@ -292,19 +145,20 @@ TEST(scans_make_no_temporary_the_size_of_an_input) {
     static const sb_dtype dtypes[] = {SB_FLOAT32, SB_BOOL, SB_INT64, SB_FLOAT64};
     sb_context *context = new_context(1);
     OK(sb_context_set_memory_limit(context, 1));
-    most_held = 0;
+    heap_most_held = 0;
     for (size_t op = 0; rl_scan_at(op); op++) {
         for (size_t i = 0; i < (is_brief() ? 1 : SBI_COUNT(shapes)); i++) {
             note("%s, round %zu", rl_scan_at(op)->name, i);
             OK(sb_context_set_threads(context, i % 2 ? 1 : 3));
             in_new_thread(run_scan, &(scan){rl_scan_at(op), shapes[(i + op) % 4],
                                             dtypes[(i + op / 4) % 4], (i + op) % 3 == 0, context});
-            CHECK(most_held < 2 << 20, "a thread held %" PRId64 " bytes", (int64_t)most_held);
+            CHECK(heap_most_held < 2 << 20, "a thread held %" PRId64 " bytes",
+                  (int64_t)heap_most_held);
         }
     }
     sb_context_destroy(context);
-    print_message("the most that a thread held: %" PRId64 " KiB\n", most_held >> 10);
-    assert_true(most_held > 1 << 10); /* the measuring works */
+    print_message("the most that a thread held: %" PRId64 " KiB\n", heap_most_held >> 10);
+    assert_true(heap_most_held > 1 << 10); /* the measuring works */
 }
 
 typedef struct attending {
@@ -338,9 +192,9 @@ static void *attend(void *argument) {
 
 static int64_t attention_peak(int64_t length, int variant) {
     OK(sb_empty_cache(NULL));
-    most_held = 0;
+    heap_most_held = 0;
     in_new_thread(attend, &(attending){length, variant});
-    return most_held;
+    return heap_most_held;
 }
 
 /* Tensors and working memory together, forward and backward. A position takes about 400 bytes, so
@@ -358,10 +212,6 @@ TEST(attention_takes_memory_linear_in_the_length) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_allocation_of_a_decoder_may_fail),
-        cmocka_unit_test(each_allocation_of_each_small_case_may_fail),
-        cmocka_unit_test(each_allocation_of_sgemm_may_fail),
-        cmocka_unit_test(allocations_may_fail_while_workers_start),
         cmocka_unit_test(scans_make_no_temporary_the_size_of_an_input),
         cmocka_unit_test(attention_takes_memory_linear_in_the_length),
         cmocka_unit_test(float32_scratch_stays_under_16_mib_a_thread),

@@ -5,6 +5,7 @@
 #include "base/integer.h"
 #include "base/sha256.h"
 #include "samebits/onnx.h"
+#include "support/heap.h"
 
 #if SBI_HAVE_FORMATS
 
@@ -218,25 +219,15 @@ TEST(a_damaged_model_is_refused_or_runs_alike_both_ways) {
     sb_context_destroy(context);
 }
 
-static _Thread_local int64_t countdown = -1; /* the allocation that finds 0 here fails */
-
-/* The linker sends the library's calls of malloc here. */
-void *__real_malloc(size_t bytes) __attribute__((weak));
-void *__wrap_malloc(size_t bytes);
-void *__wrap_malloc(size_t bytes) {
-    return countdown-- == 0 ? NULL : __real_malloc(bytes);
-}
-
 TEST(each_allocation_may_fail) {
     const message m = whole_model();
     sb_context *context = new_context(1);
     int64_t failing = 0;
     for (bool reached = true; reached; failing++) {
         char digest[SB_DIGEST_SIZE];
-        countdown = failing / 2;
+        heap_fail_after(failing / 2);
         const sb_status status = attempt(context, &m, failing % 2, 1, digest);
-        reached = countdown < 0 || failing % 2;
-        countdown = -1;
+        reached = heap_has_failed() || failing % 2;
         if (status == SB_OK) {
             assert_string_equal(digest, expected[1]);
         } else {
@@ -244,10 +235,7 @@ TEST(each_allocation_may_fail) {
         }
     }
     sb_context_destroy(context);
-    if (failing < 100) {
-        print_message("malloc is not wrapped in this build\n");
-        skip();
-    }
+    assert_true(failing > 100);
 }
 
 static sb_status list_node(void *state, const sb_onnx_step *step) {

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "samebits/receipt.h"
+#include "support/heap.h"
 
 /* y = Relu(x) on two floats, in opset 17. */
 static const char relu[] = "\x08\x08\x3a\x30"
@@ -70,6 +71,30 @@ TEST(a_receipt_holds_for_its_own_inputs_alone) {
     sb_onnx_destroy(unhashed);
 }
 
+TEST(each_allocation_may_fail) {
+    sb_onnx_model *model = load(true);
+    sb_tensor *x = pair(-1);
+    const sb_verify_options options = {
+        sizeof options, NULL, NULL, model, &(sb_receipt_input){"x", x}, 1};
+    int64_t failing = 0;
+    for (bool failed = true; failed; failing++) {
+        sb_verdict verdict = {sizeof verdict};
+        OK(sb_empty_cache(NULL));
+        heap_fail_after(failing);
+        const sb_status status = round_trip(&verdict, model, x, &options);
+        failed = heap_has_failed();
+        if (status == SB_OK) {
+            assert_int_equal(verdict.difference, SB_DIFFERENCE_NONE);
+        } else {
+            assert_true(failed);
+            FAILS(status, SB_ERROR_MEMORY, "out of memory");
+        }
+    }
+    assert_true(failing > 10);
+    sb_tensor_release(x);
+    sb_onnx_destroy(model);
+}
+
 static long allocations_left, live_blocks;
 
 static void *scarce_malloc(size_t size) {
@@ -106,6 +131,7 @@ TEST(json_may_run_out_of_memory_at_any_point) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_receipt_holds_for_its_own_inputs_alone),
+        cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(json_may_run_out_of_memory_at_any_point),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

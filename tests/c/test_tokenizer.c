@@ -6,23 +6,9 @@
 
 #include "base/sha256.h"
 #include "formats/tokenizer/digest.h"
+#include "support/heap.h"
 
 #define TEXT(string) ((sb_text){string, sizeof(string) - 1})
-
-/* The linker may send the library's allocations here; the one that finds 0 in `countdown` fails. */
-void *__real_malloc(size_t bytes) __attribute__((weak));
-void *__real_realloc(void *memory, size_t bytes) __attribute__((weak));
-void *__wrap_malloc(size_t bytes);
-void *__wrap_realloc(void *memory, size_t bytes);
-static _Atomic int64_t countdown = -1;
-
-void *__wrap_malloc(size_t bytes) {
-    return countdown-- == 0 ? NULL : __real_malloc(bytes);
-}
-
-void *__wrap_realloc(void *memory, size_t bytes) {
-    return countdown-- == 0 ? NULL : __real_realloc(memory, bytes);
-}
 
 #if SBI_HAVE_FORMATS
 /* With ' for ". */
@@ -207,18 +193,15 @@ TEST(a_changed_byte_is_refused_or_does_no_harm) {
 }
 
 TEST(any_allocation_may_fail) {
-    if (!__real_malloc) {
-        print_message("this program was not linked with --wrap=malloc\n");
-        skip();
-    }
     for (size_t file = 0; file < SBI_COUNT(files); file++) {
         save(prepare(file));
         assert_true(exercise());
-        for (int64_t failing = 0, left = -1; left < 0; failing++) {
-            countdown = failing;
+        bool failed = true;
+        for (int64_t failing = 0; failed; failing++) {
+            heap_fail_after(failing);
             const bool done = exercise();
-            left = atomic_exchange(&countdown, -1);
-            assert_true(done == (left >= 0));
+            failed = heap_has_failed();
+            assert_true(done != failed && (failed || failing > 10));
             assert_true(done || strstr(sb_last_error(), "out of memory"));
         }
     }
