@@ -1,16 +1,13 @@
-/* Planning a scan: which axes are the environments, which way memory runs, and the blocks' shape.
- */
+/* Planning a scan: its axes of environments, which way its memory runs, and its blocks' shape. */
 #include "base/integer.h"
-#include "base/memory.h"
 #include "base/pool.h"
 #include "cpu/primitives.h"
 #include "cpu/scan_plan.h"
 
 enum {
     GROUP = SBI_SCAN_GROUP,
-    NEAR_BLOCK = 4096, /* elements; the terms of such a block stay in L1 */
-    THREAD_ELEMENTS = 1 << 13,
-    FAR_BYTES = 8 << 20,
+    USUAL_BLOCK = 4 * SBI_SCAN_ROW, /* elements; as many as four lanes can hold */
+    THREAD_ELEMENTS = 1 << 14,
     UNCACHED_BYTES = 16 << 20
 };
 
@@ -74,31 +71,41 @@ static void orient_operands(sbi_scan_plan *p, int env_axis) {
     }
 }
 
+static int64_t count_bytes(const sbi_scan_plan *p) {
+    int64_t bytes = 0;
+    for (int role = 0; role < SBI_ROLES; role++) {
+        if (p->args->names[role]) {
+            bytes += sbi_view_count(&p->args->views[role]) * p->operands[role].size;
+        }
+    }
+    return bytes;
+}
+
+/* Rows are as long as they may be, since memory is fastest in long runs. */
+static void shape_blocks(sbi_scan_plan *p) {
+    const int64_t most_envs = sbi_min(p->task_envs, SBI_SCAN_STATE / p->slots / GROUP * GROUP);
+    if (p->time_major) {
+        p->block_envs = sbi_min(most_envs, SBI_SCAN_ROW);
+        p->block_steps = USUAL_BLOCK / p->block_envs;
+        if (p->operands[SBI_ROLE_RESULT].column != 1) { /* the results will be transposed */
+            p->block_steps = sbi_round_up(p->block_steps, GROUP);
+        }
+    } else {
+        const int64_t lanes = p->kernels->lanes;
+        p->block_steps = sbi_min(SBI_SCAN_ROW, sbi_round_up(p->steps, GROUP));
+        p->block_envs =
+            sbi_min(most_envs, sbi_max(USUAL_BLOCK / lanes / p->block_steps, 1) * lanes);
+    }
+}
+
 sb_status sbi_cpu_scan(const sbi_exec *exec, const sbi_scan_args *args) {
     sbi_scan_plan p = {.exec = exec, .kernels = sbi_cpu_kernels(exec), .args = args};
     orient_operands(&p, find_environments(&p));
     p.slots = args->kind == SBI_SCAN_N_STEP ? args->window : sbi_scan_carried(args->kind);
-
-    const int threads =
-        (int)sbi_min(exec->threads, 1 + p.outer * p.envs * p.steps / (2 * THREAD_ELEMENTS));
-    int64_t bytes = 0;
-    for (int role = 0; role < SBI_ROLES; role++) {
-        bytes += args->names[role] ? sbi_view_count(&args->views[role]) * p.operands[role].size : 0;
-    }
-    p.far = bytes > FAR_BYTES;
+    p.uncached = count_bytes(&p) > UNCACHED_BYTES;
+    const int threads = sbi_threads_for(exec, p.outer * p.envs * p.steps, THREAD_ELEMENTS);
     p.task_envs = sbi_round_up(sbi_ceil_div(p.envs, sbi_ceil_div(threads, p.outer)), GROUP);
-    const int64_t most_envs = sbi_min(p.task_envs, SBI_SCAN_STATE / p.slots / GROUP * GROUP);
-    p.huge = bytes > UNCACHED_BYTES && p.kernels->lanes * sizeof(float) == SBI_ALIGNMENT;
-    if (p.time_major) {
-        p.block_envs = sbi_min(most_envs, SBI_SCAN_ROW);
-        p.block_steps = p.operands[SBI_ROLE_RESULT].column == 1
-                            ? NEAR_BLOCK / p.block_envs
-                            : sbi_round_up(NEAR_BLOCK / p.block_envs, GROUP);
-    } else {
-        p.block_steps = sbi_min(SBI_SCAN_ROW, sbi_round_up(p.steps, GROUP));
-        const int64_t lanes = p.kernels->lanes;
-        p.block_envs = sbi_min(most_envs, sbi_max(NEAR_BLOCK / lanes / p.block_steps, 1) * lanes);
-    }
+    shape_blocks(&p);
     return sbi_parallel_for(threads, p.outer * sbi_ceil_div(p.envs, p.task_envs), sbi_scan_task,
                             &p);
 }

@@ -4,8 +4,8 @@
 
 #include "base/args/scan.h"
 
-/* The most elements in a block, and in one of its rows. An environment-major block has at most as
- * many for each lane as a row may, counting whole cache lines. */
+/* The most elements in a block, and in one of its rows. In an environment-major block, the rows
+ * that share a lane must together fit SBI_SCAN_ROW, in whole cache lines. */
 #define SBI_SCAN_BLOCK 16384
 #define SBI_SCAN_ROW 1024
 
@@ -33,7 +33,8 @@ typedef struct sbi_rows {
 
 typedef struct sbi_scan_block {
     sbi_scan_kind kind;
-    float gamma, lambda, rho_bar, c_bar, actions;
+    float gamma, lambda, rho_bar, c_bar;
+    float actions;   /* how many */
     bool time_major; /* rows are steps and columns environments; else the other way round */
     bool masked, has_truncations;
     int rows, columns;
@@ -48,10 +49,11 @@ typedef struct sbi_scan_block {
 
     /* The arrays to prefetch, from this block's start; their rows are `stream_stride` apart, and
      * the following block starts `jump` elements on. */
-    const float *streams[SBI_ROLES];
+    const float **streams;
     int stream_count;
     int64_t stream_stride, jump;
     bool bypass_cache; /* the results are too large to stay there, and their rows start lines */
+    bool is_final;     /* of its task */
 } sbi_scan_block;
 
 /* For n elements, over `count` <= 256 actions from `first`, which are contiguous: adds the chain of

@@ -21,8 +21,7 @@ typedef struct sbi_scan_plan {
     int slots;
     sbi_scan_role lead; /* blocks follow its memory */
     bool time_major;
-    bool far;  /* the arrays are too large to be in the caches */
-    bool huge; /* the results would be out of the caches before they are next used */
+    bool uncached; /* the arrays are too large to stay in the caches */
 } sbi_scan_plan;
 
 /* Runs one of the plan's tasks. */

@@ -11,6 +11,7 @@ typedef struct workspace {
     uint32_t flags[2 * SBI_SCAN_ROW];
     float state[SBI_SCAN_STATE];
     sbi_scan_buffers buffers;
+    const float *streams[SBI_ROLES];
     float edge[SBI_SCAN_ROW];
     bool ended[SBI_SCAN_ROW]; /* the environment's last visible step has been marked */
     int64_t waiting;          /* how many have not */
@@ -102,6 +103,7 @@ static int64_t mark_last_steps(const sbi_scan_plan *p, workspace *w, sbi_scan_bl
     return waiting;
 }
 
+/* Sets the block's SBI_ROLE_LAST and its early columns. */
 static void find_last_steps(const sbi_scan_plan *p, workspace *w, sbi_scan_block *b,
                             const sbi_operand *operands, place at) {
     b->in[SBI_ROLE_LAST] = (sbi_rows){(float *)sbi_scan_zeros, 0};
@@ -127,11 +129,11 @@ static bool starts_lines(sbi_rows rows) {
            rows.stride * (int64_t)sizeof(float) % SBI_ALIGNMENT == 0;
 }
 
-/* Which results bypass the cache, and which float32 arrays are prefetched: those laid out like the
- * first. */
+/* Results bypass the cache only where a vector is a whole line of it. The arrays to prefetch are
+ * the float32 ones that are laid out like the first. */
 static void plan_memory(const sbi_scan_plan *p, sbi_scan_block *b, const sbi_operand *here,
                         place at, place next) {
-    b->bypass_cache = p->huge;
+    b->bypass_cache = p->uncached && p->kernels->lanes * sizeof(float) == SBI_ALIGNMENT;
     for (int i = 0; i < sbi_scan_outputs(b->kind); i++) {
         b->bypass_cache &=
             (char *)b->out[i].data == here[SBI_ROLE_RESULT + i].data && starts_lines(b->out[i]);
@@ -140,7 +142,8 @@ static void plan_memory(const sbi_scan_plan *p, sbi_scan_block *b, const sbi_ope
     b->stream_stride = stride;
     b->jump = p->time_major ? steps * stride + envs : envs * stride + steps;
     b->stream_count = 0;
-    for (int role = 0; p->far && role < (b->bypass_cache ? SBI_ROLE_RESULT : SBI_ROLES); role++) {
+    for (int role = 0; p->uncached && role < (b->bypass_cache ? SBI_ROLE_RESULT : SBI_ROLES);
+         role++) {
         const sbi_operand x = here[role];
         if (x.data && x.dtype == SB_FLOAT32 && x.column == 1 && x.row == stride && x.action == 0) {
             b->streams[b->stream_count++] = (const float *)x.data;
@@ -152,6 +155,7 @@ static sb_status run_block(const sbi_scan_plan *p, workspace *w, sbi_scan_block 
                            const sbi_operand *operands, place at, place next) {
     b->rows = (int)(p->time_major ? at.steps : at.envs);
     b->columns = (int)(p->time_major ? at.envs : at.steps);
+    b->is_final = next.envs <= 0;
     sbi_operand here[SBI_ROLES];
     for (int role = 0; role < SBI_ROLES; role++) {
         here[role] = operand_at(p, operands[role], at.env, at.step);
@@ -169,41 +173,52 @@ static sb_status run_block(const sbi_scan_plan *p, workspace *w, sbi_scan_block 
     return SB_OK;
 }
 
+/* The operands at the n-th position along the outer axes. */
+static void find_operands(const sbi_scan_plan *p, int64_t n, sbi_operand operands[SBI_ROLES]) {
+    const sbi_view *views = p->args->views;
+    memcpy(operands, p->operands, sizeof p->operands);
+    for (int axis = p->args->axes - 2; n > 0; axis--) {
+        const int64_t size = p->outer_axis[axis] ? views[SBI_ROLE_RESULT].shape[axis] : 1;
+        for (int role = 0; role < SBI_ROLES; role++) {
+            if (operands[role].data) {
+                operands[role].data += n % size * views[role].strides[axis] * operands[role].size;
+            }
+        }
+        n /= size;
+    }
+}
+
+/* What all of a task's blocks share. */
+static sbi_scan_block blank_block(const sbi_scan_plan *p, workspace *w) {
+    const sbi_scan_args *args = p->args;
+    const bool has_actions = sbi_scan_is_retrace(args->kind);
+    return (sbi_scan_block){
+        .kind = args->kind,
+        .gamma = (float)args->gamma,
+        .lambda = (float)args->lambda,
+        .rho_bar = (float)args->rho_bar,
+        .c_bar = (float)args->c_bar,
+        .actions = has_actions ? (float)args->views[SBI_ROLE_POLICY].shape[args->axes] : 0,
+        .time_major = p->time_major,
+        .masked = args->names[SBI_ROLE_MASK] != NULL,
+        .has_truncations = args->names[SBI_ROLE_TRUNCATED] != NULL,
+        .state = w->state,
+        .slots = p->slots,
+        .terms = w->terms,
+        .flags = w->flags,
+        .streams = w->streams};
+}
+
 sb_status sbi_scan_task(const void *plan, int64_t index) {
     const sbi_scan_plan *p = plan;
-    const sbi_scan_args *args = p->args;
     workspace *w = sbi_scratch(SBI_SCRATCH_TASK, sizeof *w);
     if (!w) {
         return SB_ERROR_MEMORY;
     }
     const int64_t parts = sbi_ceil_div(p->envs, p->task_envs), first = index % parts * p->task_envs;
     sbi_operand operands[SBI_ROLES];
-    memcpy(operands, p->operands, sizeof operands);
-    for (int64_t axis = args->axes - 2, outer = index / parts; outer > 0; axis--) {
-        const int64_t size = p->outer_axis[axis] ? args->views[SBI_ROLE_RESULT].shape[axis] : 1;
-        for (int role = 0; role < SBI_ROLES; role++) {
-            if (operands[role].data) {
-                operands[role].data +=
-                    outer % size * args->views[role].strides[axis] * operands[role].size;
-            }
-        }
-        outer /= size;
-    }
-    sbi_scan_block b = {.kind = args->kind,
-                        .gamma = (float)args->gamma,
-                        .lambda = (float)args->lambda,
-                        .rho_bar = (float)args->rho_bar,
-                        .c_bar = (float)args->c_bar,
-                        .time_major = p->time_major,
-                        .masked = args->names[SBI_ROLE_MASK] != NULL,
-                        .has_truncations = args->names[SBI_ROLE_TRUNCATED] != NULL,
-                        .terms = w->terms,
-                        .flags = w->flags,
-                        .state = w->state,
-                        .slots = p->slots};
-    if (sbi_scan_is_retrace(args->kind)) {
-        b.actions = (float)args->views[SBI_ROLE_POLICY].shape[args->axes];
-    }
+    find_operands(p, index / parts, operands);
+    sbi_scan_block b = blank_block(p, w);
     place at = find_place(p, first, 0);
     for (int64_t n = 1; at.envs > 0; n++) {
         const place next = find_place(p, first, n);

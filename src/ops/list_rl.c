@@ -1,17 +1,14 @@
 /* The list's entries for reinforcement learning. */
-#include "base/integer.h"
 #include "ops/entry.h"
+#include "ops/normalize.h"
 #include "samebits/rl.h"
-
-/* A count or an axis; one too large for int64 saturates, and is then refused for its size. */
-static int64_t whole(double param) {
-    return param > -0x1p62 && param < 0x1p62 ? (int64_t)param : param < 0 ? INT64_MIN : INT64_MAX;
-}
 
 /* Every scan's inputs start with its mask, and its params with its time axis. */
 #define RL_OPTIONS(...)                                                                            \
-    (&(sb_rl_options){                                                                             \
-        .size = sizeof(sb_rl_options), .mask = in[0], .time_axis = whole(params[0]), __VA_ARGS__})
+    (&(sb_rl_options){.size = sizeof(sb_rl_options),                                               \
+                      .mask = in[0],                                                               \
+                      .time_axis = sbi_param_int64(params[0]),                                     \
+                      __VA_ARGS__})
 
 static sb_status gae(sb_context *context, sb_tensor **out, sbi_tensors in, const double *params) {
     return sb_rl_gae(context, out, in[1], in[2], in[3],
@@ -52,7 +49,7 @@ static sb_status discounted_returns(sb_context *context, sb_tensor **out, sbi_te
 
 static sb_status n_step_returns(sb_context *context, sb_tensor **out, sbi_tensors in,
                                 const double *params) {
-    return sb_rl_n_step_returns(context, out, in[1], in[2], in[3], whole(params[2]),
+    return sb_rl_n_step_returns(context, out, in[1], in[2], in[3], sbi_param_int64(params[2]),
                                 RL_OPTIONS(.truncateds = in[4], .gamma = params[1]));
 }
 
@@ -75,12 +72,13 @@ static sb_status terminateds_from_starts(sb_context *context, sb_tensor **out, s
     return sb_rl_terminateds_from_starts(context, out, in[1], in[2], RL_OPTIONS());
 }
 
-static sb_status normalize(sb_context *context, sb_tensor **out, sbi_tensors in,
-                           const double *params) {
-    const sb_rl_normalize_options options = {sizeof options, params[0], whole(params[1]),
-                                             (sb_rl_scaling)whole(params[2]), in[1]};
-    return sb_rl_normalize(context, out, in[0], &options);
-}
+#define NORMALIZE_OPTIONS                                                                          \
+    (&(sb_rl_normalize_options){sizeof(sb_rl_normalize_options), params[0],                        \
+                                sbi_param_int64(params[1]),                                        \
+                                (sb_rl_scaling)sbi_param_int(params[2]), in[1]})
+
+SBI_CALL(normalize, sb_rl_normalize(context, out, in[0], NORMALIZE_OPTIONS))
+SBI_CALL(group_advantages, sbi_normalize(context, out, "rewards", in[0], NORMALIZE_OPTIONS))
 
 static const sbi_op operations[] = {
     {"gae",
@@ -132,7 +130,12 @@ static const sbi_op operations[] = {
      {"mask", "episode_starts", "last_done"},
      {"time_axis"},
      terminateds_from_starts},
-    {"normalize", 1, {"x", "mask"}, {"eps", "group_size", "scaling"}, normalize},
+    {"normalize", 1, {"x", "mask"}, {"eps", "group_size", "scaling"}, call_normalize},
+    {"group_advantages",
+     1,
+     {"rewards", "mask"},
+     {"eps", "group_size", "scaling"},
+     call_group_advantages},
 };
 
 const sbi_op_family sbi_rl_ops = {operations, SBI_COUNT(operations)};

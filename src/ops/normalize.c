@@ -1,11 +1,12 @@
 /* Normalised, group-relative and leave-one-out advantages. */
+#include "ops/normalize.h"
+
 #include <inttypes.h>
 
 #include "base/args/center.h"
 #include "base/error.h"
 #include "base/options.h"
 #include "ops/frame.h"
-#include "samebits/rl.h"
 
 static sb_status find_length(const sbi_view *x, int64_t group_size, int64_t *length) {
     if (group_size == 0) {
@@ -26,7 +27,7 @@ static sb_status find_length(const sbi_view *x, int64_t group_size, int64_t *len
     return SB_OK;
 }
 
-static sb_status normalize(sbi_frame *frame, sb_tensor **out, const sb_tensor *x,
+static sb_status normalize(sbi_frame *frame, sb_tensor **out, const char *name, const sb_tensor *x,
                            const sb_rl_normalize_options *o) {
     if (!(o->eps >= 0)) {
         return SBI_FAIL(SB_ERROR_VALUE, "eps is %g, but must be 0 or more", o->eps);
@@ -37,7 +38,7 @@ static sb_status normalize(sbi_frame *frame, sb_tensor **out, const sb_tensor *x
     }
     sbi_center_args args = {.masked = o->mask != NULL, .scaling = o->scaling, .eps = o->eps};
     const sbi_view *values, *mask, *result;
-    SBI_TRY(sbi_frame_input(frame, "x", x, &values));
+    SBI_TRY(sbi_frame_input(frame, name, x, &values));
     SBI_TRY(find_length(values, o->group_size, &args.length));
     if (o->mask) {
         SBI_TRY(sbi_frame_input(frame, "mask", o->mask, &mask));
@@ -54,12 +55,17 @@ static sb_status normalize(sbi_frame *frame, sb_tensor **out, const sb_tensor *x
                                       : SB_OK;
 }
 
-sb_status sb_rl_normalize(sb_context *context, sb_tensor **out, const sb_tensor *x,
-                          const sb_rl_normalize_options *options) {
+sb_status sbi_normalize(sb_context *context, sb_tensor **out, const char *name, const sb_tensor *x,
+                        const sb_rl_normalize_options *options) {
     sb_rl_normalize_options settings = SB_RL_NORMALIZE_DEFAULTS;
     SBI_TRY(sbi_options_read(&settings, sizeof settings,
                              SBI_SIZE_THROUGH(sb_rl_normalize_options, mask), options));
     sbi_frame frame;
     SBI_TRY(sbi_frame_begin(&frame, context));
-    return sbi_frame_end(&frame, normalize(&frame, out, x, &settings));
+    return sbi_frame_end(&frame, normalize(&frame, out, name, x, &settings));
+}
+
+sb_status sb_rl_normalize(sb_context *context, sb_tensor **out, const sb_tensor *x,
+                          const sb_rl_normalize_options *options) {
+    return sbi_normalize(context, out, "x", x, options);
 }

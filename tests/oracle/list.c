@@ -19,6 +19,7 @@ static const oracle_entry products_and_scans[] = {
     {"episodic_prefix_sum", oracle_episodic_prefix_sum, NULL},
     {"terminateds_from_starts", oracle_terminateds_from_starts, NULL},
     {"normalize", oracle_normalize, NULL},
+    {"group_advantages", oracle_normalize, NULL},
     {NULL, NULL, NULL},
 };
 

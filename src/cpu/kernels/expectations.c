@@ -3,7 +3,8 @@
 #include "cpu/scan_block.h"
 
 enum {
-    AHEAD = 1024
+    AHEAD = 1024,
+    ROOM = NARROW > 8 ? NARROW : 8 /* vectors for load_dense */
 };
 
 typedef struct sums {
@@ -16,7 +17,14 @@ INLINE void add_action(sums *s, int64_t action, vf policy, vf weight, vf next_q)
 }
 
 /* LANES elements of `count` actions each, end to end; count is a constant power of two. */
-INLINE void load_dense(vf x[8], const float *from, int count) {
+INLINE void load_dense(vf x[ROOM], const float *from, int count) {
+    if (count >= NARROW) {
+        UNROLL
+        for (int i = 0; i < count; i += NARROW) {
+            vf_load_narrow(x + i, from + i, count);
+        }
+        return;
+    }
     UNROLL
     for (int i = 0; i < count; i++) {
         x[i] = vf_load(from + i * LANES);
@@ -24,7 +32,7 @@ INLINE void load_dense(vf x[8], const float *from, int count) {
     UNROLL
     for (int pass = 0; pass < 3; pass++) {
         if (1 << pass < count) {
-            vf sorted[8];
+            vf sorted[ROOM];
             UNROLL
             for (int i = 0; i < count; i++) {
                 sorted[i] = vf_unzip(x[2 * i % count], x[2 * i % count + 1], 2 * i >= count);
@@ -38,7 +46,7 @@ INLINE void load_dense(vf x[8], const float *from, int count) {
 }
 
 INLINE void add_dense(const sbi_expectations *e, sums *s, int64_t i, int count) {
-    vf policy[8], weights[8], next_q[8];
+    vf policy[ROOM], weights[ROOM], next_q[ROOM];
     load_dense(policy, e->policy.data + i * count, count);
     load_dense(next_q, e->next_q.data + i * count, count);
     const bool shared = e->weights.data == e->policy.data;

@@ -20,9 +20,9 @@ typedef struct inputs {
 
 typedef struct terms {
     vf x[SBI_SCAN_TERMS];
-    vm cut;  /* nothing is carried into this step */
-    vm stop; /* the same, for Retrace's advantage */
-    vm visible;
+    vm cut;     /* nothing is carried into this step */
+    vm stop;    /* the same, for Retrace's advantage */
+    vm visible; /* not masked, nor past the end */
 } terms;
 
 typedef struct carry {
@@ -54,7 +54,7 @@ INLINE vf chain(vm cut, vf c, vf next, vf x) {
 
 /* A NaN weight stays NaN. */
 INLINE vf clip(vf weight, vf bar) {
-    return vf_select(vf_greater(weight, bar), bar, weight);
+    return vf_smaller(bar, weight);
 }
 
 /* `inner` is a constant: no lane is truncated or last. */

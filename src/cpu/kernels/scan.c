@@ -11,8 +11,7 @@ typedef struct parts {
 
 #define DEFINE_KIND(name)                                                                          \
     static vu read_##name(const sbi_scan_block *b, prefetcher *p) {                                \
-        return may_truncate(b, SBI_SCAN_##name) ? read_block(b, SBI_SCAN_##name, EARLY, p)         \
-                                                : read_block(b, SBI_SCAN_##name, INNER, p);        \
+        return read_block(b, SBI_SCAN_##name, p);                                                  \
     }                                                                                              \
     static void run_##name(const sbi_scan_block *b, prefetcher *p) {                               \
         run_tiles(b, SBI_SCAN_##name, p);                                                          \
@@ -31,7 +30,7 @@ bool KERNEL(scan)(const sbi_scan_block *block) {
     if (!block->time_major) {
         kind->run(block, &p);
     }
-    if (block->bypass_cache) {
+    if (block->bypass_cache && block->is_final) {
         vf_stream_finish();
     }
     return vm_bits(vi_equal((vi)bad, vi_splat(0))) == (1u << LANES) - 1;

@@ -12,10 +12,6 @@ typedef enum region {
     ANY
 } region;
 
-INLINE bool may_truncate(const sbi_scan_block *b, sbi_scan_kind kind) {
-    return !sbi_scan_is_seeded(kind) && b->has_truncations;
-}
-
 /* Where a row of a block starts, in each input. */
 typedef struct cursor {
     const float *in[SBI_ROLE_LAST + 1];

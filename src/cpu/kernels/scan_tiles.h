@@ -119,7 +119,7 @@ INLINE int nth_column(sbi_scan_kind kind, int n) {
 /* The recurrence waits on its own latency, so an earlier tile's results, if any are due, are
  * written in its shadow. */
 INLINE void run_whole_tile(const sbi_scan_block *b, sbi_scan_kind kind, const constants *c,
-                           spot from, carry *s, results *to, const results *due, prefetcher *p) {
+                           spot from, carry *s, results *to, const results *due) {
     UNROLL
     for (int piece = 0; piece < LANES / NARROW; piece++) {
         UNROLL
@@ -132,25 +132,20 @@ INLINE void run_whole_tile(const sbi_scan_block *b, sbi_scan_kind kind, const co
                 write_lines(b, due, x, piece * NARROW);
             }
         }
-        for (int n = 0; n < NARROW * LINE / 2 / DOSE; n++) {
-            prefetch_dose(b, p);
-        }
     }
 }
 
 INLINE void run_any_tile(const sbi_scan_block *b, sbi_scan_kind kind, const constants *c, spot from,
-                         carry *s, results *to, prefetcher *p) {
-    for (int n = 0; n < LINE / NARROW; n++) {
-        if (to->j + nth_column(kind, n) < b->columns) {
-            run_steps(kind, ANY, c, from, nth_column(kind, n), s, to);
-        }
-    }
-    for (int n = 0; n < LANES * LINE / 2 / DOSE; n++) {
-        prefetch_dose(b, p);
+                         carry *s, results *to) {
+    const int count = (int)sbi_ceil_div(sbi_min(LINE, b->columns - to->j), NARROW);
+#pragma GCC unroll 1
+    for (int n = 0; n < count; n++) {
+        run_steps(kind, ANY, c, from, (sbi_scan_is_forward(kind) ? n : count - 1 - n) * NARROW, s,
+                  to);
     }
 }
 
-/* This prefetches the second half of the next block. */
+/* It prefetches the second half of the next block. */
 INLINE void run_tiles(const sbi_scan_block *b, sbi_scan_kind kind, prefetcher *p) {
     const constants c = find_constants(b);
     const int64_t across = sbi_ceil_div(b->columns, LINE), whole_end = b->masked ? 0 : b->columns;
@@ -165,11 +160,13 @@ INLINE void run_tiles(const sbi_scan_block *b, sbi_scan_kind kind, prefetcher *p
             now->i = i;
             now->j = tile * LINE;
             if (whole) {
-                run_whole_tile(b, kind, &c, moved(group, tile, 0), &s, now, due, p);
+                run_whole_tile(b, kind, &c, moved(group, tile, 0), &s, now, due);
                 due = NULL;
             } else {
-                run_any_tile(b, kind, &c, moved(group, tile, 0), &s, now, p);
+                run_any_tile(b, kind, &c, moved(group, tile, 0), &s, now);
             }
+            for (int k = 0; k < LANES * LINE / 2 / DOSE; k++)
+                prefetch_dose(b, p);
             if (whole && i + LANES <= b->rows) {
                 due = now;
                 now = now == turns ? turns + 1 : turns;

@@ -125,9 +125,9 @@ enum {
               kind##_values, HAS_##extras, m, n, actions, type),                                   \
             .digest = (hash)                                                                       \
     }
-#define NORMALIZE(m, n, kind, label, layout, masked, hash, ...)                                    \
+#define NORMALIZE(name, m, n, kind, label, layout, masked, hash, ...)                              \
     {                                                                                              \
-        .key = "normalize_" #m "x" #n "_" #kind "_" label, .op = "normalize", .seed = (m) + (n),   \
+        .key = #name "_" #m "x" #n "_" #kind "_" label, .op = #name, .seed = (m) + (n),            \
         .inputs = {SBI_INPUT(&kind##_values[REAL], layout, m, n),                                  \
                    IF(masked, MASKED, SBI_INPUT(&kind##_values[MASK], SBI_C_ORDER, m, n))},        \
         .params = {__VA_ARGS__}, .digest = (hash)                                                  \
@@ -242,28 +242,28 @@ static const sbi_case cases[] = {
     SCAN(terminateds_from_starts, 15, 259, halves, masked, plain,
          "9e66aeec66918c4a09f6e6ff799008f8a8d1888d6e859193aacd1f13d5e3d51d", 0),
 
-    NORMALIZE(1, 1, random, "whole", SBI_C_ORDER, 0,
+    NORMALIZE(normalize, 1, 1, random, "whole", SBI_C_ORDER, 0,
               "df3f619804a92fdb4057192dc43dd748ea778adc52bc498ce80524c014b81119", 0, 0,
               SB_RL_SAMPLE_STD),
-    NORMALIZE(25, 41, random, "whole", SBI_C_ORDER, 0,
+    NORMALIZE(normalize, 25, 41, random, "whole", SBI_C_ORDER, 0,
               "aa05949d5a271374710279366d9faa4fc155f59b700afd14ef529c96f051a3e6", 1e-8, 0,
               SB_RL_SAMPLE_STD),
-    NORMALIZE(1025, 1025, random, "whole", SBI_C_ORDER, 0,
+    NORMALIZE(normalize, 1025, 1025, random, "whole", SBI_C_ORDER, 0,
               "4b8377da0d328487f0b119462ce0767e2017b9321767079296590489c1622399", 1e-8, 0,
               SB_RL_SAMPLE_STD),
-    NORMALIZE(257, 300, bools, "masked_population", SBI_TRANSPOSED, MASKED,
+    NORMALIZE(normalize, 257, 300, bools, "masked_population", SBI_TRANSPOSED, MASKED,
               "91e6c11c2a83eef055286675d01f51dd4ad586aa99725ecbef4fefeed0f7a22f", 1e-8, 0,
               SB_RL_POPULATION_STD),
-    NORMALIZE(1031, 64, nans, "groups", SBI_C_ORDER, 0,
+    NORMALIZE(group_advantages, 1031, 64, nans, "groups", SBI_C_ORDER, 0,
               "a96764b01a87a306e342029b38d794a9d3c4088e15d1ae34574e4d298e7f0a42", 1e-6, 8,
               SB_RL_SAMPLE_STD),
-    NORMALIZE(3, 1024, subnormal, "unscaled", SBI_STRIDED, 0,
+    NORMALIZE(group_advantages, 3, 1024, subnormal, "unscaled", SBI_STRIDED, 0,
               "3f1d36ae9e42816003da4f0168546fe080931889ec29c40dc1024db361db2a3a", 0, -1,
               SB_RL_UNSCALED),
-    NORMALIZE(17, 33, float64, "masked_leave_one_out", SBI_REVERSED, MASKED,
+    NORMALIZE(group_advantages, 17, 33, float64, "masked_leave_one_out", SBI_REVERSED, MASKED,
               "c9287ef445d846a183fdf08526a352a84c80aad1d80996cace2a92e6e970a253", 0, 3,
               SB_RL_LEAVE_ONE_OUT),
-    NORMALIZE(9, 4, zeros, "groups", SBI_C_ORDER, 0,
+    NORMALIZE(group_advantages, 9, 4, zeros, "groups", SBI_C_ORDER, 0,
               "0e5678fd1b64dd5e90d2b75f4bbbff769022a430e987cce93f32990e7d9a59cf", 1e-6, 2,
               SB_RL_SAMPLE_STD),
 };

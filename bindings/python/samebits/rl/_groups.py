@@ -18,18 +18,6 @@ def _group_size(size: int | None) -> int:
     return size
 
 
-def _of_rewards(
-    rewards: Array, mask: Array | None, params: tuple[float, ...], out: Out | None
-) -> Any:
-    """Runs the library's normalize, whose messages call the input `x`."""
-    try:
-        return call("normalize", (rewards, mask), params, (out,), detach=True)
-    except (TypeError, ValueError) as error:
-        if str(error).startswith("x "):
-            error.args = (f"rewards{str(error)[1:]}",)
-        raise
-
-
 def normalize(
     x: Array,
     mask: Array | None = None,
@@ -60,7 +48,7 @@ def compute_group_advantages(
     A group is the last axis, or each run of `group_size` along it.
     """
     params = (eps, _group_size(group_size), _SAMPLE_STD if scale else _UNSCALED)
-    return _of_rewards(rewards, mask, params, out)
+    return call("group_advantages", (rewards, mask), params, (out,), detach=True)
 
 
 def compute_leave_one_out_advantages(
@@ -72,4 +60,4 @@ def compute_leave_one_out_advantages(
 ) -> Any:
     """RLOO's reward minus the mean of the others in its group, grouped as for GRPO."""
     params = (0, _group_size(group_size), _LEAVE_ONE_OUT)
-    return _of_rewards(rewards, mask, params, out)
+    return call("group_advantages", (rewards, mask), params, (out,), detach=True)
