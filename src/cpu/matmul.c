@@ -223,7 +223,7 @@ static void choose_route(plan *p) {
         (sbi_grid_axis){.size = x->m, .unit = row_unit, .most = height / row_unit * row_unit};
     p->grid.columns =
         (sbi_grid_axis){.size = x->n,
-                        .unit = p->route == SBI_ROUTE_COLUMNS ? kernels->lanes : kernels->panel,
+                        .unit = p->route == SBI_ROUTE_COLUMNS ? 2 * kernels->lanes : kernels->panel,
                         .most = width};
 }
 

@@ -3,11 +3,11 @@
 #include "cpu/kernels/tile.h"
 #include "math/fma.h"
 
-/* One k of block v; only a single row has more than one. a's rows are contiguous. */
-INLINE void add_column(tile *t, int rows, int v, const float *a, int64_t a_row, vf column) {
+/* One k. a's rows are contiguous. */
+INLINE void add_column(tile *t, int rows, const float *a, int64_t a_row, vf column) {
     UNROLL
     for (int i = 0; i < rows; i++) {
-        t->chain[i + v][0] = vf_fma(vf_splat(a[i * a_row]), column, t->chain[i + v][0]);
+        t->chain[i][0] = vf_fma(vf_splat(a[i * a_row]), column, t->chain[i][0]);
     }
 }
 
@@ -16,63 +16,107 @@ static __attribute__((noinline)) void load_edge(vf square[LANES], const float *f
     vf_load_square(square, from, stride, columns, depth);
 }
 
-/* `blocks` blocks from k = start, side by side, for the columns from j. Only one may be short. */
-INLINE void run_blocks(const sbi_product *p, int rows, int blocks, int64_t j, int64_t start) {
-    const int64_t stride = p->b.column, end = sbi_min(start + SBI_DOT_BLOCK, p->k);
-    const int columns = (int)sbi_min(LANES, p->n - j);
-    const float *b = p->b.data + j * stride;
-    const bool look_ahead = blocks == 1 && (rows > 1 || p->is_vast);
+/* One block of k, from `start`, for the vector of columns from j. */
+typedef struct piece {
+    int64_t j, start;
+} piece;
+
+INLINE void run_piece(const sbi_product *p, int rows, piece at) {
+    const int64_t stride = p->b.column, end = sbi_min(at.start + SBI_DOT_BLOCK, p->k);
+    const int columns = (int)sbi_min(LANES, p->n - at.j);
+    const float *b = p->b.data + at.j * stride;
     tile t;
-    tile_zero(&t, rows * blocks, 1);
-    int64_t k = start;
+    tile_zero(&t, rows, 1);
+    int64_t k = at.start;
     for (; columns == LANES && k + LANES <= end; k += LANES) {
-        if (look_ahead) { /* into the next columns, in the order of their memory */
+        if (rows > 1 || p->is_vast) { /* into the next columns, in the order of their memory */
             UNROLL
             for (int i = 0; i < LANES * LANES; i += LINE) {
                 prefetch_l2(b, LANES * (stride + k) + i);
             }
         }
+        vf square[LANES];
+        vf_load_square(square, b + k, stride, LANES, LANES);
         UNROLL
-        for (int v = 0; v < blocks; v++) {
-            vf square[LANES];
-            vf_load_square(square, b + k + v * SBI_DOT_BLOCK, stride, LANES, LANES);
-            UNROLL
-            for (int i = 0; i < LANES; i++) {
-                add_column(&t, rows, v, p->a.data + k + v * SBI_DOT_BLOCK + i, p->a.row, square[i]);
-            }
+        for (int i = 0; i < LANES; i++) {
+            add_column(&t, rows, p->a.data + k + i, p->a.row, square[i]);
         }
     }
-    for (; blocks == 1 && k < end; k += LANES) {
+    for (; k < end; k += LANES) {
         const int depth = (int)sbi_min(LANES, end - k);
         vf square[LANES];
         load_edge(square, b + k, stride, columns, depth);
         for (int i = 0; i < depth; i++) {
-            add_column(&t, rows, 0, p->a.data + k + i, p->a.row, square[i]);
+            add_column(&t, rows, p->a.data + k + i, p->a.row, square[i]);
+        }
+    }
+    tile_finish(&t, rows, 1, columns, p->c.data + at.j, p->c.row, p->accumulate || at.start > 0);
+}
+
+INLINE vf add_narrow(vf chain, const float *a, const float *b, int64_t stride) {
+    vf columns[NARROW];
+    __asm__("" : "+r"(b)); /* or the optimiser would keep, and spill, a pointer for each column */
+    vf_load_narrow(columns, b, stride);
+    UNROLL
+    for (int i = 0; i < NARROW; i++) {
+        chain = tile_fma(vf_splat(a[i]), columns[i], chain);
+    }
+    return chain;
+}
+
+/* Two whole pieces of a single row, side by side. */
+static void run_pair(const sbi_product *p, const piece at[2]) {
+    const int64_t stride = p->b.column;
+    const float *a[2], *b[2];
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        a[i] = p->a.data + at[i].start;
+        b[i] = p->b.data + at[i].j * stride + at[i].start;
+    }
+    vf chains[2] = {vf_splat(0), vf_splat(0)};
+    for (int k = 0; k < SBI_DOT_BLOCK; k += NARROW) {
+        UNROLL
+        for (int i = 0; i < 2; i++) {
+            chains[i] = add_narrow(chains[i], a[i] + k, b[i] + k, stride);
         }
     }
     UNROLL
-    for (int v = 0; v < blocks; v++) {
-        t.chain[0][0] = t.chain[v][0];
-        tile_finish(&t, rows, 1, columns, p->c.data + j, p->c.row, p->accumulate || start + v > 0);
+    for (int i = 0; i < 2; i++) {
+        tile t;
+        t.chain[0][0] = chains[i];
+        tile_finish(&t, 1, 1, LANES, p->c.data + at[i].j, 0, p->accumulate || at[i].start > 0);
     }
 }
 
+static piece next_piece(piece at, int64_t depth) {
+    at.start += SBI_DOT_BLOCK;
+    return at.start < depth ? at : (piece){at.j + 2 * LANES, 0};
+}
+
+/* A single row has one chain in a piece, too few to hide an fma's latency, so the even and the odd
+ * vectors of columns run side by side. The even ones keep a block ahead: columns are often a whole
+ * number of pages apart, and all of them at the same k would overfill one set of L1. */
+static void run_pairs(const sbi_product *p, int64_t width, int64_t depth) {
+    piece at[2] = {{0, 0}, {LANES, 0}};
+    run_piece(p, 1, at[0]);
+    while ((at[0] = next_piece(at[0], depth)).j < width) {
+        run_pair(p, at);
+        at[1] = next_piece(at[1], depth);
+    }
+    run_piece(p, 1, at[1]);
+}
+
 INLINE void run(const sbi_product *p, int rows) {
-    /* One row has one chain a block, too few to hide an fma's latency. */
-    const bool pair_blocks = rows == 1 && !p->is_vast;
+    /* From memory, pairs of 16 columns are more streams than a prefetcher follows. */
+    const bool has_pairs = rows == 1 && !(p->is_vast && LANES > 8);
+    const int64_t width = has_pairs ? p->n - p->n % (2 * LANES) : 0;
+    const int64_t depth = p->k - p->k % SBI_DOT_BLOCK;
+    if (width > 0 && depth > 0) {
+        run_pairs(p, width, depth);
+    }
     for (int64_t j = 0; j < p->n; j += LANES) {
-        int64_t k = 0;
-        for (; pair_blocks && j + LANES <= p->n && k + 2 * SBI_DOT_BLOCK <= p->k;
-             k += 2 * SBI_DOT_BLOCK) {
-            if ((p->k - k) / SBI_DOT_BLOCK == 3) {
-                run_blocks(p, 1, 3, j, k);
-                k += SBI_DOT_BLOCK;
-            } else {
-                run_blocks(p, 1, 2, j, k);
-            }
-        }
-        for (; k < p->k; k += SBI_DOT_BLOCK) {
-            run_blocks(p, rows, 1, j, k);
+        for (int64_t k = j < width ? depth : 0; k < p->k; k += SBI_DOT_BLOCK) {
+            run_piece(p, rows, (piece){j, k});
         }
     }
 }
