@@ -10,6 +10,7 @@ from torch.nn import functional as F
 import samebits as sb
 from samebits import _core
 from samebits.torch import _shortcuts
+from samebits.torch._kernels import products
 
 CLASSES = torch.tensor([2, 0, 1, 1])
 
@@ -82,6 +83,25 @@ def test_the_calls_above_reach_every_operator_that_has_shortcuts():
         for function, shapes in CALLS:
             function(*map(torch.ones, shapes))
     assert _shortcuts.CHOOSERS.keys() <= {step.operator for step in trace.steps}
+
+
+def test_an_older_pytorchs_linear_does_not_regroup_gradients(monkeypatch):
+    def older(x, weight, bias):
+        return torch.addmm(bias, x.flatten(0, -2), weight.t()).view(*x.shape[:-1], -1)
+
+    def gradient(linear):
+        torch.manual_seed(0)
+        x = torch.randn(2, 30, 7, requires_grad=True)
+        y = linear(x, torch.randn(4, 7), torch.randn(4))
+        (y * 3 + y * 0.7 + y.mul_(0.3)).backward(torch.randn(y.shape))
+        return sb.digest(x.grad)
+
+    expected = gradient(F.linear)
+    assert gradient(older) != expected
+    monkeypatch.setattr(torch, "__version__", type(torch.__version__)("2.10.0"))
+    monkeypatch.setattr(products, "_decomposed_linear", older)
+    outlines = (_shortcuts.Outline(torch.float32, n, 2, True, True, True) for n in (3, 2, 1))
+    assert gradient(_shortcuts.CHOOSERS["aten::linear"](*outlines)) == expected
 
 
 def test_what_a_shortcut_refuses_gets_pytorchs_error():

@@ -215,5 +215,9 @@ def _choose_linear(x: Outline, weight: Outline, bias: Outline | None = None) -> 
     if not any(each and each.is_recorded for each in (x, weight, bias)):
         return _linear_at_once
     if x.ndim > 2 and x.is_contiguous:
-        return _decomposed_linear if bias else lambda x, w, *_: _decomposed_matmul(x, w.t())
+        if not bias:
+            return lambda x, w, *_: _decomposed_matmul(x, w.t())
+        # Older ones may give a view, whose gradients are regrouped if it is changed in place.
+        if torch.__version__ >= "2.16":
+            return _decomposed_linear
     return _linear_of_matrix if x.ndim == 2 else _linear_of_rows
