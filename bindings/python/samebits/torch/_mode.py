@@ -14,7 +14,7 @@ import torch
 from . import _state
 from ._dispatcher import Registry
 from ._optimizers import unify_optimizers
-from ._patches import check_autocast, keep_eager, switch_off_shortcuts, watch_python
+from ._patches import check_autocast, keep_eager, switch_off_fast_paths, watch_python
 from ._state import Settings
 from ._workers import watch_workers
 
@@ -33,7 +33,7 @@ def _notice(name: str) -> None:
 
 def _install() -> None:
     with contextlib.ExitStack() as stack:
-        switch_off_shortcuts(stack)
+        switch_off_fast_paths(stack)
         keep_eager(stack)
         unify_optimizers(stack)
         watch_workers(stack, open_mode)

@@ -25,7 +25,7 @@ def wrap(stack: ExitStack, owner: object, name: str, around: Callable[..., Any])
     setattr(owner, name, replacement)
 
 
-def switch_off_shortcuts(stack: ExitStack) -> None:
+def switch_off_fast_paths(stack: ExitStack) -> None:
     """Each of these picks other operators by the device, the mode or what else is installed."""
     einsum, mha, core = torch.backends.opt_einsum, torch.backends.mha, torch._C
     switches = [
