@@ -3,7 +3,10 @@
 # them and lets the job try.
 set -eu
 
-[ $# -le 1 ] || { for job; do "$0" "$job"; done && exit; }
+if [ $# -gt 1 ]; then
+    for job; do "$0" "$job"; done
+    exit
+fi
 
 case ${1:-} in
 build) packages="gcc libc6-dev make cmake ninja-build pkg-config libjansson-dev

@@ -15,6 +15,7 @@ cc consumer.c $(pkg-config --cflags --libs samebits) -o consumer
 ./consumer
 samebits matmul a.csv b.csv --json >expected
 digest=$(grep -o '[0-9a-f]\{64\}' expected | head -n 1)
+test -n "$digest"
 
 # Neither way of installing with pip may need the libraries that make brought.
 apt-get purge -y -qq --autoremove libjansson-dev libpcre2-dev libutf8proc-dev libprotobuf-c-dev \

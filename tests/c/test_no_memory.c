@@ -160,10 +160,6 @@ TEST(each_allocation_of_training_each_layer_may_fail) {
 }
 
 TEST(each_allocation_of_a_decoder_may_fail) {
-    if (!getenv("SAMEBITS_TEST_ALL")) {
-        print_message("it has thousands, so it needs SAMEBITS_TEST_ALL=1\n");
-        skip();
-    }
     const size_t index = index_of("decoder_llama_bfloat16");
     fail_each_allocation((attempt){.call = run_case, .index = index, .threads = 1});
 }

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from checkout import PROGRAM
 
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = Path(os.environ.get("SAMEBITS_PROGRAM", ROOT / "build" / "samebits")).resolve()
 SETTINGS = ("SAMEBITS_THREADS", "SAMEBITS_ISA", "SAMEBITS_DEVICE")
 
 

@@ -5,7 +5,8 @@ import os
 
 import numpy as np
 import pytest
-from cli_support import PROGRAM, digest, info, npy, put, refusal, report, run
+from checkout import PROGRAM
+from cli_support import digest, info, npy, put, refusal, report, run
 
 
 @pytest.mark.parametrize("command", ["verify", "matmul", "manifest", "merge", "info", "bench"])

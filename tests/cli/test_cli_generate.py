@@ -7,7 +7,8 @@ import venv
 from pathlib import Path
 
 import pytest
-from cli_support import PROGRAM, need_manifests, refusal, report, run
+from checkout import PROGRAM
+from cli_support import need_manifests, refusal, report, run
 from tiny_models import END, write_text_model
 
 PROMPT = "the café 東京"

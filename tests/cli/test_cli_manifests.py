@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_support import ROOT, digest, info, need_manifests, put, refusal, report, run
+from checkout import OUTSIDE, SAMPLES
+from cli_support import digest, info, need_manifests, put, refusal, report, run
 
 KEY = "64x64x64_ones_seed0_norelu"
 RIGHT = digest(np.full((64, 64), 64 * 65536, "<i8"))
@@ -24,7 +25,7 @@ def text(*runs, **more):
 
 def test_published_hashes():
     need_manifests()
-    path = ROOT.parent / "shared" / "data" / "dis-v1-platforms.json"
+    path = OUTSIDE / "dis-v1-platforms.json"
     if not path.exists():
         pytest.skip("detmatmul's published record is not beside the checkout")
     assert run("verify", path, "--threads", "2").out.count("31 of 31 agree") == 5
@@ -126,4 +127,4 @@ def test_manifests_work_or_name_the_missing_package():
 
 
 def test_a_stored_manifest_still_verifies():
-    assert "7 " in run("verify", ROOT / "tests" / "data" / "manifest-1.json", "--threads=1").out
+    assert "7 " in run("verify", SAMPLES / "manifest-1.json", "--threads=1").out

@@ -6,7 +6,8 @@ import struct
 
 import numpy as np
 import pytest
-from cli_support import PROGRAM, check_reads_as, digest, npy, put, refusal, run
+from checkout import PROGRAM
+from cli_support import check_reads_as, digest, npy, put, refusal, run
 
 TYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "g"]
 GOOD = npy(np.ones((3, 3), np.float32))

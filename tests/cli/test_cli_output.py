@@ -1,4 +1,4 @@
-"""A failure never damages an existing file."""
+"""Output files: stored ones open, and a failure never damages an existing one."""
 
 import os
 import resource
@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_support import npy, put, refusal, report, run
+from checkout import SAMPLES
+from cli_support import check_reads_as, npy, put, refusal, report, run
 
 PRODUCT = ("matmul", "a", "a", "-o")
 
@@ -14,6 +15,11 @@ PRODUCT = ("matmul", "a", "a", "-o")
 @pytest.fixture(autouse=True)
 def operand(in_a_scratch_folder):
     put("a", npy(np.eye(50)))
+
+
+@pytest.mark.parametrize("name", ["matrix-1.npy", "matrix-1.csv"])
+def test_a_stored_matrix_opens(name):
+    check_reads_as((SAMPLES / name).read_bytes(), [[0.1, -2, 1e-40], [3e38, 0, 16777215]])
 
 
 @pytest.mark.parametrize("name", ["c.npy", "c.csv"])

@@ -8,10 +8,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from cli_support import ROOT, info, need_manifests, put, refusal, report, run
+from checkout import EVERYTHING, SAMPLES
+from cli_support import info, need_manifests, put, refusal, report, run
 from tiny_models import END, write_text_model
 
-SAMPLE = ROOT / "tests" / "data" / "receipt-1-text.json"
+SAMPLE = SAMPLES / "receipt-1-text.json"
 ONES = hashlib.sha256((64 << 16).to_bytes(8, "little") * 64 * 64).hexdigest()
 
 
@@ -244,7 +245,7 @@ def test_a_receipt_cannot_make_us_hang_or_drive_the_terminal():
 
 def test_a_receipt_with_damaged_bytes_never_crashes():
     text, choose = json.dumps(make()).encode(), random.Random(0)
-    for _ in range(600 if os.environ.get("SAMEBITS_TEST_ALL") else 30):
+    for _ in range(600 if EVERYTHING else 30):
         at = choose.randrange(len(text))
         damaged = text[:at] + choose.choice([b"", b"-", b"9e99", b'"', b"[]"]) + text[at + 1 :]
         assert run("verify", put("f.json", damaged), status=None).returncode in (0, 1, 2)

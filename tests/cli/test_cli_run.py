@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_support import ROOT, digest, info, need_manifests, npy, put, refusal, report, run
+from checkout import SAMPLES
+from cli_support import digest, info, need_manifests, npy, put, refusal, report, run
 from onnx import TensorProto, helper
 from tiny_models import noise, write_onnx, write_onnx_model
 
-SAMPLE = ROOT / "tests" / "data" / "receipt-1-onnx.json"
+SAMPLE = SAMPLES / "receipt-1-onnx.json"
 X, W = noise("x", 2, 4), noise("w", 4, 3)
 
 

@@ -20,7 +20,9 @@ build() {
 run() {
     build "$@"
     cmake --build "$folder" --target "cross${quick#-}" >"$folder/log" || { cat "$folder/log" && false; }
-    echo "$1: $(tail -n 1 "$folder/log")"
+    report=$(tail -n 1 "$folder/log")
+    echo "$1: $report"
+    case $1 in aarch64*) echo "$report" | grep -q 'on neon' ;; esac
 }
 
 # Nehalem has SSE4.2, but neither AVX nor FMA.
@@ -37,6 +39,13 @@ refuse_fast_math() {
             echo "$compiler built the library with -ffast-math" && false
         fi
         echo "$log" | grep -q "can't be built with -ffast-math" || { echo "$log" && false; }
+    done
+    # A build without CMake meets the sources' own guard.
+    for flag in -ffast-math -ffinite-math-only; do
+        for compiler in gcc clang; do
+            $compiler $flag -fsyntax-only -x c src/base/fpmode.h 2>&1 | grep -q "can't be built" ||
+                { echo "$compiler compiled the sources with $flag" && false; }
+        done
     done
     echo "fast-math: refused"
 }

@@ -4,12 +4,10 @@ import re
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from markdown_it import MarkdownIt
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 def project_files(*patterns):

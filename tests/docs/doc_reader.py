@@ -14,11 +14,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from checkout import BUILD, ROOT
 from doc_elsewhere import split_script
-from doc_pages import ROOT
 from python.py_hub import hub_folder
 
-BUILD = ROOT / "build"
 PATIENCE = 900  # seconds; it only ends a snippet that hangs
 HUB_NAME = re.compile(r"\b(?:openai-community|distilbert|HuggingFaceTB|Xenova)/[\w.-]*\w")
 DEFAULT_ADDRESS = "127.0.0.1:8000"

@@ -12,8 +12,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from checkout import ROOT
 from doc_elsewhere import RUN_BY, split_script
-from doc_pages import ROOT, SNIPPETS, project_files
+from doc_pages import SNIPPETS, project_files
 
 COMMANDS = sorted(
     {command for s in SNIPPETS if s.language == "sh" for command in split_script(s.code)[0]}

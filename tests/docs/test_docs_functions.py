@@ -10,7 +10,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from doc_pages import ROOT, SNIPPETS
+from checkout import ROOT
+from doc_pages import SNIPPETS
 from numpy.testing import assert_allclose
 from python.py_support import normal, output_of
 

@@ -7,8 +7,8 @@ import subprocess
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from doc_pages import PAGES, ROOT, every_page, project_files
-from doc_reader import BUILD
+from checkout import BUILD, ROOT
+from doc_pages import PAGES, every_page, project_files
 
 import samebits as sb
 

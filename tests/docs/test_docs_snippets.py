@@ -10,8 +10,9 @@ import re
 import numpy as np
 import pytest
 import tiny_models
-from doc_pages import PAGES, ROOT, SNIPPETS, Page, every_page
-from doc_reader import BUILD, RUNNERS, Reader
+from checkout import BUILD, ROOT
+from doc_pages import PAGES, SNIPPETS, Page, every_page
+from doc_reader import RUNNERS, Reader
 
 # What a snippet needs, by what it says. Those that need the same run together, without the others.
 NEEDS = {

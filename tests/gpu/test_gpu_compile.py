@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
+from checkout import EVERYTHING
 from vendor_audit import Report, audit, breaks_contract
 from vendor_support import SRC, printer, run
 
@@ -22,7 +23,7 @@ Case = tuple[str, str, str]  # the program, the architecture, and the tiles or "
 
 def cases() -> list[Case]:
     targets = [(architecture, "own") for architecture in ARCHITECTURES]
-    if os.environ.get("SAMEBITS_TEST_ALL") == "1":
+    if EVERYTHING:
         targets += [("sm_90", "small"), ("sm_90", "medium")]
         targets += [("gfx942", "small"), ("gfx942", "large")]
     return [(program, *target) for target in targets for program in PROGRAMS]

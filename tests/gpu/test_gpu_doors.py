@@ -12,13 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from checkout import PROGRAM
 
 import samebits as sb
 from samebits import _core
 from samebits.fixed.manifest import compare_manifests, merge_manifests
 
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = os.environ.get("SAMEBITS_PROGRAM", str(ROOT / "build" / "samebits"))
 GPU = next((each["name"] for each in sb.info()["device_details"] if each["software"]), "")
 A, B = np.random.default_rng(0).standard_normal((2, 5, 5)).astype(np.float32)
 ADD = "print(sb.digest(sb.add(np.arange(9.0), 0.1)))"

@@ -4,8 +4,9 @@ import functools
 from pathlib import Path
 
 import pytest
+from checkout import ROOT
 from stand_in_support import lines, stand_ins
-from vendor_support import CC, HERE, ROOT, run, scratch
+from vendor_support import CC, HERE, run, scratch
 
 
 @functools.cache

@@ -1,16 +1,13 @@
 """Text generation and ONNX runs on PoCL: receipts pass between it and the CPU, both ways."""
 
-import os
 import subprocess
-from pathlib import Path
 
 import pytest
+from checkout import PROGRAM
 from tiny_models import write_onnx_model, write_text_model
 
 import samebits as sb
 
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = os.environ.get("SAMEBITS_PROGRAM", str(ROOT / "build" / "samebits"))
 GPU = next((each["name"] for each in sb.info()["device_details"] if each["software"]), "")
 
 pytestmark = pytest.mark.skipif(not GPU, reason="PoCL is not installed")

@@ -1,11 +1,11 @@
 """ONNX models on PoCL. The CPU's own results are the reference."""
 
-import os
 import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from checkout import EVERYTHING
 
 import samebits as sb
 
@@ -15,7 +15,6 @@ from py_onnx_exports import EXPORTERS, MODELS, exported, feeds
 from py_onnx_graphs import RandomGraph, bits, both_ways, parsed, session
 
 GPU = next((each["name"] for each in sb.info()["device_details"] if each["software"]), "")
-EVERYTHING = os.environ.get("SAMEBITS_TEST_ALL")
 
 pytestmark = pytest.mark.skipif(not GPU, reason="PoCL is not installed")
 slow = pytest.mark.skipif(not EVERYTHING, reason="it is slow on PoCL: set SAMEBITS_TEST_ALL")

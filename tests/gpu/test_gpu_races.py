@@ -3,9 +3,10 @@
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-COVER = Path(__file__).resolve().parents[2] / "build" / "tests" / "c" / "gpu_cover"
+from checkout import BUILD
+
+COVER = BUILD / "tests" / "c" / "gpu_cover"
 ON_DEVICE = os.environ | {"SAMEBITS_TEST_DEVICE": "opencl"}
 
 

@@ -6,12 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from checkout import ROOT
 
 import samebits as sb
 from samebits import _core
 from samebits.fixed import manifest
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(autouse=True)

@@ -9,8 +9,9 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+from checkout import ROOT
+
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
 SRC = ROOT / "src"
 NVIDIA = Path(sysconfig.get_path("purelib")) / "nvidia"
 NVRTC = {13: NVIDIA / "cu13/lib/libnvrtc.so.13", 12: NVIDIA / "cuda_nvrtc/lib/libnvrtc.so.12"}

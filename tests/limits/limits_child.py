@@ -19,12 +19,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from checkout import BUILD
 
 import samebits as sb
 
-ROOT = Path(__file__).resolve().parents[2]
 MIB = 1 << 20
-EVERYTHING = "SAMEBITS_TEST_ALL" in os.environ
 PR_SET_CHILD_SUBREAPER = 36
 
 marks = [
@@ -119,7 +118,7 @@ def execute(*words, stdin=os.devnull):
 
 
 def program(*words, **options):
-    return execute(ROOT / "build" / "samebits", *words, "--threads=1", **options)
+    return execute(BUILD / "samebits", *words, "--threads=1", **options)
 
 
 def _refusal_of(work):

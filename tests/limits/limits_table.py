@@ -8,7 +8,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from limits_child import MIB, ROOT
+from checkout import ROOT
+from limits_child import MIB
 from limits_inputs import CONTEXT
 
 UNITS = {"KiB": 1 << 10, "MiB": MIB, "GiB": 1 << 30}

@@ -5,7 +5,8 @@ import time
 import limits_child
 import numpy as np
 import pytest
-from limits_child import EVERYTHING, MIB, Caps, cost
+from checkout import EVERYTHING
+from limits_child import MIB, Caps, cost
 from limits_jobs import JOBS, Job
 from limits_table import rows
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import limits_child
 import pytest
-from limits_child import EVERYTHING, MIB, Caps, Stopped, refusal
+from checkout import EVERYTHING
+from limits_child import MIB, Caps, Stopped, refusal
 from limits_table import TRIALS, limit_of, rows
 
 pytestmark = limits_child.marks

@@ -1,7 +1,8 @@
 """Tensors and operations, through Python, PyTorch and PHP."""
 
 import numpy as np
-from limits_child import MIB, ROOT, Refusal, execute, program
+from checkout import ROOT
+from limits_child import MIB, Refusal, execute, program
 from limits_inputs import floats, graph, onnx_model, put_npy, put_safetensors
 from limits_table import trial
 from onnx import numpy_helper

@@ -12,6 +12,7 @@ from unittest import mock
 
 import numpy as np
 import torch
+from checkout import BUILD
 
 EXPORTERS = ("torchscript", "dynamo")
 VOCABULARY = 96
@@ -133,7 +134,7 @@ def feeds(name, size):
 def _folder():
     packages = ("torch", "transformers", "onnxscript", "torch_geometric", "torchvision")
     key = Path(__file__).read_text() + " ".join(map(version, packages))
-    root = Path(__file__).resolve().parents[2] / "build" / "onnx-exports"
+    root = BUILD / "onnx-exports"
     folder = root / hashlib.sha256(key.encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -8,14 +8,13 @@ import tempfile
 from pathlib import Path
 
 import tokenizers
+from checkout import ROOT
 from py_hub import hub_folder
-from py_support import ROOT
 from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors, trainers
 
 from samebits.llm import Tokenizer
 
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-EVERYTHING = bool(os.environ.get("SAMEBITS_TEST_ALL"))
 PRETRAINED = {
     "gpt2": "openai-community/gpt2",
     "smollm2": "HuggingFaceTB/SmolLM2-135M-Instruct",

@@ -11,17 +11,16 @@ import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
+from checkout import EVERYTHING, ROOT
 from py_ranks import on_ranks
-from py_support import ROOT, on_the_cpu
+from py_support import on_the_cpu
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 
 import samebits as sb
 
 pytestmark = on_the_cpu
-thorough = pytest.mark.skipif(
-    not os.environ.get("SAMEBITS_TEST_ALL"), reason="it is slow, so it needs SAMEBITS_TEST_ALL"
-)
+thorough = pytest.mark.skipif(not EVERYTHING, reason="it is slow, so it needs SAMEBITS_TEST_ALL")
 EXAMPLE = ROOT / "examples" / "distributed.py"
 train = runpy.run_path(str(EXAMPLE))["train"]
 

@@ -3,17 +3,16 @@
 import re
 import runpy
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from checkout import ROOT
 from py_grad_support import check_accuracy, run_ours, run_torch
 
 import samebits as sb
 
-ROOT = Path(__file__).parents[2]
 NAMES = ["exp", "expm1", "log", "log1p", "sin", "cos", "tanh", "erf", "erfc", "sigmoid"]
 UNARY = {name: (getattr(sb, name), getattr(torch, name)) for name in NAMES}
 UNARY |= {

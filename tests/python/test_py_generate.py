@@ -2,22 +2,19 @@
 
 import hashlib
 import json
-import os
 import pickle
 import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
+from checkout import PROGRAM
 from py_hub import hub_folder
 from tiny_models import END, write_text_model
 
 from samebits import _core, llm
-
-PROGRAM = os.environ.get("SAMEBITS_PROGRAM", Path(__file__).resolve().parents[2] / "build/samebits")
 
 
 @pytest.fixture(scope="module")

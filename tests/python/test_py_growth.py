@@ -1,8 +1,10 @@
 """Tokenizers and batches whose time and memory must grow no faster than the job."""
 
 import json
+import sys
 import time
 
+import pytest
 from py_support import output_of
 from py_tokenizers import load, revealing
 from tiny_models import write_text_model
@@ -24,14 +26,16 @@ def test_one_long_word_piece_does_not_slow_the_others():
     assert len(ids) == 5000
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_a_normalizer_stops_as_soon_as_the_text_is_too_long(tmp_path):
+    """Not by getrusage, whose peak in a child starts at its parent's."""
     steps = [{"type": "Replace", "pattern": {"String": "a"}, "content": "a" * n} for n in (32, 63)]
     document = revealing(normalizer={"type": "Sequence", "normalizers": steps})
     (tmp_path / "tokenizer.json").write_text(json.dumps(document))
     code = f"""
-import resource, sys
+import re, pathlib
 from samebits.llm import Tokenizer
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10 * (sys.platform == "darwin")
+peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
 tokenizer, before = Tokenizer({str(tmp_path)!r}), peak()
 try:
     tokenizer.encode("a" * 300_000)

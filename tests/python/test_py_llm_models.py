@@ -4,18 +4,17 @@ import hashlib
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 import tokenizers
 import torch
+from checkout import EVERYTHING, ROOT
 from py_hub import hub_folder
 from py_llm_support import edit_json, load_reference, logits_of, save_model
 
 import samebits as sb
 
-ROOT = Path(__file__).parents[2]
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PRETRAINED = ["distilbert/distilgpt2", "openai-community/gpt2", SMOL]
 PROMPTS = ["The bank refused the loan because", "def fibonacci(n):\n", "Le café d'à côté est"]
@@ -61,7 +60,7 @@ def test_a_pretrained_model_follows_transformers(name):
     assert model.score(ids)[len(known) - 1 :].tolist() == result.logprobs
 
 
-@pytest.mark.skipif("SAMEBITS_TEST_ALL" not in os.environ, reason="slow: set SAMEBITS_TEST_ALL=1")
+@pytest.mark.skipif(not EVERYTHING, reason="slow: set SAMEBITS_TEST_ALL=1")
 @pytest.mark.parametrize("name", PRETRAINED)
 def test_a_long_text_follows_transformers(name):
     folder = hub_folder(name)

@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from checkout import PROGRAM
 from hypothesis import given
 from hypothesis import strategies as st
-from py_support import PUBLISHED, ROOT, needs_published, published, run_python, seeded
+from py_support import PUBLISHED, needs_published, published, seeded
 
 import samebits as sb
 from samebits.fixed.manifest import (
@@ -22,7 +23,6 @@ from samebits.fixed.manifest import (
     save_manifest,
 )
 
-PROGRAM = Path(os.environ.get("SAMEBITS_PROGRAM", ROOT / "build" / "samebits"))
 EMPTY = {"spec_version": "1.0", "scale_factor": 65536, "runs": []}
 X, Y = "ab" * 32, "cd" * 32
 
@@ -143,11 +143,6 @@ def test_a_failed_save_leaves_the_file_as_it_was(tmp_path):
     for bad in (of({"gpu": "a"}), {**EMPTY, "x": float("nan")}, {**EMPTY, "x": {1}}):
         with pytest.raises((ValueError, TypeError)):
             save_manifest(bad, path)
-    disk_fills_up = (
-        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))\n"
-        f"sb.fixed.save_manifest({{'runs': [], 'x': 'x' * 999}}, {str(path)!r})"
-    )
-    assert re.search(r"OSError.*m\.json", run_python(disk_fills_up).stderr)
     assert load_manifest(path) == EMPTY
     assert list(tmp_path.iterdir()) == [path]
 

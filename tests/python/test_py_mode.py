@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import sys
 import threading
 import warnings
@@ -11,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
+from checkout import EVERYTHING
 from py_mode_workers import Noise, no_compiler
 from torch import nn
 from torch.utils import data
@@ -229,7 +229,7 @@ def test_a_busy_thread_survives_opening_and_closing():
 @pytest.mark.parametrize("start", ["fork", "spawn"])
 def test_workers_are_in_the_mode(mode, start):
     # A spawned worker has not imported the compiler, which takes it seconds.
-    compiles = start == "spawn" and bool(os.environ.get("SAMEBITS_TEST_ALL"))
+    compiles = start == "spawn" and EVERYTHING
     loader = data.DataLoader(Noise(compiles), 2, num_workers=1, multiprocessing_context=start)
     assert sb.digest_all(loader) == sb.digest_all(data.DataLoader(Noise(), 2))
 

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 import torch
+from checkout import ROOT
 from py_hub import hub_folder
-from py_support import ROOT, output_of
+from py_support import output_of
 
 import samebits as sb
 

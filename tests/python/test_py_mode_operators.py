@@ -1,18 +1,17 @@
 """Each operator that the mode takes over, against plain PyTorch on the samples of its OpInfo."""
 
 import itertools
-import os
 import warnings
 
 import pytest
 import torch
+from checkout import EVERYTHING
 from py_mode_cases import extra_cases
 from py_mode_support import Case, disagreements, run, run_in_mode
 
 import samebits as sb
 from samebits.torch import _entries, _table
 
-EVERYTHING = bool(os.environ.get("SAMEBITS_TEST_ALL"))
 RANDOM = (
     *("uniform", "normal", "random", "randperm", "bernoulli", "multinomial", "dropout"),
     *("exponential", "cauchy", "geometric", "standard_gamma", "dirichlet"),

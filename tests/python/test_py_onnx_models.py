@@ -2,11 +2,11 @@
 
 import functools
 import json
-import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from checkout import EVERYTHING
 from py_hub import hub_folder
 from py_onnx_exports import EXPORTERS, MODELS, exported, feeds
 from py_onnx_graphs import bits, both_ways, in_onnx_runtime, relative_error
@@ -90,10 +90,9 @@ for path, saved in json.loads({!r}):
 
 @on_the_cpu
 def test_every_instruction_set_and_thread_count_gives_one_digest(tmp_path):
-    everything = os.environ.get("SAMEBITS_TEST_ALL")
     runs = [(exported(name, way), feeds(name, 1)) for name in MODELS for way in EXPORTERS]
-    runs = runs if everything else runs[1:]  # ResNet-18 once: the portable path is slow
-    runs.append((minilm(), padded(SENTENCES if everything else SENTENCES[:1])))
+    runs = runs if EVERYTHING else runs[1:]  # ResNet-18 once: the portable path is slow
+    runs.append((minilm(), padded(SENTENCES if EVERYTHING else SENTENCES[:1])))
     for i, (_, given) in enumerate(runs):
         np.savez(tmp_path / f"{i}.npz", **given)
     tasks = [(str(path), str(tmp_path / f"{i}.npz")) for i, (path, _) in enumerate(runs)]

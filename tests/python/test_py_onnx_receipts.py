@@ -1,15 +1,15 @@
 """Receipts of ONNX runs, made and verified in Python."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
+from checkout import SAMPLES
 from tiny_models import noise, write_onnx_model
 
 import samebits as sb
 
-SAMPLE = Path(__file__).resolve().parents[1] / "data" / "receipt-1-onnx.json"
+SAMPLE = SAMPLES / "receipt-1-onnx.json"
 FEEDS = {"x": noise("x", 2, 4)}
 
 

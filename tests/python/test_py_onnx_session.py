@@ -1,6 +1,5 @@
 """InferenceSession: ONNX Runtime's interface, the executor and its optimisations."""
 
-import os
 import resource
 
 import numpy as np
@@ -8,6 +7,7 @@ import onnx
 import onnxruntime
 import pytest
 import torch
+from checkout import EVERYTHING
 from onnx import helper, numpy_helper
 from py_onnx_graphs import (
     RandomGraph,
@@ -43,7 +43,7 @@ def heads():
 
 def test_random_graphs_have_the_same_bits_with_and_without_optimisation():
     informative = 0
-    for seed in range(count := 20000 if os.environ.get("SAMEBITS_TEST_ALL") else 700):
+    for seed in range(count := 20000 if EVERYTHING else 700):
         graph = RandomGraph(seed)
         try:
             [first, *_] = both_ways(graph.model(), graph.feeds, sess_options=threaded(1 + seed % 3))

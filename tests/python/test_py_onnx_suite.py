@@ -10,7 +10,8 @@ import sys
 import numpy as np
 import onnx
 import pytest
-from py_support import ROOT, on_the_cpu, output_of
+from checkout import BUILD, EVERYTHING, ROOT
+from py_support import on_the_cpu, output_of
 
 import samebits as sb
 from samebits.onnx import backend
@@ -19,13 +20,11 @@ spec = importlib.util.spec_from_file_location("table", ROOT / "tools" / "onnx_op
 table = sys.modules["table"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(table)
 
-EVERYTHING = bool(os.environ.get("SAMEBITS_TEST_ALL"))
-
 
 @pytest.fixture(scope="module")
 def cases():
     """The onnx package takes seconds to compute them, so they are kept under build/."""
-    path = ROOT / "build" / f"onnx-cases-{onnx.__version__}-numpy-{np.__version__}.pickle"
+    path = BUILD / f"onnx-cases-{onnx.__version__}-numpy-{np.__version__}.pickle"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         draft = path.with_suffix(f".{os.getpid()}")

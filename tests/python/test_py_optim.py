@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 from py_grad_support import relative_error
+from py_support import normal
 
 import samebits as sb
 
@@ -21,10 +22,6 @@ SETTINGS = [
     ("AdamW", {}),
     ("AdamW", {"lr": 0.02, "betas": (0.4, 0.95), "weight_decay": 0.3}),
 ]
-
-
-def normal(seed, *shape):
-    return np.random.default_rng(seed).standard_normal(shape).astype(np.float32)
 
 
 def leaf(x, dtype=None):

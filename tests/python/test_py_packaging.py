@@ -10,7 +10,8 @@ import zipfile
 import numpy as np
 import pytest
 import tiny_models
-from py_support import ROOT, model_matmul, normal
+from checkout import EVERYTHING, ROOT
+from py_support import model_matmul, normal
 
 import samebits as sb
 
@@ -18,7 +19,7 @@ pytestmark = pytest.mark.builds
 
 # Optimising the kernels takes most of a build, and is not what is tested here.
 QUICK = {"CFLAGS": "-DSBI_ROLLED=1", "CMAKE_ARGS": "-DCMAKE_C_FLAGS_RELEASE=-O1"}
-FLAGS = {} if os.environ.get("SAMEBITS_TEST_ALL") == "1" else QUICK
+FLAGS = {} if EVERYTHING else QUICK
 
 
 def run(*command, cwd, **variables):

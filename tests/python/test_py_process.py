@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from checkout import ROOT
 from py_support import (
-    ROOT,
     assert_same_bits,
     model_matmul,
     normal,

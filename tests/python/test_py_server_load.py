@@ -17,14 +17,13 @@ from pathlib import Path
 import openai
 import pytest
 import safetensors.numpy
+from checkout import PROGRAM
 from py_server_support import Served, serve
 from tiny_models import write_text_model
 
 from samebits import llm
 from samebits.llm._batch import Batch
 from samebits.server import _gate
-
-PROGRAM = os.environ.get("SAMEBITS_PROGRAM", Path(__file__).resolve().parents[2] / "build/samebits")
 
 # The openai package marks its client for /v1/completions as deprecated.
 pytestmark = pytest.mark.filterwarnings("ignore:deprecated:DeprecationWarning")

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from checkout import BUILD, EVERYTHING, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from py_hub import hub_folder
-from py_support import ROOT, seeded
+from py_support import seeded
 from py_tokenizers import (
-    EVERYTHING,
     PRETRAINED,
     TEXTS,
     TRAINED,
@@ -25,7 +25,7 @@ from py_tokenizers import (
 import samebits as sb
 from samebits.onnx import InferenceSession
 
-EXAMPLE = ROOT / "build" / "examples" / "example_embed"
+EXAMPLE = BUILD / "examples" / "example_embed"
 EFFORT = 50 if EVERYTHING else 1
 every_style = pytest.mark.parametrize("style", [*PRETRAINED, *TRAINED])
 

@@ -5,7 +5,8 @@ import json
 import random
 
 import pytest
-from py_tokenizers import EVERYTHING, TEXTS, TRAINED, added, load, pair_of, split, trained
+from checkout import EVERYTHING
+from py_tokenizers import TEXTS, TRAINED, added, load, pair_of, split, trained
 
 from samebits.llm import Tokenizer
 

@@ -7,9 +7,8 @@ import runpy
 
 import pytest
 import tokenizers
-from py_support import ROOT
+from checkout import EVERYTHING, ROOT
 from py_tokenizers import (
-    EVERYTHING,
     LLAMA3,
     added,
     both,

@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from py_support import ROOT
+from checkout import BUILD, ROOT
 
 import samebits as sb
 from samebits import _core
 
-C_EXAMPLE = ROOT / "build" / "examples" / "example_transformer"
+C_EXAMPLE = BUILD / "examples" / "example_transformer"
 
 
 @pytest.fixture
