@@ -53,7 +53,6 @@ typedef struct sbi_scan_block {
     int stream_count;
     int64_t stream_stride, jump;
     bool bypass_cache; /* the results are too large to stay there, and their rows start lines */
-    bool is_final;     /* of its task */
 } sbi_scan_block;
 
 /* For n elements, over `count` <= 256 actions from `first`, which are contiguous: adds the chain of

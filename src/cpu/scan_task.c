@@ -155,7 +155,6 @@ static sb_status run_block(const sbi_scan_plan *p, workspace *w, sbi_scan_block 
                            const sbi_operand *operands, place at, place next) {
     b->rows = (int)(p->time_major ? at.steps : at.envs);
     b->columns = (int)(p->time_major ? at.envs : at.steps);
-    b->is_final = next.envs <= 0;
     sbi_operand here[SBI_ROLES];
     for (int role = 0; role < SBI_ROLES; role++) {
         here[role] = operand_at(p, operands[role], at.env, at.step);
@@ -209,6 +208,19 @@ static sbi_scan_block blank_block(const sbi_scan_plan *p, workspace *w) {
         .streams = w->streams};
 }
 
+static sb_status run_blocks(const sbi_scan_plan *p, workspace *w, const sbi_operand *operands,
+                            int64_t first_env) {
+    sbi_scan_block b = blank_block(p, w);
+    place at = find_place(p, first_env, 0);
+    for (int64_t n = 1; at.envs > 0; n++) {
+        const place next = find_place(p, first_env, n);
+        SBI_TRY(sbi_exec_check(p->exec));
+        SBI_TRY(run_block(p, w, &b, operands, at, next));
+        at = next;
+    }
+    return SB_OK;
+}
+
 sb_status sbi_scan_task(const void *plan, int64_t index) {
     const sbi_scan_plan *p = plan;
     workspace *w = sbi_scratch(SBI_SCRATCH_TASK, sizeof *w);
@@ -218,13 +230,9 @@ sb_status sbi_scan_task(const void *plan, int64_t index) {
     const int64_t parts = sbi_ceil_div(p->envs, p->task_envs), first = index % parts * p->task_envs;
     sbi_operand operands[SBI_ROLES];
     find_operands(p, index / parts, operands);
-    sbi_scan_block b = blank_block(p, w);
-    place at = find_place(p, first, 0);
-    for (int64_t n = 1; at.envs > 0; n++) {
-        const place next = find_place(p, first, n);
-        SBI_TRY(sbi_exec_check(p->exec));
-        SBI_TRY(run_block(p, w, &b, operands, at, next));
-        at = next;
+    const sb_status status = run_blocks(p, w, operands, first);
+    if (p->uncached) {
+        p->kernels->scan(NULL);
     }
-    return SB_OK;
+    return status;
 }

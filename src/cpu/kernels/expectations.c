@@ -45,20 +45,6 @@ INLINE void load_dense(vf x[ROOM], const float *from, int count) {
     }
 }
 
-INLINE void add_dense(const sbi_expectations *e, sums *s, int64_t i, int count) {
-    vf policy[ROOM], weights[ROOM], next_q[ROOM];
-    load_dense(policy, e->policy.data + i * count, count);
-    load_dense(next_q, e->next_q.data + i * count, count);
-    const bool shared = e->weights.data == e->policy.data;
-    if (!shared) {
-        load_dense(weights, e->weights.data + i * count, count);
-    }
-    UNROLL
-    for (int a = 0; a < count; a++) {
-        add_action(s, e->first + a, policy[a], shared ? policy[a] : weights[a], next_q[a]);
-    }
-}
-
 static void load_any(vf square[LANES], sbi_rows from, int64_t i, int64_t action, int lanes,
                      int count) {
     vf_load_square(square, from.data + i * from.stride + action, from.stride, lanes, count);
@@ -81,48 +67,63 @@ INLINE void add_any(const sbi_expectations *e, sums *s, int64_t i, int lanes) {
     }
 }
 
-/* `dense` is load_dense's count, or 0. */
-INLINE void run_vector(const sbi_expectations *e, int64_t i, int lanes, int dense) {
+static void run_any(const sbi_expectations *e, int64_t i, int lanes) {
     const vf zero = vf_splat(0);
     sums s = {vf_load_n(e->actions + i, lanes), zero,
               e->first ? vf_load_n(e->taken + i, lanes) : zero};
-    if (dense) {
-        add_dense(e, &s, i, dense);
-    } else {
-        add_any(e, &s, i, lanes);
-    }
+    add_any(e, &s, i, lanes);
     vf_store_n(e->expected + i, (e->first ? vf_load_n(e->expected + i, lanes) : zero) + s.chain,
                lanes);
     vf_store_n(e->taken + i, s.taken, lanes);
 }
 
-INLINE int64_t run_dense(const sbi_expectations *e, int count) {
+/* Whole vectors of elements that have only `count` actions. Returns how many elements that was. */
+INLINE int64_t run_dense(const sbi_expectations *line, int count, bool shared) {
+    const sbi_expectations e = *line;
+    const vf zero = vf_splat(0);
     int64_t i = 0;
-    for (; i + LANES <= e->n; i += LANES) {
-        run_vector(e, i, LANES, count);
+    for (; i + LANES <= e.n; i += LANES) {
+        vf policy[ROOM], weights[ROOM], next_q[ROOM];
+        load_dense(policy, e.policy.data + i * count, count);
+        load_dense(next_q, e.next_q.data + i * count, count);
+        if (!shared) {
+            load_dense(weights, e.weights.data + i * count, count);
+        }
+        sums s = {vf_load(e.actions + i), zero, zero};
+        UNROLL
+        for (int a = 0; a < count; a++) {
+            add_action(&s, a, policy[a], shared ? policy[a] : weights[a], next_q[a]);
+        }
+        vf_store(e.expected + i, zero + s.chain);
+        vf_store(e.taken + i, s.taken);
+
         /* Towards the end, into the next row, which the hardware can't foresee. */
-        const int64_t ahead = i * count + AHEAD + (i * count + AHEAD < e->n * count ? 0 : e->jump);
+        const int64_t ahead = i * count + AHEAD + (i * count + AHEAD < e.n * count ? 0 : e.jump);
         UNROLL
         for (int at = 0; at < count * LANES; at += LINE) {
-            prefetch_l1(e->policy.data, ahead + at);
-            prefetch_l1(e->next_q.data, ahead + at);
+            prefetch_l1(e.policy.data, ahead + at);
+            prefetch_l1(e.next_q.data, ahead + at);
         }
     }
     return i;
 }
 
-void KERNEL(expectations)(const sbi_expectations *line) {
-    const sbi_expectations e = *line;
-    int64_t i = 0;
-    if (e.policy.stride == e.count && e.weights.stride == e.count && e.next_q.stride == e.count) {
-        switch (e.count) {
-        case 2: i = run_dense(&e, 2); break;
-        case 4: i = run_dense(&e, 4); break;
-        case 8: i = run_dense(&e, 8); break;
-        default: break;
-        }
+static __attribute__((noinline)) int64_t try_dense(const sbi_expectations *e) {
+    const bool shared = e->weights.data == e->policy.data;
+    if (e->first != 0 || e->policy.stride != e->count || e->weights.stride != e->count ||
+        e->next_q.stride != e->count) {
+        return 0;
     }
-    for (; i < e.n; i += LANES) {
-        run_vector(&e, i, (int)sbi_min(LANES, e.n - i), 0);
+    switch (e->count) {
+    case 2: return shared ? run_dense(e, 2, true) : run_dense(e, 2, false);
+    case 4: return shared ? run_dense(e, 4, true) : run_dense(e, 4, false);
+    case 8: return shared ? run_dense(e, 8, true) : run_dense(e, 8, false);
+    default: return 0;
+    }
+}
+
+void KERNEL(expectations)(const sbi_expectations *line) {
+    for (int64_t i = try_dense(line); i < line->n; i += LANES) {
+        run_any(line, i, (int)sbi_min(LANES, line->n - i));
     }
 }

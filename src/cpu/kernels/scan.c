@@ -21,17 +21,19 @@ typedef struct parts {
     }
 SBI_SCAN_KINDS(DEFINE_KIND)
 
+/* A NULL block ends a task: it lets other threads see the results that bypassed the cache. */
 bool KERNEL(scan)(const sbi_scan_block *block) {
 #define LIST_KIND(name) [SBI_SCAN_##name] = {read_##name, run_##name, time_major_##name},
     static const parts kinds[] = {SBI_SCAN_KINDS(LIST_KIND)};
+    if (!block) {
+        vf_stream_finish();
+        return true;
+    }
     const parts *kind = &kinds[block->kind];
     prefetcher p = start_prefetching(block);
     const vu bad = block->time_major ? kind->time_major(block, &p) : kind->read(block, &p);
     if (!block->time_major) {
         kind->run(block, &p);
-    }
-    if (block->bypass_cache && block->is_final) {
-        vf_stream_finish();
     }
     return vm_bits(vi_equal((vi)bad, vi_splat(0))) == (1u << LANES) - 1;
 }

@@ -6,9 +6,10 @@
 
 /* What may be assumed of some steps. It is a constant, so each case gets its own code. */
 typedef enum region {
-    INNER, /* as EARLY, and none is truncated */
-    EARLY, /* as WHOLE, and none is last */
-    WHOLE, /* they fill their vectors, and there is no mask */
+    INNER,       /* as WHOLE, and none is truncated or last */
+    EARLY,       /* as WHOLE, and none is last */
+    UNTRUNCATED, /* as WHOLE, and none is truncated */
+    WHOLE,       /* they fill their vectors, and there is no mask */
     ANY
 } region;
 
@@ -69,7 +70,8 @@ INLINE terms read_terms(const sbi_scan_block *b, sbi_scan_kind kind, region wher
                  .last = where == EARLY ? vm_first(0) : vf_differs(LOAD(LAST), zero)};
 #undef LOAD
     in.terminated = read_flag(terminated, bad);
-    in.truncated = where == INNER || sbi_scan_is_seeded(kind) ? in.last : read_flag(truncated, bad);
+    const bool truncates = where != INNER && where != UNTRUNCATED && !sbi_scan_is_seeded(kind);
+    in.truncated = truncates ? read_flag(truncated, bad) : vm_first(0);
     terms t = find_terms(kind, where == INNER, c, &in);
     t.visible = visible;
     return t;

@@ -79,7 +79,7 @@ INLINE void read_row(const sbi_scan_block *b, sbi_scan_kind kind, const constant
     for (; j < end.inner; j += LINE, to = moved(to, 1, 0)) {
         read_line(b, kind, INNER, c, r, j, to, p);
     }
-    if (!sbi_scan_is_seeded(kind)) { /* whose whole lines are all inner */
+    if (!sbi_scan_is_seeded(kind)) { /* a seeded kind's whole lines are all inner */
         for (; j < end.early; j += LINE, to = moved(to, 1, 0)) {
             read_line(b, kind, EARLY, c, r, j, to, p);
         }
@@ -117,14 +117,17 @@ INLINE vu read_block(const sbi_scan_block *b, sbi_scan_kind kind, prefetcher *p)
     const constants c = find_constants(b);
     const int64_t rows = b->rows, across = sbi_ceil_div(b->columns, LINE);
     const int64_t early = b->masked ? 0 : b->early_columns / LINE * LINE;
-    const ends end = {b->has_truncations ? 0 : early, early,
-                      b->masked ? 0 : b->columns / LINE * LINE};
+    const bool truncates = b->has_truncations && !sbi_scan_is_seeded(kind);
+    const ends end = {truncates ? 0 : early, early, b->masked ? 0 : b->columns / LINE * LINE};
     reader r = {cursor_at(b, 0)};
     spot to = {b->terms, b->flags};
     int64_t i = 0;
     if (b->columns == LINE && !b->masked) { /* spared read_row's loops */
-        for (; i < rows; to = next_spot(to, ++i, 1), next_row(b, &r.row)) {
+        for (; i < rows && truncates; to = next_spot(to, ++i, 1), next_row(b, &r.row)) {
             read_line(b, kind, WHOLE, &c, &r, 0, to, p);
+        }
+        for (; i < rows; to = next_spot(to, ++i, 1), next_row(b, &r.row)) {
+            read_line(b, kind, UNTRUNCATED, &c, &r, 0, to, p);
         }
     }
     for (; i < rows; to = next_spot(to, ++i, across), next_row(b, &r.row)) {

@@ -165,8 +165,9 @@ INLINE void run_tiles(const sbi_scan_block *b, sbi_scan_kind kind, prefetcher *p
             } else {
                 run_any_tile(b, kind, &c, moved(group, tile, 0), &s, now);
             }
-            for (int k = 0; k < LANES * LINE / 2 / DOSE; k++)
+            for (int k = 0; k < LANES * LINE / 2 / DOSE; k++) {
                 prefetch_dose(b, p);
+            }
             if (whole && i + LANES <= b->rows) {
                 due = now;
                 now = now == turns ? turns + 1 : turns;
