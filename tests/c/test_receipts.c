@@ -2,8 +2,7 @@
 #include "support/unit.h"
 
 #if SBI_HAVE_FORMATS
-#include <jansson.h>
-
+#include "formats/json/json.h"
 #include "samebits/receipt.h"
 #include "support/heap.h"
 
@@ -95,10 +94,10 @@ TEST(each_allocation_may_fail) {
     sb_onnx_destroy(model);
 }
 
-static long allocations_left, live_blocks;
+static long countdown = -1, live_blocks; /* the allocation that finds 0 fails */
 
 static void *scarce_malloc(size_t size) {
-    void *block = allocations_left-- > 0 ? malloc(size) : NULL;
+    void *block = countdown-- == 0 ? NULL : malloc(size);
     live_blocks += block != NULL;
     return block;
 }
@@ -114,25 +113,51 @@ TEST(json_may_run_out_of_memory_at_any_point) {
     const sb_verify_options options = {
         sizeof options, NULL, NULL, model, &(sb_receipt_input){"x", x}, 1};
     sb_verdict verdict = {sizeof verdict};
-    json_set_alloc_funcs(scarce_malloc, counted_free);
-    long allowed = 0;
-    for (sb_status status = SB_ERROR_MEMORY; status != SB_OK; allowed++) {
-        allocations_left = allowed;
-        status = round_trip(&verdict, model, x, &options);
+    long failing = 0;
+    for (bool failed = true; failed; failing++) {
+        countdown = failing;
+        const sb_status status = round_trip(&verdict, model, x, &options);
+        failed = countdown < 0;
+        countdown = -1;
         assert_int_equal(live_blocks, 0);
-        assert_true(status == SB_OK || allocations_left < 0);
+        if (status == SB_OK) {
+            assert_int_equal(verdict.difference, SB_DIFFERENCE_NONE);
+        } else {
+            assert_true(failed);
+            FAILS(status, SB_ERROR_MEMORY, "out of memory");
+        }
     }
-    json_set_alloc_funcs(malloc, free);
-    assert_true(allowed > 100 && verdict.difference == SB_DIFFERENCE_NONE);
+    assert_true(failing > 100);
     sb_tensor_release(x);
     sb_onnx_destroy(model);
 }
 
+/* The lexer's buffer grows at one of these lengths just as it takes the closing quote. */
+TEST(a_token_is_never_misread_for_lack_of_memory) {
+    for (int length = 1; length < 70; length++) {
+        char text[80];
+        const int size = snprintf(text, sizeof text, "[\"%0*d\"]", length, 7);
+        sb_status status = SB_ERROR_MEMORY;
+        for (long failing = 0; status != SB_OK; failing++) {
+            json_t *root;
+            countdown = failing;
+            status = sbi_json_parse(&root, text, (size_t)size, 0);
+            assert_int_equal(status, countdown < 0 ? SB_ERROR_MEMORY : SB_OK);
+            countdown = -1;
+            assert_int_equal(json_string_length(json_array_get(root, 0)), root ? length : 0);
+            json_decref(root);
+            assert_int_equal(live_blocks, 0);
+        }
+    }
+}
+
 int main(void) {
+    json_set_alloc_funcs(scarce_malloc, counted_free);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_receipt_holds_for_its_own_inputs_alone),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(json_may_run_out_of_memory_at_any_point),
+        cmocka_unit_test(a_token_is_never_misread_for_lack_of_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

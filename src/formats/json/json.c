@@ -5,16 +5,13 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/json/guard.h"
 
 sb_status sbi_json_parse(json_t **root, const char *text, size_t size, size_t flags) {
     json_error_t error;
-    *root = json_loadb(text, size, flags, &error);
+    SBI_TRY(sbi_json_try(root, text, size, flags, &error));
     if (*root) {
         return SB_OK;
-    }
-    /* Jansson leaves the text empty when an allocation fails. */
-    if (!error.text[0]) {
-        return SBI_FAIL(SB_ERROR_MEMORY, "out of memory for the JSON");
     }
     return SBI_FAIL(SB_ERROR_FORMAT, "not valid JSON: line %d, column %d: %s", error.line,
                     error.column, SBI_SHOWN(error.text));

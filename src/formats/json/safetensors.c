@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/view.h"
+#include "formats/json/guard.h"
 #include "formats/names.h"
 #include "formats/shown.h"
 
@@ -121,13 +122,12 @@ static sb_status parse_root(sbi_safetensors_header *header, sb_state *state, jso
 
 sb_status sbi_safetensors_parse(sbi_safetensors_header *header, sb_state *state, const char *text,
                                 size_t size) {
-    json_error_t error = {0};
-    json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error);
+    json_t *root;
+    json_error_t error;
+    SBI_TRY(sbi_json_try(&root, text, size, JSON_REJECT_DUPLICATES, &error));
     if (!root) {
-        return error.text[0] && json_error_code(&error) != json_error_out_of_memory
-                   ? SBI_FAIL(SB_ERROR_FORMAT, "the header is damaged at byte %d of the file: %s",
-                              error.position + 8, SBI_SHOWN(error.text))
-                   : SBI_FAIL(SB_ERROR_MEMORY, "out of memory while reading the header");
+        return SBI_FAIL(SB_ERROR_FORMAT, "the header is damaged at byte %d of the file: %s",
+                        error.position + 8, SBI_SHOWN(error.text));
     }
     const sb_status status = parse_root(header, state, root);
     json_decref(root);
