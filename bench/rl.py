@@ -14,7 +14,7 @@ import torch
 
 import samebits as sb
 
-from . import rl_arrays, rl_numba
+from . import chart, rl_arrays, rl_numba
 from .machine import (
     THREAD_COUNTS,
     Array,
@@ -180,6 +180,7 @@ def scans(wanted: Callable[[str], bool]) -> None:
 def _summarise(threads: int, rows: list[tuple[int, dict[str, float]]]) -> None:
     print(f"\n{threads} thread(s):\n")
     for peer, least in (("Numba", 3), ("torch.compile", 5)):
+        chart.note("RL scans", peer, threads, (x[peer] for _, x in rows))
         verdict(
             f"geometric mean over {peer}", geometric_mean(x[peer] for _, x in rows), least=least
         )

@@ -18,6 +18,7 @@ from huggingface_hub import snapshot_download
 
 import samebits as sb
 
+from .. import chart
 from ..machine import header, normal, row, verdict
 from ..onnx_models import minilm, policy
 from ..timing import Effort, race
@@ -122,6 +123,7 @@ def whole_requests(folder: Path) -> None:
                 gains[model] = times["there"] / times["here"]
                 row(model, *(f"{t * 1e6:.0f}" for t in times.values()), f"{gains[model]:.2f}")
     print()
+    chart.note("A PHP request", "one that calls a Python service", 1, gains.values())
     verdict("the policy", gains["policy"], least=2)
     verdict("MiniLM 1x16", gains["minilm"], least=1.1)
 

@@ -6,7 +6,7 @@
 void *sbi_space_carve(sbi_space *space, int64_t rows, int64_t row_bytes) {
     void *start = space->memory ? space->memory + space->used : NULL;
     uint64_t bytes;
-    if (__builtin_mul_overflow(rows, row_bytes, &bytes) ||
+    if (__builtin_mul_overflow((uint64_t)rows, (uint64_t)row_bytes, &bytes) ||
         __builtin_add_overflow(space->used, bytes, &space->used) ||
         __builtin_add_overflow(space->used, -bytes % SBI_ALIGNMENT, &space->used)) {
         space->used = UINT64_MAX;

@@ -34,9 +34,21 @@ INLINE void to_float(float *restrict to, int64_t to_stride, sbi_line from, int64
 #undef EACH
 }
 
+/* Few processors convert a vector of int64, but most values fit 32 bits. False if these don't. */
+static bool small_integers_to_float(float *restrict to, const int64_t *from, int64_t n) {
+    uint64_t biased = 0;
+    for (int64_t i = 0; i < n; i++) {
+        biased |= (uint64_t)from[i] + 0x80000000;
+        to[i] = (float)(int32_t)from[i];
+    }
+    return biased >> 32 == 0;
+}
+
 void KERNEL(to_float)(float *to, int64_t to_stride, sbi_line from) {
     if (to_stride == 1 && from.stride == 1) {
-        to_float(to, 1, from, 1);
+        if (from.dtype != SB_INT64 || !small_integers_to_float(to, from.data, from.n)) {
+            to_float(to, 1, from, 1);
+        }
     } else {
         to_float(to, to_stride, from, from.stride);
     }
