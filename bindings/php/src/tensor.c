@@ -26,7 +26,8 @@ static sb_status check_bytes(const zend_string *bytes, sb_dtype dtype, int ndim,
     uint64_t needed = sb_dtype_size(dtype);
     bool is_sound = true;
     for (int axis = 0; axis < ndim; axis++) {
-        is_sound &= shape[axis] >= 0 && !__builtin_mul_overflow(needed, shape[axis], &needed);
+        is_sound &=
+            shape[axis] >= 0 && !__builtin_mul_overflow(needed, (uint64_t)shape[axis], &needed);
     }
     if (!is_sound) {
         return SBI_FAIL(SB_ERROR_VALUE, "the shape %s is negative or too large",
