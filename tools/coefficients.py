@@ -86,7 +86,8 @@ def gelu_tanh() -> Tables:
 def power() -> Tables:
     """atanh z = z + z^3 (k + P(z^2)), where k is 1 / 3 in float32."""
     z = nodes(1e-3, 0.2)
-    return {"P": fit(z, np.arctanh(z) - z - rounded(1 / 3) * z**3, (3, 5, 7, 9), z)}
+    # The first coefficient shows atanh's last bit, which in NumPy depends on the processor.
+    return {"P": fit(z, each(math.atanh, z) - z - rounded(1 / 3) * z**3, (3, 5, 7, 9), z)}
 
 
 def angles() -> Tables:
