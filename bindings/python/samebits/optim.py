@@ -281,9 +281,10 @@ def clip_grad_norm_(
     """Scale the gradients so that their joint norm is at most `max_norm`; return the old norm."""
     if norm_type != 2:
         raise ValueError(f"norm_type is {norm_type!r}, but only 2 is supported")
-    return _core.clip_grad_norm(
+    norm: Tensor = _core.clip_grad_norm(
         _named(parameters), _number("max_norm", max_norm), error_if_nonfinite
     )
+    return norm
 
 
 def clip_grad_value_(parameters: Tensor | Iterable[Tensor], clip_value: float) -> None:

@@ -2,6 +2,7 @@
 passes them in on each call."""
 
 import operator
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from .. import _core
@@ -65,6 +66,7 @@ class Layer(Shown):
             inputs.append(None if value is None else operand(name, value))
         tensors = tuple(operator.attrgetter(path)(self) for path in self._slots)
         arguments = (self._settings(), tensors, self.training)
+        forward: Callable[..., tuple[Tensor, int]] = _core.layer_forward
         if generator is None:
-            return _core.layer_forward(0, 0, *arguments, *inputs)[0]
-        return generator._lend(_core.layer_forward, *arguments, *inputs)
+            return forward(0, 0, *arguments, *inputs)[0]
+        return generator._lend(forward, *arguments, *inputs)
