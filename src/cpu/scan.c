@@ -6,7 +6,8 @@
 
 enum {
     GROUP = SBI_SCAN_GROUP,
-    USUAL_BLOCK = 4 * SBI_SCAN_ROW, /* elements; as many as four lanes can hold */
+    USUAL_BLOCK = 4096, /* elements */
+    TIME_MAJOR_ROW = USUAL_BLOCK / 4,
     THREAD_ELEMENTS = 1 << 14,
     UNCACHED_BYTES = 16 << 20
 };
@@ -85,7 +86,7 @@ static int64_t count_bytes(const sbi_scan_plan *p) {
 static void shape_blocks(sbi_scan_plan *p) {
     const int64_t most_envs = sbi_min(p->task_envs, SBI_SCAN_STATE / p->slots / GROUP * GROUP);
     if (p->time_major) {
-        p->block_envs = sbi_min(most_envs, SBI_SCAN_ROW);
+        p->block_envs = sbi_min(most_envs, TIME_MAJOR_ROW);
         p->block_steps = USUAL_BLOCK / p->block_envs;
         if (p->operands[SBI_ROLE_RESULT].column != 1) { /* the results will be transposed */
             p->block_steps = sbi_round_up(p->block_steps, GROUP);

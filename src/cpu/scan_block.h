@@ -6,8 +6,8 @@
 
 /* The most elements in a block, and in one of its rows. In an environment-major block, the rows
  * that share a lane must together fit SBI_SCAN_ROW, in whole cache lines. */
-#define SBI_SCAN_BLOCK 16384
-#define SBI_SCAN_ROW 1024
+#define SBI_SCAN_BLOCK 32768
+#define SBI_SCAN_ROW 2048
 
 /* From one lane's terms to the next's. The padding spreads them over the cache's sets. */
 #define SBI_SCAN_PITCH (SBI_SCAN_ROW + 128)

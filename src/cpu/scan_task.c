@@ -16,6 +16,7 @@ typedef struct workspace {
     bool ended[SBI_SCAN_ROW]; /* the environment's last visible step has been marked */
     int64_t waiting;          /* how many have not */
 } workspace;
+_Static_assert(sizeof(workspace) <= SBI_SCRATCH_LIMIT, "it is a scratch buffer");
 
 /* Where a block starts, and its size. */
 typedef struct place {

@@ -18,7 +18,7 @@ typedef struct call {
 } call;
 
 static int64_t draw_size(sbi_random *random) {
-    static const int64_t edges[] = {4, 8, 16, 16, 32, 64, 128, 256, 1024};
+    static const int64_t edges[] = {4, 8, 16, 16, 32, 64, 128, 256, 1024, 2048};
     switch (random_below(random, 6)) {
     case 0: return !ONE_IN(random, 20);
     case 1: return 1 + random_below(random, 7);
