@@ -37,10 +37,14 @@ static rl_shape draw_shape(sbi_random *random, bool large, bool has_actions) {
     s.time = (int)random_below(random, s.ndim);
     s.actions = has_actions ? actions[random_below(random, large ? 6 : SBI_COUNT(actions))] : 1;
     for (;;) {
-        int64_t count = 1;
+        int64_t count = 1, extent = 1;
         for (int axis = 0; axis < s.ndim; axis++) {
             s.shape[axis] = large && s.ndim == 1 ? 66000 + draw_size(random) : draw_size(random);
             count *= s.shape[axis];
+            extent *= sbi_max(s.shape[axis], 1);
+        }
+        if (extent > 1 << 22) { /* an empty array still gets storage for its strides */
+            continue;
         }
         if (large ? count > 65536 && count < 100000 : count < 6000 && count * s.actions < 40000) {
             return s;
