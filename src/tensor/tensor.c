@@ -218,7 +218,7 @@ sb_status sbi_tensor_duplicate(const sbi_call *call, sb_tensor **out, const sb_t
     }
     sb_tensor *stored;
     SBI_TRY(sbi_tensor_empty(call, &stored, dtype, distinct.ndim, distinct.shape));
-    int64_t strides[SB_MAX_DIMS];
+    int64_t strides[SB_MAX_DIMS] = {0};
     for (int axis = 0; axis < distinct.ndim; axis++) {
         strides[axis] = distinct.strides[axis] == 0 ? 0 : stored->view.strides[axis];
     }

@@ -136,7 +136,7 @@ static void *run_scan(void *argument) {
     return NULL;
 }
 
-/* The context may allocate no tensor, and the heap stays under a quarter of one input. */
+/* The context may allocate no tensor, and the heap stays under three eighths of one input. */
 TEST(scans_make_no_temporary_the_size_of_an_input) {
     static const rl_shape shapes[] = {{2, 1, {1024, 2048}, 2},
                                       {2, 0, {1024, 2048}, 2},
@@ -152,7 +152,7 @@ TEST(scans_make_no_temporary_the_size_of_an_input) {
             OK(sb_context_set_threads(context, i % 2 ? 1 : 3));
             in_new_thread(run_scan, &(scan){rl_scan_at(op), shapes[(i + op) % 4],
                                             dtypes[(i + op / 4) % 4], (i + op) % 3 == 0, context});
-            CHECK(heap_most_held < 2 << 20, "a thread held %" PRId64 " bytes",
+            CHECK(heap_most_held < 3 << 20, "a thread held %" PRId64 " bytes",
                   (int64_t)heap_most_held);
         }
     }

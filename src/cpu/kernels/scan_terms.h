@@ -26,8 +26,8 @@ INLINE spot moved(spot s, int64_t tiles, int64_t rows) {
 }
 
 typedef struct reader {
-    cursor row;
     vu bad;
+    cursor row;
     unsigned lines; /* counted for the pace of prefetching */
 } reader;
 
@@ -119,7 +119,7 @@ INLINE vu read_block(const sbi_scan_block *b, sbi_scan_kind kind, prefetcher *p)
     const int64_t early = b->masked ? 0 : b->early_columns / LINE * LINE;
     const bool truncates = b->has_truncations && !sbi_scan_is_seeded(kind);
     const ends end = {truncates ? 0 : early, early, b->masked ? 0 : b->columns / LINE * LINE};
-    reader r = {cursor_at(b, 0)};
+    reader r = {.row = cursor_at(b, 0)};
     spot to = {b->terms, b->flags};
     int64_t i = 0;
     if (b->columns == LINE && !b->masked) { /* spared read_row's loops */
