@@ -13,8 +13,7 @@ enum {
     BLOCK_ELEMENTS = 1024,
     BLOCK_ROWS = 32,
     TASK_ELEMENTS = 1 << 15,
-    GRAIN = 1 << 15,        /* the elements that are worth a thread */
-    LONGEST_AHEAD = 1 << 14 /* a longer row would push the present one out of the cache */
+    GRAIN = 1 << 15 /* the elements that are worth a thread */
 };
 
 typedef struct plan {
@@ -155,7 +154,7 @@ sb_status sbi_cpu_norm(const sbi_exec *exec, const sbi_norm_args *args) {
     p.task = sbi_round_up(sbi_ceil_div(TASK_ELEMENTS, n), p.block);
     p.rows.values[SBI_NORM_WEIGHT] = sbi_floats_of(&args->weight);
     p.rows.values[SBI_NORM_SHIFT] = sbi_floats_of(&args->bias);
-    p.rows.ahead = n <= LONGEST_AHEAD ? p.block : 0;
+    p.rows.ahead = sbi_lines_ahead(p.block, n);
 
     const int threads = sbi_threads_for(exec, rows * n, GRAIN);
     const bool summed = args->weight_grad.memory || args->bias_grad.memory;

@@ -4,6 +4,7 @@
 #ifndef SBI_CPU_SLAB_H
 #define SBI_CPU_SLAB_H
 
+#include "base/integer.h"
 #include "cpu/kernels.h"
 
 #define SBI_SLAB_VALUES 5
@@ -39,6 +40,12 @@ typedef void sbi_slab_kernel(const sbi_slab *slab);
 typedef struct sbi_slab_kernels {
     sbi_slab_kernel *along, *down;
 } sbi_slab_kernels;
+
+/* `ahead` for blocks of `lines`: the next block, but 8 KiB on at least, for memory to answer in
+ * time. A very long line would push the present one out of the cache. */
+static inline int64_t sbi_lines_ahead(int64_t lines, int64_t length) {
+    return length > 1 << 14 ? 0 : sbi_max(lines, sbi_ceil_div(2048, length));
+}
 
 static inline float *sbi_floats_of(const sbi_view *view) {
     return view->memory ? (float *)view->memory + view->offset : NULL;

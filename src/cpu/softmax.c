@@ -21,8 +21,7 @@ enum {
     TILE_ELEMENTS = 2048,
     NARROWEST_PANEL = 32,
     TASK_ELEMENTS = 1 << 15,
-    GRAIN = 1 << 13,        /* the elements that are worth a thread */
-    LONGEST_AHEAD = 1 << 14 /* a longer row would push the present one out of the cache */
+    GRAIN = 1 << 13 /* the elements that are worth a thread */
 };
 
 typedef enum route {
@@ -162,7 +161,7 @@ static void find_block(block *b, const plan *p, int64_t index) {
     if (!p->reduces || args->backward) {
         b->rows.out = strip_of(p, &args->out, outer, inner);
     }
-    b->rows.ahead = columns ? SBI_LINES_AT_ONCE : p->n <= LONGEST_AHEAD ? p->block : 0;
+    b->rows.ahead = columns ? SBI_LINES_AT_ONCE : sbi_lines_ahead(p->block, p->n);
     b->slab = b->rows;
 }
 

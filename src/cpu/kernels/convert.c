@@ -61,8 +61,8 @@ void KERNEL(fill)(void *to, const void *element, int64_t n) {
     float *out = to;
     int64_t i = 0;
     for (; i + 2 * LINE <= n; i += 2 * LINE) {
-        prefetch_l1(out, i + 32 * LINE);
-        prefetch_l1(out, i + 33 * LINE);
+        prefetch_l2(out, i + 32 * LINE);
+        prefetch_l2(out, i + 33 * LINE);
         UNROLL
         for (int j = 0; j < 2 * LINE; j += LANES) {
             vf_store(out + i + j, x);

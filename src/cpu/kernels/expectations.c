@@ -3,7 +3,7 @@
 #include "cpu/scan_block.h"
 
 enum {
-    AHEAD = 1024,
+    AHEAD = 2048,
     ROOM = NARROW > 8 ? NARROW : 8 /* vectors for load_dense */
 };
 
@@ -101,8 +101,8 @@ INLINE int64_t run_dense(const sbi_expectations *line, int count, bool shared) {
         const int64_t ahead = i * count + AHEAD + (i * count + AHEAD < e.n * count ? 0 : e.jump);
         UNROLL
         for (int at = 0; at < count * LANES; at += LINE) {
-            prefetch_l1(e.policy.data, ahead + at);
-            prefetch_l1(e.next_q.data, ahead + at);
+            prefetch_l2(e.policy.data, ahead + at);
+            prefetch_l2(e.next_q.data, ahead + at);
         }
     }
     return i;

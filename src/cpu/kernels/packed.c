@@ -4,7 +4,8 @@
 #include "math/arithmetic.h"
 
 enum {
-    AHEAD_BYTES = 512
+    AHEAD_BYTES = 512,
+    PREFETCHES = LANES < LINE /* where each load is a whole line, the hardware does better alone */
 };
 
 /* `count` panels, each `apart` panels from the one before. */
@@ -23,7 +24,7 @@ INLINE void row_block(vf totals[][TILE_VECTORS], int count, sb_dtype dtype, cons
             vf factors[TILE_VECTORS];
             load_panel_row(factors, b + j * apart, dtype);
             UNROLL
-            for (int line = 0; line < row_bytes; line += LINE_BYTES) {
+            for (int line = 0; PREFETCHES && line < row_bytes; line += LINE_BYTES) {
                 prefetch_l1((const void *)(b + j * apart), (AHEAD_BYTES + line) / 4);
             }
             UNROLL

@@ -26,7 +26,7 @@ INLINE void prefetch_dose(const sbi_scan_block *b, prefetcher *p) {
     for (int x = 0; x < b->stream_count; x++) {
         UNROLL
         for (int at = 0; at < DOSE; at += LINE) {
-            prefetch_l1(b->streams[x], p->at + at);
+            prefetch_l2(b->streams[x], p->at + at);
         }
     }
     p->at += DOSE;
