@@ -6,8 +6,8 @@
 
 enum {
     GROUP = SBI_SCAN_GROUP,
-    USUAL_BLOCK = 4096, /* elements */
-    TIME_MAJOR_ROW = USUAL_BLOCK / 4,
+    USUAL_BLOCK = 4096,               /* elements */
+    TIME_MAJOR_ROW = USUAL_BLOCK / 4, /* four steps then share a load and a store of the carry */
     THREAD_ELEMENTS = 1 << 14,
     UNCACHED_BYTES = 16 << 20
 };
@@ -82,7 +82,7 @@ static int64_t count_bytes(const sbi_scan_plan *p) {
     return bytes;
 }
 
-/* Rows are as long as they may be, since memory is fastest in long runs. */
+/* Rows are long, since memory is fastest in long runs. */
 static void shape_blocks(sbi_scan_plan *p) {
     const int64_t most_envs = sbi_min(p->task_envs, SBI_SCAN_STATE / p->slots / GROUP * GROUP);
     if (p->time_major) {

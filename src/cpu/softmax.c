@@ -161,7 +161,7 @@ static void find_block(block *b, const plan *p, int64_t index) {
     if (!p->reduces || args->backward) {
         b->rows.out = strip_of(p, &args->out, outer, inner);
     }
-    /* Where each load is a whole cache line, the hardware streams a bare gradient better alone. */
+    /* Where each load is a whole cache line, looking ahead only slows a bare gradient down. */
     const bool streams = args->backward && args->kind == SBI_SOFTMAX && p->route == LINES &&
                          p->all->lanes * sizeof(float) == SBI_ALIGNMENT;
     b->rows.ahead = columns ? SBI_LINES_AT_ONCE : streams ? 0 : sbi_lines_ahead(p->block, p->n);

@@ -98,7 +98,7 @@ INLINE results apply(formula *f, unsigned form, operands *o, const sbi_slab *s, 
 }
 
 /* Prefetches for a run of SUM_LANES elements. Memory is busiest if two passes over a block each
- * fetch half of every line of the next. */
+ * fetch half of every line of a later one. */
 INLINE void fetch(unsigned form, const sbi_slab *s, int64_t line, int64_t at) {
     const bool half = form & (FIRST_HALF | SECOND_HALF);
     if (half) {

@@ -218,6 +218,13 @@ static const sbi_case cases[] = {
 
     SCAN(eligibility_traces, 64, 1027, long, seed, plain,
          "f8d34e4c3fbae148d417d5e5a8dfd6b5eeb124d9ef4b7e6e3fbc311348913223", 0.99, 0.95),
+    /* Longer than a CPU's block, so that each kind of carry crosses from one to the next. */
+    SCAN(gae, 17, 2049, long, bootstrap, plain,
+         "640bf059fffaa150d6fae2ceed28b22046f31f9c8ed5313e845e5a3e812d3f24", 0.99, 0.95),
+    SCAN(eligibility_traces, 17, 2051, long, seed, plain,
+         "df951037421c4fbc1847ae0b7079951d523cf2309c06f9998f6ce2b094f5bbe3", 0.99, 0.95),
+    RETRACE(17, 2065, 4, SB_INT64, long, truncated, plain,
+            "d5df04460a8aa2a7505d80506e0ed15e188a7ebc7455f44a2429f5119d32b0d3"),
     /* Large enough for results that bypass the caches. */
     SCAN(eligibility_traces, 1040, 1360, random, bare, plain,
          "e2e8d3a2071952d3fa80054ad3bc3444ade0e16dc388ae88af0f6d3213eed908", 0.99, 0.95),
